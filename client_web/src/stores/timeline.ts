@@ -1,0 +1,167 @@
+/**
+ * One chat's bubbles: stored messages, answers still streaming, and messages not yet acknowledged.
+ *
+ * A bubble keeps one key from its first appearance to its stored form (the local id for the user's
+ * own message, the turn for an answer), so the page updates it in place and never holds it twice.
+ */
+
+import { computed, ref, shallowReactive } from "vue";
+import type { Connection } from "../protocol/connection";
+import { compareIds } from "../protocol/ids";
+import { SINGLE_CHAT, singleChat, TEXT } from "../protocol/types";
+import type { Content, Message, StreamFrame } from "../protocol/types";
+import type { Outbox } from "./outbox";
+
+const PAGE_SIZE = 30;
+const LATEST = "0";
+
+export interface Entry {
+  key: string;
+  state: "sending" | "failed" | "streaming" | "stored";
+  from: string;
+  timestamp: number;
+  content: Content;
+  uid?: string;
+  turn?: string;
+  streamId?: string;
+  localId?: string;
+}
+
+export class Timeline {
+  readonly history = ref<"idle" | "loading" | "failed">("idle");
+  /** True once history has been read back to the chat's first message. */
+  readonly complete = ref(false);
+  /** True once the first page of history is in. */
+  readonly loaded = ref(false);
+  readonly entries = computed(() => this.inOrder());
+
+  private readonly held = shallowReactive(new Map<string, Entry>());
+  /** The oldest uid that history has reached. Anything older waits for its page. */
+  private floor = LATEST;
+  /** Set while messages after this uid may be missing. */
+  private unsureAfter: string | null = "0";
+
+  constructor(
+    readonly target: string,
+    private readonly connection: Connection,
+    private readonly outbox: Outbox,
+    private readonly onHistory: (messages: Message[]) => void,
+  ) {}
+
+  add(message: Message): void {
+    const { messageId: uid, from, timestamp, content, turn } = message;
+    const key = this.keyOf(message);
+    if (this.complete.value || compareIds(uid, this.floor) >= 0) {
+      this.held.set(key, { key, state: "stored", uid, from, timestamp, content, turn });
+    } else {
+      this.held.delete(key);
+    }
+  }
+
+  stream({ i: streamId, d: delta = "", f: last, t: from }: StreamFrame): void {
+    const turn = streamId.replace(/\..*/, "");
+    const key = `turn:${turn}`;
+    const bubble = this.held.get(key);
+    if (bubble?.state === "stored") return;
+    const continues = bubble?.streamId === streamId;
+    // After a reconnect the server closes streams that this page never saw open.
+    if (last && !delta && !continues) return;
+    const text = (continues ? bubble.content.searchableContent : "") + delta;
+    this.held.set(key, {
+      key,
+      state: "streaming",
+      from,
+      timestamp: bubble?.timestamp ?? Date.now(),
+      content: { type: TEXT, searchableContent: text },
+      turn,
+      streamId,
+    });
+  }
+
+  /** Pulls leave out what this device sent from other tabs, so a break calls for `catchUp`. */
+  markStale(): void {
+    this.unsureAfter ??= this.newestUid();
+  }
+
+  /** Reads the latest page if anything may be missing. Harmless to repeat. */
+  async catchUp(): Promise<void> {
+    const unsureAfter = this.unsureAfter;
+    if (unsureAfter === null) return;
+    await this.readPage(LATEST, (oldest, complete) => {
+      this.unsureAfter = null;
+      if (complete || compareIds(oldest, unsureAfter) > 0) this.startAt(oldest, complete);
+    });
+  }
+
+  /** Reads the page before the oldest held, or repeats a `catchUp` that failed. */
+  async loadMore(): Promise<void> {
+    if (this.unsureAfter !== null) await this.catchUp();
+    else if (!this.complete.value) await this.readPage(this.floor, this.startAt.bind(this));
+  }
+
+  private async readPage(before: string, settle: (oldest: string, complete: boolean) => void) {
+    if (this.history.value === "loading" || !this.connection.online) return;
+    this.history.value = "loading";
+    const conversation = { ...singleChat(this.target), type: SINGLE_CHAT };
+    const page: Message[] = [];
+    // A short reply may have been cut for size. Only an empty one marks the start of the chat.
+    while (page.length < PAGE_SIZE) {
+      const beforeUid = page.at(-1)?.messageId ?? before;
+      const count = PAGE_SIZE - page.length;
+      const reply = await this.connection.request("LRM", { beforeUid, count, conversation });
+      if (!reply.ok) {
+        this.history.value = reply.reason === "refused" ? "failed" : "idle";
+        return;
+      }
+      if (reply.value.messageResponseList.length === 0) break;
+      page.push(...reply.value.messageResponseList);
+    }
+    settle(page.at(-1)?.messageId ?? before, page.length < PAGE_SIZE);
+    this.onHistory(page.reverse());
+    this.loaded.value = true;
+    this.history.value = "idle";
+  }
+
+  private startAt(floor: string, complete: boolean): void {
+    this.floor = floor;
+    this.complete.value = complete;
+    for (const { key, uid } of this.held.values()) {
+      if (uid && compareIds(uid, floor) < 0) this.held.delete(key);
+    }
+  }
+
+  private keyOf({ messageId, localMessageId, turn }: Message): string {
+    if (localMessageId && localMessageId !== "0") return `local:${localMessageId}`;
+    // Only a turn's first stored message takes the bubble's place.
+    const taken = this.held.get(`turn:${turn ?? ""}`)?.uid ?? messageId;
+    return turn && taken === messageId ? `turn:${turn}` : `uid:${messageId}`;
+  }
+
+  private newestUid(): string {
+    let newest = "0";
+    for (const { uid } of this.held.values()) {
+      if (uid && compareIds(uid, newest) > 0) newest = uid;
+    }
+    return newest;
+  }
+
+  /** An answer sits under its question, so it stays put when the next is asked mid-stream. */
+  private inOrder(): Entry[] {
+    const newest = this.newestUid();
+    const unsent = this.outbox
+      .messagesTo(this.target)
+      .map(({ localId, text, timestamp, failed }): Entry => ({
+        key: `local:${localId}`,
+        state: failed ? "failed" : "sending",
+        from: this.outbox.userId,
+        timestamp,
+        content: { type: TEXT, searchableContent: text },
+        localId,
+      }));
+    const place = (entry: Entry) => entry.turn ?? entry.uid ?? newest;
+    const rank = (entry: Entry) => (entry.localId ? 2 : entry.turn ? 1 : 0);
+    return [...this.held.values(), ...unsent].sort(
+      (a, b) => compareIds(place(a), place(b)) || rank(a) - rank(b),
+    );
+  }
+}

@@ -1,0 +1,75 @@
+/**
+ * A bot's Markdown as safe HTML. The parser emits no raw HTML, no image and no link outside
+ * `SAFE_LINK`; DOMPurify then enforces the same, in case the parser is ever wrong.
+ */
+
+import DOMPurify from "dompurify";
+import MarkdownIt, { type Token } from "markdown-it";
+import cjkFriendly from "markdown-it-cjk-friendly";
+
+const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
+const TAGS =
+  "a blockquote br code em h1 h2 h3 h4 h5 h6 hr li ol p pre s strong table tbody td th thead tr ul";
+
+// Without the plugin, CommonMark leaves the stars in text such as **注意：**请先登录.
+const parser = new MarkdownIt({ html: false, breaks: true, linkify: true }).use(cjkFriendly);
+// Every link is parsed so that an unsafe one shows as its label, not as Markdown source.
+parser.validateLink = () => true;
+// Guessing would make links of file names such as README.md.
+parser.linkify.set({ fuzzyLink: false });
+
+const { escapeHtml } = parser.utils;
+const { rules } = parser.renderer;
+
+function openLink(address: string): string {
+  if (!SAFE_LINK.test(address)) return "<a>";
+  return `<a href="${escapeHtml(address)}" target="_blank" rel="noopener noreferrer">`;
+}
+
+function attribute(token: Token | undefined, name: string): string {
+  return String(token?.attrGet(name) ?? "");
+}
+
+function flatten(tokens: Token[]): string {
+  return tokens
+    .map((token) => {
+      if (token.children) return flatten(token.children);
+      return token.block || token.type.endsWith("break") ? `${token.content} ` : token.content;
+    })
+    .join("");
+}
+
+rules.link_open = (tokens, index) => openLink(attribute(tokens[index], "href"));
+
+rules.image = (tokens, index) => {
+  const address = attribute(tokens[index], "src");
+  const label = flatten(tokens[index]?.children ?? []) || (SAFE_LINK.test(address) ? address : "");
+  const enclosing = tokens.findLast(({ type }, at) => at < index && type.startsWith("link_"));
+  if (enclosing?.type === "link_open") return escapeHtml(label);
+  return `${openLink(address)}${escapeHtml(label)}</a>`;
+};
+
+// The parser aligns cells with a style attribute, which the page's security policy forbids.
+rules.th_open = rules.td_open = (tokens, index) => {
+  const side = /center|right/.exec(attribute(tokens[index], "style"))?.[0] ?? "left";
+  return `<${tokens[index]?.tag ?? "td"} class="align-${side}">`;
+};
+
+// A fence's language would become a class name of the author's choosing.
+rules.fence = (tokens, index) =>
+  `<pre><code>${escapeHtml(tokens[index]?.content ?? "")}</code></pre>`;
+
+export function renderMarkdown(source: string): string {
+  return DOMPurify.sanitize(parser.render(source), {
+    ALLOWED_TAGS: TAGS.split(" "),
+    ALLOWED_ATTR: ["class", "href", "rel", "start", "target"],
+    ALLOWED_URI_REGEXP: SAFE_LINK,
+    ADD_URI_SAFE_ATTR: ["rel", "start", "target"],
+    ALLOW_DATA_ATTR: false,
+  });
+}
+
+/** The words without their markup, for a one-line preview. */
+export function stripMarkdown(source: string): string {
+  return flatten(parser.parse(source, {})).replace(/\s+/g, " ").trim();
+}

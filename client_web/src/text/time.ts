@@ -1,0 +1,37 @@
+import { computed } from "vue";
+import { locale, words } from "./words";
+
+function formatter(options: Intl.DateTimeFormatOptions) {
+  return computed(() => new Intl.DateTimeFormat(locale.value, options));
+}
+
+const clock = formatter({ timeStyle: "short" });
+const longDate = formatter({ dateStyle: "long" });
+const shortDate = formatter({ month: "short", day: "numeric" });
+
+/** Midnight at the start of the timestamp's local day. */
+export function dayOf(timestamp: number): number {
+  return new Date(timestamp).setHours(0, 0, 0, 0);
+}
+
+function recentDay(timestamp: number): "today" | "yesterday" | null {
+  const today = dayOf(Date.now());
+  if (dayOf(timestamp) === today) return "today";
+  return dayOf(timestamp) === dayOf(today - 1) ? "yesterday" : null;
+}
+
+export function timeLabel(timestamp: number): string {
+  return clock.value.format(timestamp);
+}
+
+export function dayLabel(timestamp: number): string {
+  const recent = recentDay(timestamp);
+  return recent ? words.value[recent] : longDate.value.format(timestamp);
+}
+
+/** The time for today, otherwise the day. */
+export function briefLabel(timestamp: number): string {
+  const recent = recentDay(timestamp);
+  if (recent === "today") return timeLabel(timestamp);
+  return recent ? words.value[recent] : shortDate.value.format(timestamp);
+}

@@ -1,0 +1,13 @@
+import { computed } from "vue";
+import { language } from "../stores/preferences";
+import { en } from "./en";
+import { zh } from "./zh";
+
+/** The interface's words in the chosen language. */
+export const words = computed(() => ({ en, zh })[language.value]);
+
+/** Keeps the browser's region where the language matches, so en-GB gets its own dates. */
+export const locale = computed(() => {
+  if (language.value === "zh") return "zh-CN";
+  return /^en-[A-Z]{2}$/.test(navigator.language) ? navigator.language : "en";
+});
