@@ -1,0 +1,40 @@
+<script setup lang="ts">
+import { computed } from "vue";
+import type { Peer } from "../stores/peers";
+import AppIcon from "./AppIcon.vue";
+
+const COLOURS = ["#0b7f8c", "#7048e8", "#c2255c", "#3b5bdb", "#c2500f", "#24803a"];
+
+const { peer, size = 40 } = defineProps<{ peer: Peer; size?: number }>();
+
+const style = computed(() => {
+  const hash = Array.from(peer.id).reduce((sum, letter) => sum + letter.charCodeAt(0), 0);
+  return { "--size": `${size}px`, background: COLOURS[hash % COLOURS.length] };
+});
+</script>
+
+<template>
+  <span class="avatar" :class="{ bot: peer.isBot }" :style="style" aria-hidden="true">
+    <AppIcon v-if="peer.isBot" name="bot" :size="size * 0.6" />
+    <template v-else>{{ Array.from(peer.name)[0]?.toUpperCase() }}</template>
+  </span>
+</template>
+
+<style scoped>
+.avatar {
+  display: grid;
+  flex: none;
+  place-items: center;
+  width: var(--size);
+  height: var(--size);
+  border-radius: 50%;
+  color: #fff;
+  font-size: calc(var(--size) * 0.42);
+  font-weight: 600;
+  user-select: none;
+}
+
+.bot {
+  border-radius: 30%;
+}
+</style>
