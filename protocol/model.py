@@ -1,0 +1,82 @@
+"""Messages and users, as every layer sees them."""
+
+from enum import IntEnum
+from typing import Final
+
+from msgspec import Struct
+
+MAX_INT64: Final = 2**63 - 1
+MAX_FRAME_BYTES: Final = 4 * 2**20
+EPOCH_MS: Final = 1_514_736_000_000
+"""Where FshareIM's message ids start counting."""
+
+PRIVATE: Final = 0
+"""The conversation type of a chat between two."""
+
+TEXT: Final = 1
+TRANSPARENT_FLAG: Final = 4
+TRANSPARENT_TYPES: Final = frozenset({91, 403, 405})
+SERVER_MADE_TYPES: Final = frozenset(range(80, 118)) - TRANSPARENT_TYPES
+_SHOWN_TYPES: Final = frozenset([*range(10), 80, 90, *range(104, 113), 400])
+
+
+class Content(Struct, omit_defaults=True, gc=False):
+    """What a message says. The field names are also the stored format."""
+
+    type: int
+    text: str = ""
+    push_text: str = ""
+    detail: str = ""
+    data: bytes = b""
+    media_type: int = 0
+    media_url: str = ""
+    persist_flag: int = 0
+    expire_seconds: int = 0
+    mention_type: int = 0
+    mentions: tuple[str, ...] = ()
+
+    @property
+    def is_transparent(self) -> bool:
+        """Relayed to whoever is online, and never stored."""
+        return self.persist_flag == TRANSPARENT_FLAG or self.type in TRANSPARENT_TYPES
+
+    @property
+    def is_shown(self) -> bool:
+        """Drawn in a chat, and so part of its history."""
+        return self.type in _SHOWN_TYPES
+
+
+class Conversation(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A chat as the sender names it: in a private chat, `target` is the other person."""
+
+    target: str
+    type: int = PRIVATE
+    line: int = 0
+
+
+class Message(Struct, gc=False):
+    sender: str
+    conversation: Conversation
+    content: Content
+    tos: tuple[str, ...] = ()
+    device: str = ""
+    """The client id it was sent from. Never on the wire."""
+    local_id: int = 0
+    """The sender's own key for it, which makes a resend harmless. Shown only to the sender."""
+    turn: int = 0
+    """In a bot's answer, the id of the question."""
+    id: int = 0
+    sent_at: int = 0
+
+
+class UserType(IntEnum):
+    PERSON = 0
+    BOT = 1
+
+
+class Profile(Struct):
+    id: str
+    display_name: str
+    type: UserType = UserType.PERSON
+    updated_at: int = 0
+    found: bool = True
