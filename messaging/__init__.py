@@ -1,0 +1,1 @@
+"""Accounts, inboxes, the one send path, and what each connection is told."""

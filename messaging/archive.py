@@ -1,0 +1,89 @@
+"""Reads stored messages: a stretch of an inbox, or a page of a conversation."""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import Any, TypeAlias
+
+from sqlalchemy import Row, select
+
+from messaging.clock import first_id_at
+from messaging.records import EVERYONE, VISIBLE_MESSAGES, conversation_key, from_row
+from protocol.model import MAX_INT64, Message
+from protocol.requests import LoadHistory
+from storage.database import Database
+from storage.tables import inbox_entries, inboxes, messages
+
+Entry: TypeAlias = tuple[int, Message]
+"""An inbox sequence and its message."""
+
+MAX_PULL_ENTRIES = 500
+MAX_HISTORY_COUNT = 200
+_MAX_PAGE_BYTES = 3 * 2**20
+# Times in milliseconds lie below this, and message ids far above.
+_CLOCK_ID_LIMIT = 2**43
+_CLOCK_ID_LOOKBACK = 1000
+
+
+class Archive:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def heads(self, user_ids: Sequence[str]) -> dict[str, int]:
+        query = select(inboxes).where(inboxes.c.user_id.in_(user_ids))
+        return {row.user_id: row.head for row in await self._database.rows(query)}
+
+    async def entries(self, user_id: str, after: int, through: int) -> tuple[list[Entry], int]:
+        """The oldest page of that stretch, and the last sequence which the page covers."""
+        listed = await self._database.rows(
+            select(inbox_entries.c.sequence, messages.c.id, messages.c.size)
+            .join(messages, messages.c.id == inbox_entries.c.message_id)
+            .where(inbox_entries.c.user_id == user_id)
+            .where(inbox_entries.c.sequence.between(after + 1, through))
+            .order_by(inbox_entries.c.sequence)
+            .limit(MAX_PULL_ENTRIES)
+        )
+        page = _within_budget(listed)
+        found = await self.by_id(row.id for row in page)
+        is_cut = len(page) < len(listed) or len(page) == MAX_PULL_ENTRIES
+        entries = [(row.sequence, found[row.id]) for row in page if row.id in found]
+        return entries, page[-1].sequence if is_cut else through
+
+    async def history(self, user_id: str, request: LoadHistory) -> list[Message]:
+        """Newest first."""
+        key = conversation_key(user_id, request.conversation)
+        before = request.before if request.before > 0 else MAX_INT64
+        if before < _CLOCK_ID_LIMIT:
+            before = await self._resolve_clock_id(user_id, key, before)
+        listed = await self._database.rows(
+            select(messages.c.id, messages.c.size)
+            .where(messages.c.conversation == key, messages.c.id < before)
+            .where(messages.c.in_history, messages.c.audience == EVERYONE)
+            .order_by(messages.c.id.desc())
+            .limit(min(max(request.count, 0), MAX_HISTORY_COUNT))
+        )
+        found = await self.by_id(row.id for row in _within_budget(listed))
+        return [found[message_id] for message_id in sorted(found, reverse=True)]
+
+    async def by_id(self, message_ids: Iterable[int]) -> dict[int, Message]:
+        wanted = list(message_ids)
+        if not wanted:
+            return {}
+        rows = await self._database.rows(VISIBLE_MESSAGES.where(messages.c.id.in_(wanted)))
+        return {row.id: from_row(row) for row in rows}
+
+    async def _resolve_clock_id(self, user_id: str, key: str, clock_id: int) -> int:
+        recent = (
+            select(messages.c.id, messages.c.author, messages.c.clock_id)
+            .where(messages.c.conversation == key)
+            .order_by(messages.c.id.desc())
+            .limit(_CLOCK_ID_LOOKBACK)
+            .subquery()
+        )
+        query = select(recent.c.id).where(recent.c.author == user_id, recent.c.clock_id == clock_id)
+        message_id: int | None = await self._database.value(query)
+        return message_id or first_id_at(clock_id)
+
+
+def _within_budget(rows: Sequence[Row[*tuple[Any, ...]]]) -> Sequence[Row[*tuple[Any, ...]]]:
+    fitting = sum(total <= _MAX_PAGE_BYTES for total in accumulate(row.size for row in rows))
+    return rows[: max(fitting, 1)]

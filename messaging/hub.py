@@ -1,0 +1,89 @@
+"""Who is online, and the fan-out of entries and streams to their connections."""
+
+from collections.abc import Iterable, Sequence
+
+from messaging.archive import Archive
+from messaging.feed import Device, Feed
+from messaging.logins import Login
+from messaging.marks import Marks
+from messaging.streams import Stream
+from protocol.model import Message
+from protocol.replies import StreamPiece, Transparent
+
+MAX_TABS = 8
+_RECHECK_BATCH = 500
+
+
+class Hub:
+    def __init__(self, archive: Archive, marks: Marks) -> None:
+        self._archive = archive
+        self._marks = marks
+        self._feeds: dict[str, list[Feed]] = {}
+
+    async def join(self, login: Login, device: Device) -> Feed:
+        """The caller writes CONNECT_ACK and sets `is_live` before it next awaits."""
+        # An app has one connection, so its older one is dead. Browser tabs share a login.
+        kept = 0 if device.is_mobile else MAX_TABS - 1
+        rivals = [f for f in self._of_login(login) if f.device.is_mobile == device.is_mobile]
+        for rival in rivals[: max(len(rivals) - kept, 0)]:
+            rival.end()
+            rival.device.close()
+        feed = Feed(login, device, self._archive, self._marks)
+        self._feeds.setdefault(login.user_id, []).append(feed)
+        try:
+            await feed.load()
+        except BaseException:
+            self.leave(feed)
+            raise
+        return feed
+
+    def leave(self, feed: Feed) -> None:
+        feed.end()
+        feeds = self._feeds[feed.login.user_id]
+        feeds.remove(feed)
+        if not feeds:
+            del self._feeds[feed.login.user_id]
+
+    def log_out(self, login: Login) -> None:
+        for feed in self._of_login(login):
+            feed.device.close(logged_out=True)
+
+    def feeds_of(self, user_id: str) -> Sequence[Feed]:
+        return self._feeds.get(user_id, ())
+
+    def relay(self, message: Message, recipients: Iterable[str], origin: Feed) -> None:
+        """Hand an unstored message to whoever is online."""
+        for user_id in recipients:
+            for feed in self.feeds_of(user_id):
+                if feed.is_live and feed is not origin:
+                    feed.device.push(Transparent(message, user_id))
+
+    def open_stream(self, user_id: str, stream: Stream) -> None:
+        for feed in self.feeds_of(user_id):
+            if feed.is_live:
+                feed.streams.open(stream)
+
+    def extend_stream(self, user_id: str, stream: Stream, text: str) -> None:
+        stream.parts.append(text)
+        self._relay_piece(user_id, stream, stream.piece(text))
+
+    def close_stream(self, user_id: str, stream: Stream) -> None:
+        stream.done = True
+        self._relay_piece(user_id, stream, stream.piece(done=True))
+
+    async def recheck_heads(self) -> None:
+        """Announce entries that no commit reported, such as one whose reply was lost."""
+        online = list(self._feeds)
+        for start in range(0, len(online), _RECHECK_BATCH):
+            heads = await self._archive.heads(online[start : start + _RECHECK_BATCH])
+            for user_id, head in heads.items():
+                for feed in self.feeds_of(user_id):
+                    feed.learn_head(head)
+                    feed.announce()
+
+    def _relay_piece(self, user_id: str, stream: Stream, piece: StreamPiece) -> None:
+        for feed in self.feeds_of(user_id):
+            feed.streams.relay(stream, piece)
+
+    def _of_login(self, login: Login) -> list[Feed]:
+        return [feed for feed in self.feeds_of(login.user_id) if feed.login == login]

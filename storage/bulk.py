@@ -1,0 +1,67 @@
+"""Statements over many rows, handed straight to the driver.
+
+The commit path uses these in place of SQLAlchemy's compiler and result rows. Each is one
+statement and at most one result row: SQLite's thread must win back the GIL for every step.
+"""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+from msgspec.json import Decoder
+from sqlalchemy import Table
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+_MAX_ROWS = 1000
+_decode_counters = Decoder(dict[str, int]).decode
+
+
+class Bulk:
+    def __init__(self, connection: AsyncConnection) -> None:
+        self._connection = connection
+        self._is_sqlite = connection.dialect.name == "sqlite"
+        self._mark = "?" if self._is_sqlite else "%s"
+
+    async def insert(
+        self, table: Table, rows: Sequence[tuple[Any, ...]], *, replace: bool = False
+    ) -> None:
+        """Each row holds every column of the table, in order."""
+        verb = "REPLACE" if replace else "INSERT"
+        columns = ",".join(table.columns.keys())
+        marks = self._marks(len(table.columns))
+        for start in range(0, len(rows), _MAX_ROWS):
+            part = rows[start : start + _MAX_ROWS]
+            await self._connection.exec_driver_sql(
+                f"{verb} INTO {table.name} ({columns}) VALUES {','.join([marks] * len(part))}",
+                tuple(chain.from_iterable(part)),
+            )
+
+    async def advance_counters(self, table: Table, steps: dict[str, int]) -> dict[str, int]:
+        """Lock rows of a (key, counter) table in key order, add to each, return the old values."""
+        key, counter = table.columns.keys()
+        gather, lock = (
+            ("json_group_object", "") if self._is_sqlite else ("JSON_OBJECTAGG", "FOR UPDATE")
+        )
+        keys = sorted(steps)
+        before: dict[str, int] = {}
+        for start in range(0, len(keys), _MAX_ROWS):
+            part = tuple(keys[start : start + _MAX_ROWS])
+            found = await self._connection.exec_driver_sql(
+                f"SELECT {gather}({key}, {counter}) FROM {table.name}"
+                f" WHERE {key} IN {self._marks(len(part))} {lock}",
+                part,
+            )
+            before |= _decode_counters(found.scalar() or "{}")
+            by_step: dict[int, list[str]] = {}
+            for name in part:
+                by_step.setdefault(steps[name], []).append(name)
+            for step, names in by_step.items():
+                await self._connection.exec_driver_sql(
+                    f"UPDATE {table.name} SET {counter} = {counter} + {step}"
+                    f" WHERE {key} IN {self._marks(len(names))}",
+                    tuple(names),
+                )
+        return before
+
+    def _marks(self, count: int) -> str:
+        return f"({','.join([self._mark] * count)})"

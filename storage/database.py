@@ -1,0 +1,103 @@
+"""One interface to SQLite and MySQL: reads, write transactions and their failures."""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import pymysql
+from pymysql.constants import ER
+from sqlalchemy import URL, Executable, Row, event, make_url
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+
+DATABASE_ERRORS = (SQLAlchemyError, sqlite3.Error, pymysql.MySQLError)
+_POOL_SIZE = 10
+
+
+class Database:
+    def __init__(self, url: URL) -> None:
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.label = (
+            f"SQLite at {url.database}"
+            if self.is_sqlite
+            else f"MySQL at {url.host}:{url.port or 3306}/{url.database}"
+        )
+        # Autocommit spares each read a rollback; `transaction` begins explicitly.
+        self.engine = create_async_engine(
+            url,
+            isolation_level="AUTOCOMMIT",
+            skip_autocommit_rollback=True,
+            pool_size=_POOL_SIZE,
+            max_overflow=0,
+            pool_pre_ping=not self.is_sqlite,
+            hide_parameters=True,
+            connect_args={"timeout": 30} if self.is_sqlite else {"connect_timeout": 5},
+        )
+        # SQLite has one writer, and makes the others poll unless they queue here.
+        self._write_turn: AbstractAsyncContextManager[None] = (
+            asyncio.Lock() if self.is_sqlite else nullcontext()
+        )
+        if self.is_sqlite:
+            event.listen(self.engine.sync_engine, "connect", _make_durable)
+
+    @classmethod
+    def sqlite(cls, path: Path) -> "Database":
+        return cls(URL.create("sqlite+aiosqlite", database=str(path)))
+
+    @classmethod
+    def mysql(cls, address: str, password: str | None = None) -> "Database":
+        url = make_url(address).set(drivername="mysql+aiomysql", password=password)
+        return cls(url.update_query_dict({"charset": "utf8mb4"}))
+
+    async def rows(self, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
+        async with self.engine.connect() as connection:
+            return (await connection.execute(query)).all()
+
+    async def value(self, query: Executable) -> Any:
+        """The first column of the first row, or None."""
+        found = await self.rows(query)
+        return found[0][0] if found else None
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[AsyncConnection]:
+        """Commit on leaving. If the commit itself raises, it may still have taken effect."""
+        async with self._write_turn, self.engine.connect() as connection:
+            try:
+                await connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
+                yield connection
+                await connection.exec_driver_sql("COMMIT")
+            except BaseException as error:
+                if is_conflict(error):
+                    await connection.exec_driver_sql("ROLLBACK")
+                else:
+                    # Its state is unknown, and closing it rolls back.
+                    await connection.invalidate()
+                raise
+
+    async def close(self) -> None:
+        await self.engine.dispose()
+
+
+def _make_durable(connection: Any, _record: object) -> None:
+    cursor = connection.cursor()
+    cursor.execute("PRAGMA journal_mode = WAL")
+    cursor.execute("PRAGMA synchronous = FULL")
+    cursor.close()
+
+
+def driver_error(error: BaseException) -> BaseException:
+    """The driver's own error, whose message holds no SQL."""
+    if isinstance(error, DBAPIError) and error.orig is not None:
+        return error.orig
+    return error
+
+
+def is_conflict(error: BaseException) -> bool:
+    """A unique key was taken, or a deadlock chose this transaction. Nothing was written."""
+    cause = driver_error(error)
+    if isinstance(cause, pymysql.MySQLError):
+        return cause.args[:1] in ((ER.DUP_ENTRY,), (ER.LOCK_DEADLOCK,))
+    return isinstance(cause, sqlite3.IntegrityError)
