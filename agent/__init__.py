@@ -1,0 +1,1 @@
+"""The support bot: its graph, its models, and the turns it answers."""

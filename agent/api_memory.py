@@ -1,0 +1,42 @@
+"""Memory for questions asked over HTTP, kept apart from chat."""
+
+import hashlib
+
+from sqlalchemy import delete, insert, select
+
+from agent.service import MEMORY_ROUNDS
+from messaging.turns import Round
+from storage.database import Database
+from storage.tables import api_rounds
+
+
+class ApiMemory:
+    """The last rounds between one caller and one bot. With no caller it keeps nothing."""
+
+    def __init__(self, database: Database, bot_id: str, caller: str | None) -> None:
+        self._database = database
+        self._bot_id = bot_id
+        self._caller = caller and hashlib.sha256(caller.encode()).hexdigest()
+        self._newest_first = (
+            select(api_rounds)
+            .where(api_rounds.c.bot_id == bot_id, api_rounds.c.caller == self._caller)
+            .order_by(api_rounds.c.id.desc())
+        )
+
+    async def recall(self) -> list[Round]:
+        if not self._caller:
+            return []
+        rows = await self._database.rows(self._newest_first.limit(MEMORY_ROUNDS))
+        return [Round(row.question, row.answer) for row in reversed(rows)]
+
+    async def remember(self, latest: Round) -> None:
+        if not self._caller:
+            return
+        async with self._database.transaction() as connection:
+            await connection.execute(
+                insert(api_rounds),
+                {"bot_id": self._bot_id, "caller": self._caller, **latest._asdict()},
+            )
+            older = await connection.execute(self._newest_first.offset(MEMORY_ROUNDS))
+            if old_ids := [row.id for row in older]:
+                await connection.execute(delete(api_rounds).where(api_rounds.c.id.in_(old_ids)))

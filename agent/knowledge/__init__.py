@@ -1,0 +1,1 @@
+"""Reading, storing, indexing and searching what the bots know."""

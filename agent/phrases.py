@@ -1,0 +1,85 @@
+"""What the bots say in their own words, in the customer's language."""
+
+import re
+from typing import Literal, NamedTuple, TypeAlias
+
+from agent.knowledge.terms import RUNS, fold
+
+Language: TypeAlias = Literal["en", "zh"]
+
+_GREETING = re.compile(
+    r"((hi|hello|hey|good (morning|afternoon|evening))( there)?"
+    r"|你好|您好|在吗|在么|嗨|哈喽|早上好)[呀啊]?|"
+)
+_THANKS = re.compile(
+    r"(ok |okay |好的 ?)?(thanks|thank you|thx|谢谢|多谢|感谢)( a lot| very much|你|您)?"
+)
+
+
+class Phrase(NamedTuple):
+    en: str
+    zh: str
+
+    def say(self, language: Language) -> str:
+        return self.zh if language == "zh" else self.en
+
+
+DONT_KNOW = Phrase(
+    "I don't know: I found nothing about that in my knowledge base. ",
+    "抱歉，我不知道：知识库里没有找到相关内容。",
+)
+NO_KNOWLEDGE = Phrase(
+    "I don't know: my knowledge base is still empty. ", "抱歉，我不知道：我的知识库还是空的。"
+)
+SOURCE = Phrase("Source: ", "来源：")
+WELCOME = Phrase("You're welcome! Ask me anything else.", "不客气！还有问题可以继续问我。")
+
+BUSY = Phrase(
+    "Sorry, the AI model is busy right now. Please try again in a moment.",
+    "抱歉，AI 模型当前繁忙，请稍后再试。",
+)
+STALLED = Phrase(
+    "Sorry, the AI model stopped responding. Please try again.", "抱歉，AI 模型响应超时，请重试。"
+)
+CUT_OFF = Phrase(
+    "Sorry, this answer was cut off before it was complete. Please try again.",
+    "抱歉，回答意外中断，内容不完整，请重试。",
+)
+TOO_LONG = Phrase(
+    "Sorry, this answer reached its length limit and was cut off. Try a narrower question.",
+    "抱歉，回答达到长度上限，内容不完整。请把问题问得更具体一些。",
+)
+DECLINED = Phrase(
+    "Sorry, the AI model declined to answer this question.", "抱歉，AI 模型拒绝回答这个问题。"
+)
+MODEL_ERROR = Phrase(
+    "Sorry, the AI model returned an error, so I could not answer. Please try again later.",
+    "抱歉，AI 模型出错，暂时无法回答，请稍后再试。",
+)
+INTERNAL_ERROR = Phrase(
+    "Sorry, something went wrong on our side, so I could not answer. Please try again.",
+    "抱歉，系统出错，暂时无法回答，请重试。",
+)
+QUESTION_TOO_LONG = Phrase(
+    "Sorry, that message is too long for me. Please send a shorter question.",
+    "抱歉，这条消息太长了，请把问题写得简短一些。",
+)
+
+
+def language_of(*texts: str) -> Language:
+    """That of the first text with words in it. Chinese often carries English names."""
+    for text in texts:
+        runs = RUNS.findall(text[:1000])
+        characters = sum(len(run) for run, _ in runs)
+        words = sum(word.isalpha() for _, word in runs)
+        if characters or words:
+            return "zh" if characters >= words else "en"
+    return "en"
+
+
+def small_talk(text: str, greeting: Phrase) -> Phrase | None:
+    """The reply to a bare hello or thank-you."""
+    words = " ".join(run or word for run, word in RUNS.findall(fold(text)))
+    if _GREETING.fullmatch(words):
+        return greeting
+    return WELCOME if _THANKS.fullmatch(words) else None

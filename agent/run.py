@@ -1,0 +1,63 @@
+"""One question on its way through the graph: what the nodes read, and where their text goes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from agent.bots import Bot
+from agent.knowledge.library import Library
+from agent.knowledge.search import Hit
+from agent.models import Emit, ModelFailure
+from agent.phrases import TOO_LONG, Language, Phrase, language_of
+from messaging.sending import MAX_TEXT_LENGTH
+from messaging.turns import Round
+
+PASSAGES = 4
+# An answer is stored as a message, with room left for a notice.
+_MAX_ANSWER_LENGTH = MAX_TEXT_LENGTH - 1000
+
+
+@dataclass
+class Run:
+    bot: Bot
+    library: Library
+    question: str
+    emit: Emit
+    history: Sequence[Round] = ()
+    _parts: list[str] = field(default_factory=list)
+    _length: int = 0
+    _hits: list[Hit] | None = None
+
+    @property
+    def language(self) -> Language:
+        return language_of(self.question, *(past.question for past in reversed(self.history)))
+
+    @property
+    def text(self) -> str:
+        """All that was emitted."""
+        return "".join(self._parts)
+
+    async def hits(self) -> list[Hit]:
+        """Searched once, so that every node sees one version of the knowledge."""
+        if self._hits is None:
+            previous = self.history[-1].question if self.history else ""
+            self._hits = await self.library.search(self.question, previous, PASSAGES)
+        return self._hits
+
+    def write(self, text: str) -> None:
+        self._length += len(text)
+        if self._length > _MAX_ANSWER_LENGTH:
+            raise ModelFailure(TOO_LONG, "the answer outgrew a message")
+        if text:
+            self._parts.append(text)
+            self.emit(text)
+
+    def say(self, *phrases: Phrase) -> None:
+        self.write("".join(phrase.say(self.language) for phrase in phrases))
+
+    def interrupt(self, notice: Phrase) -> None:
+        """End with a notice that stands apart from whatever was written so far."""
+        written = self.text
+        open_code = "\n```" if written.count("```") % 2 else ""
+        text = (f"{open_code}\n\n" if written else "") + notice.say(self.language)
+        self._parts.append(text)
+        self.emit(text)
