@@ -1,0 +1,1 @@
+"""Feida: its command line, settings and wiring."""

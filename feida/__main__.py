@@ -1,0 +1,3 @@
+from feida.cli import main
+
+main()

@@ -1,0 +1,109 @@
+"""The `feida` command. Each command imports what it needs, so that `--help` is instant."""
+
+import logging
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+
+import typer
+import uvloop
+
+from protocol.errors import Refused
+from storage.errors import OperatorError
+
+if TYPE_CHECKING:
+    from feida.settings import Settings
+
+app = typer.Typer(
+    help="Feida: a chat server with a streaming support bot inside it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Data: TypeAlias = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The data folder.", show_default="./data")
+]
+BotId: TypeAlias = Annotated[str, typer.Option(metavar="ID", help="Which bot.")]
+AsJson: TypeAlias = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+_DEFAULT_BOT = "assistant"
+
+
+@app.command()
+def serve(
+    data: Data = None,
+    host: Annotated[str | None, typer.Option(show_default="127.0.0.1")] = None,
+    port: Annotated[
+        int | None, typer.Option(help="HTTP, web client and WebSocket.", show_default="8083")
+    ] = None,
+    tcp_port: Annotated[int | None, typer.Option(help="Mobile apps.", show_default="9001")] = None,
+) -> None:
+    """Run the server."""
+    from feida import server
+
+    uvloop.run(server.serve(_settings(data=data, host=host, port=port, tcp_port=tcp_port)))
+
+
+@app.command()
+def ingest(
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files or folders.")],
+    bot: BotId = _DEFAULT_BOT,
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add Markdown, text or JSON Lines files to a bot's knowledge."""
+    from feida import terminal
+
+    if not uvloop.run(terminal.ingest_sources(_settings(data=data), bot, sources, as_json=as_json)):
+        raise typer.Exit(1)
+
+
+@app.command()
+def search(
+    query: str,
+    bot: BotId = _DEFAULT_BOT,
+    count: Annotated[int, typer.Option("-k", "--k", min=1, max=100, help="How many.")] = 5,
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the passages that best match a query."""
+    from feida import terminal
+
+    uvloop.run(terminal.search(_settings(data=data), bot, query, count, as_json=as_json))
+
+
+@app.command()
+def ask(
+    question: str, bot: BotId = _DEFAULT_BOT, data: Data = None, as_json: AsJson = False
+) -> None:
+    """Ask a bot one question."""
+    from feida import terminal
+
+    if not question.strip():
+        raise OperatorError("The question is empty.")
+    if not terminal.converse(_settings(data=data), bot, [question], as_json=as_json):
+        raise typer.Exit(1)
+
+
+@app.command()
+def chat(bot: BotId = _DEFAULT_BOT, data: Data = None, as_json: AsJson = False) -> None:
+    """Talk to a bot, one question a line. Ctrl-D or /quit ends it."""
+    from feida import terminal
+
+    terminal.converse(_settings(data=data), bot, terminal.typed_lines(), as_json=as_json)
+
+
+def _settings(**flags: Any) -> "Settings":
+    from feida.settings import load_settings
+
+    return load_settings(**flags)
+
+
+def main() -> None:
+    os.umask(0o077)  # The data folder holds messages and keys.
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    try:
+        app()
+    except (OperatorError, Refused) as error:
+        sys.exit(f"feida: {error}")

@@ -1,0 +1,122 @@
+"""Settings, from the command line, then the environment, then feida.toml."""
+
+import os
+import re
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
+
+from pydantic import Field, FilePath, SecretStr, ValidationError, field_validator
+from pydantic_settings import (
+    BaseSettings,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    TomlConfigSettingsSource,
+)
+
+from agent.models import Effort, Thinking
+from storage.errors import OperatorError
+
+_FILE = "feida.toml"
+_PREFIX = "FEIDA_"
+_FAST_MODEL = "claude-haiku-5-5"
+_Port: TypeAlias = Annotated[int, Field(ge=0, le=65535)]
+_MYSQL_URL = re.compile(r"mysql://[^:/@]+(:.*)?@([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/[^/?]+(\?.*)?")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=_PREFIX, env_ignore_empty=True, toml_file=_FILE, extra="forbid"
+    )
+
+    data: Path = Path("data")
+    host: str = "127.0.0.1"
+    port: _Port = 8083
+    tcp_port: _Port = 9001
+    public_url: str | None = None
+    database_url: SecretStr | None = None
+    database_password_file: FilePath | None = None
+    redis_url: SecretStr | None = None
+    api_key: SecretStr | None = None
+    guests: bool = True
+    rate_limits: bool = True
+    support_contact: str = ""
+
+    anthropic_api_key: SecretStr | None = Field(None, validation_alias="anthropic_api_key")
+    anthropic_base_url: str | None = Field(None, validation_alias="anthropic_base_url")
+    classify_model: str = _FAST_MODEL
+    classify_thinking: Thinking = "off"
+    classify_effort: Effort | None = None
+    grade_model: str = _FAST_MODEL
+    grade_thinking: Thinking = "adaptive"
+    grade_effort: Effort | None = None
+    answer_model: str = "claude-sonnet-5-5"
+    answer_thinking: Thinking = "off"
+    answer_effort: Effort | None = None
+    model_timeout: Annotated[float, Field(gt=0, le=600)] = 60
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+
+    @field_validator("database_url")
+    @classmethod
+    def _is_mysql(cls, value: SecretStr | None) -> SecretStr | None:
+        if value and not _MYSQL_URL.fullmatch(value.get_secret_value()):
+            raise ValueError("write it as mysql://user:password@host:port/name")
+        return value
+
+    @field_validator("redis_url")
+    @classmethod
+    def _is_one_node(cls, value: SecretStr | None) -> SecretStr | None:
+        if value:
+            raise ValueError("this version runs as one node, so leave it unset")
+        return value
+
+    @field_validator("public_url", "anthropic_base_url")
+    @classmethod
+    def _is_web_address(cls, value: str | None) -> str | None:
+        if value and not re.match(r"https?://[^\s/]", value):
+            raise ValueError("it must start with http:// or https://")
+        return value and value.rstrip("/")
+
+    @field_validator("api_key", "anthropic_api_key")
+    @classmethod
+    def _fits_a_header(cls, value: SecretStr | None) -> SecretStr | None:
+        if value and not re.fullmatch(r"[!-~]+", value.get_secret_value()):
+            raise ValueError("it must be ASCII, with no spaces")
+        return value or None
+
+
+def load_settings(**flags: Any) -> Settings:
+    """Flags that are None were not given. Raises OperatorError, which quotes no value."""
+    known = list(Settings.model_fields)
+    for variable in os.environ:
+        name = variable.removeprefix(_PREFIX).lower()
+        # Only a near miss is a mistake: other tools set variables with this prefix too.
+        if variable.startswith(_PREFIX) and name not in known:
+            for meant in get_close_matches(name, known, n=1, cutoff=0.88):
+                raise OperatorError(f"{variable} is no setting. Did you mean {_variable(meant)}?")
+    try:
+        return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        if name not in known:
+            raise OperatorError(f"{_FILE} has the key {name}, which is no setting.") from error
+        reason = problem["msg"].removeprefix("Value error, ")
+        raise OperatorError(f"Bad setting {name} ({_variable(name)}): {reason}.") from error
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, OSError) as error:
+        raise OperatorError(f"Cannot read {_FILE}: {error}.") from error
+
+
+def _variable(name: str) -> str:
+    return (name if name.startswith("anthropic_") else _PREFIX + name).upper()

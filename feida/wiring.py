@@ -1,0 +1,84 @@
+"""Builds the database and the agent from settings, for the server and the terminal alike."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from agent.bots import ASSISTANT, GUIDE, Bot, register
+from agent.knowledge.ingest import ingest_manual
+from agent.knowledge.store import KnowledgeStore
+from agent.models import ModelRole, ModelSettings
+from agent.phrases import Phrase
+from agent.service import Agent
+from feida.data_folder import DataFolder
+from feida.settings import Settings
+from messaging.users import Users
+from storage.database import Database
+from storage.schema import migrate
+
+# A wheel has the same layout as a checkout.
+_ROOT = Path(__file__).parent.parent
+MANUAL = _ROOT / "docs"
+WEB_CLIENT = _ROOT / "client_web" / "dist"
+
+
+@dataclass(frozen=True)
+class Core:
+    database: Database
+    knowledge: KnowledgeStore
+    agent: Agent
+
+
+@asynccontextmanager
+async def open_core(settings: Settings) -> AsyncIterator[Core]:
+    folder = DataFolder(settings.data)
+    database = _database(settings, folder)
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(database.close)
+        await migrate(database)
+        bots = [_assistant(settings), GUIDE]
+        for bot in bots:
+            await register(database, Users(database), bot)
+        knowledge = KnowledgeStore(database)
+        await ingest_manual(knowledge, GUIDE.id, MANUAL)
+        agent = Agent(bots, knowledge, folder.indexes, _model_settings(settings))
+        stack.push_async_callback(agent.close)
+        yield Core(database, knowledge, agent)
+
+
+def describe_mode(settings: Settings) -> str:
+    if settings.anthropic_api_key:
+        return f"model mode: {settings.answer_model} writes the answers from the knowledge"
+    return "no-key mode: answers are quoted from the knowledge (ANTHROPIC_API_KEY turns Claude on)"
+
+
+def _database(settings: Settings, folder: DataFolder) -> Database:
+    if settings.database_url is None:
+        return Database.sqlite(folder.database)
+    file = settings.database_password_file
+    password = file.read_text().strip() if file else None
+    return Database.mysql(settings.database_url.get_secret_value(), password)
+
+
+def _assistant(settings: Settings) -> Bot:
+    if not (contact := settings.support_contact):
+        return ASSISTANT
+    next_step = Phrase(
+        f"Try asking in other words, or contact us: {contact}",
+        f"您可以换个说法再问，或联系我们：{contact}",
+    )
+    return replace(ASSISTANT, next_step=next_step)
+
+
+def _model_settings(settings: Settings) -> ModelSettings | None:
+    if settings.anthropic_api_key is None:
+        return None
+    return ModelSettings(
+        settings.anthropic_api_key.get_secret_value(),
+        settings.anthropic_base_url,
+        ModelRole(settings.classify_model, settings.classify_thinking, settings.classify_effort),
+        ModelRole(settings.grade_model, settings.grade_thinking, settings.grade_effort),
+        ModelRole(settings.answer_model, settings.answer_thinking, settings.answer_effort),
+        settings.model_timeout,
+    )

@@ -1,0 +1,114 @@
+"""The agent over HTTP: answers, whole or streamed, and search."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Annotated, TypeAlias
+
+import msgspec
+from aiohttp import web
+from msgspec import Meta, Struct
+
+from agent.api_memory import ApiMemory
+from agent.bots import ASSISTANT
+from agent.models import Emit
+from agent.service import MAX_QUESTION_LENGTH, Answer
+from gateway.http_auth import authenticate
+from gateway.http_json import json_response, read_json
+from gateway.services import SERVICES
+from messaging.turns import Round
+from protocol.errors import Refused, Status
+
+routes = web.RouteTableDef()
+
+_Question: TypeAlias = Annotated[str, Meta(max_length=MAX_QUESTION_LENGTH)]
+_EVENT_STREAM = "text/event-stream"
+
+
+class _AskRequest(Struct):
+    question: _Question
+    userid: str | int | None = None
+    bot: str | None = None
+
+
+class _Said(Struct):
+    role: str
+    content: str
+
+
+class _SearchRequest(Struct):
+    query: _Question
+    bot: str | None = None
+    history: list[_Said] | None = None
+    k: Annotated[int, Meta(ge=1, le=100)] = 10
+
+
+@routes.post("/ask")
+async def ask(request: web.Request) -> web.Response:
+    answer_it = await _accept_question(request)
+    answer = await answer_it(lambda _: None)
+    return json_response(answer, 502 if answer.error else 200)
+
+
+@routes.post("/stream")
+async def stream(request: web.Request) -> web.StreamResponse:
+    answer_it = await _accept_question(request)
+    as_events = _EVENT_STREAM in request.headers.get("Accept", "")
+    response = web.StreamResponse(headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"})
+    response.content_type = _EVENT_STREAM if as_events else "text/plain"
+    response.charset = "utf-8"
+    await response.prepare(request)
+    deltas: asyncio.Queue[str | None] = asyncio.Queue()  # Bounded by the length of an answer.
+    answering = asyncio.ensure_future(answer_it(deltas.put_nowait))
+    answering.add_done_callback(lambda _: deltas.put_nowait(None))
+    try:
+        with suppress(ConnectionError):
+            while (delta := await deltas.get()) is not None:
+                await response.write(
+                    _event("delta", {"text": delta}) if as_events else delta.encode()
+                )
+            if as_events:
+                await response.write(_event("done", answering.result()))
+    finally:
+        answering.cancel()  # If the caller left, stop paying for the answer.
+    return response
+
+
+@routes.post("/api/search")
+async def search(request: web.Request) -> web.Response:
+    services = request.app[SERVICES]
+    if login := await authenticate(request):
+        services.question_rate.spend(login.user_id)
+    body = await read_json(request, _SearchRequest)
+    bot = services.agent.bot(body.bot or ASSISTANT.id)
+    asked = [said.content for said in body.history or () if said.role == "user"]
+    previous = asked[-1] if asked else ""
+    return json_response(await services.agent.search(bot, body.query, previous, body.k))
+
+
+async def _accept_question(request: web.Request) -> Callable[[Emit], Awaitable[Answer]]:
+    """Check the request, and return what answers it."""
+    services = request.app[SERVICES]
+    login = await authenticate(request)
+    body = await read_json(request, _AskRequest)
+    bot = services.agent.bot(body.bot or ASSISTANT.id)
+    if not body.question.strip():
+        raise Refused(Status.INVALID_PARAMETER, "The question is empty.")
+    if login:
+        services.question_rate.spend(login.user_id)
+    # A login's memories are its own, whatever `userid` it names.
+    owner = login.user_id if login else ""
+    caller = None if body.userid in (None, "") else f"{owner} {body.userid}"
+    memory = ApiMemory(services.database, bot.id, caller)
+
+    async def answer_it(emit: Emit) -> Answer:
+        answer = await services.agent.answer(bot, body.question, memory.recall, emit)
+        if not answer.error:
+            await memory.remember(Round(answer.question, answer.answer))
+        return answer
+
+    return answer_it
+
+
+def _event(name: str, data: object) -> bytes:
+    return b"event: %s\ndata: %s\n\n" % (name.encode(), msgspec.json.encode(data))

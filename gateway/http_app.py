@@ -1,0 +1,62 @@
+"""The HTTP application: the API, the web client and the WebSocket endpoint on one port."""
+
+import asyncio
+from pathlib import Path
+
+from aiohttp import web
+from sqlalchemy import literal, select
+
+from gateway import agent_routes, login_routes
+from gateway.http_json import errors_as_json, json_response
+from gateway.services import SERVICES, Services
+from gateway.websocket import serve_websocket
+from storage.database import DATABASE_ERRORS
+
+MAX_BODY_BYTES = 2**20
+_READY_SECONDS = 3
+_SECURITY_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+        "frame-ancestors 'self'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+}
+
+
+def build_app(services: Services, web_client: Path) -> web.Application:
+    async def page(_request: web.Request) -> web.StreamResponse:
+        return web.FileResponse(web_client / "index.html", headers={"Cache-Control": "no-cache"})
+
+    app = web.Application(middlewares=[errors_as_json], client_max_size=MAX_BODY_BYTES)
+    app[SERVICES] = services
+    app.on_response_prepare.append(_add_headers)
+    app.add_routes([web.get("/health", _health), web.get("/ready", _ready)])
+    app.add_routes([web.get("/ws", serve_websocket), *login_routes.routes, *agent_routes.routes])
+    if web_client.is_dir():
+        app.add_routes([web.get("/", page), web.static("/assets", web_client / "assets")])
+    return app
+
+
+async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    if isinstance(response, web.WebSocketResponse):
+        return
+    response.headers.update(_SECURITY_HEADERS)
+    if request.path.startswith("/assets/") and response.status == 200:
+        # An asset's name holds a hash of its content.
+        response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
+
+
+async def _health(_request: web.Request) -> web.Response:
+    return json_response({"status": "ok"})
+
+
+async def _ready(request: web.Request) -> web.Response:
+    services = request.app[SERVICES]
+    try:
+        await asyncio.wait_for(services.database.value(select(literal(1))), _READY_SECONDS)
+    except (*DATABASE_ERRORS, TimeoutError):
+        return json_response({"status": "database unavailable"}, 503)
+    if not services.agent.is_ready:
+        return json_response({"status": "loading"}, 503)
+    return json_response({"status": "ready"})

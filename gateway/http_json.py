@@ -1,0 +1,54 @@
+"""JSON in and out over HTTP, and the one place where failures become status codes."""
+
+import logging
+from typing import TypeVar
+
+import msgspec
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from agent.knowledge.library import IndexUnavailable
+from protocol.errors import Refused, Status
+from storage.database import DATABASE_ERRORS, driver_error
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_HTTP_STATUS = {Status.NO_PERMISSION: 403, Status.NOT_FOUND: 404, Status.RATE_LIMITED: 429}
+
+
+async def read_json(request: web.Request, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(await request.read(), type=shape)
+    except (ValueError, RecursionError) as error:
+        raise Refused(Status.UNREADABLE, f"The request body is not valid: {error}.") from error
+
+
+def json_response(body: object, status: int = 200) -> web.Response:
+    return web.Response(
+        body=msgspec.json.encode(body),
+        status=status,
+        content_type="application/json",
+        charset="utf-8",
+        headers={"Cache-Control": "no-store"},
+    )
+
+
+@web.middleware
+async def errors_as_json(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except Refused as refusal:
+        return json_response({"error": str(refusal)}, _HTTP_STATUS.get(refusal.status, 400))
+    except web.HTTPError as error:
+        response = json_response({"error": error.text}, error.status)
+        for name in ("Allow", "WWW-Authenticate"):
+            if name in error.headers:
+                response.headers[name] = error.headers[name]
+        return response
+    except IndexUnavailable:
+        return json_response({"error": "The search index could not be loaded."}, 503)
+    except DATABASE_ERRORS as error:
+        log.error("%s failed: %s", request.path, driver_error(error))
+        return json_response({"error": "The database is not answering."}, 503)

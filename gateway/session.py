@@ -1,0 +1,166 @@
+"""One client connection, from CONNECT to its close, on either transport."""
+
+import asyncio
+import logging
+from abc import ABC, abstractmethod
+from time import monotonic
+
+from gateway.dispatch import HANDLERS
+from messaging.clock import now_ms
+from messaging.feed import Feed
+from messaging.service import Messaging
+from protocol import replies, requests
+from protocol.errors import MalformedFrame, Refused, Status
+from protocol.requests import Frame
+from storage.database import DATABASE_ERRORS, driver_error
+
+log = logging.getLogger(__name__)
+
+CONNECT_SECONDS = 10
+MAX_UNREAD_BYTES = 8 * 2**20
+_MAX_SENDS_IN_FLIGHT = 128
+_FRAMES_PER_TURN = 64
+_CLOSE_SECONDS = 2
+
+
+class Session(ABC):
+    is_mobile: bool
+    idle_seconds: float
+    encoder: replies.Encoder
+    feed: Feed
+    """Set by a valid CONNECT, before any handler runs."""
+
+    def __init__(self, messaging: Messaging, transport: asyncio.WriteTransport) -> None:
+        self.messaging = messaging
+        self.is_open = True
+        self.is_connected = False
+        self.deadline = monotonic() + CONNECT_SECONDS
+        self._transport = transport
+        self._frames = 0
+        self._sends_in_flight = 0
+        self._sends_settled: asyncio.Future[None] | None = None
+
+    @abstractmethod
+    def wrap(self, payload: bytes) -> bytes:
+        """An encoded frame as it goes on the socket."""
+
+    @abstractmethod
+    def farewell(self, *, logged_out: bool) -> bytes:
+        """The last bytes to write before closing."""
+
+    def refuse_login(self, frame: Frame) -> None:
+        self.close(logged_out=True)
+
+    async def receive(self, frame: Frame) -> None:
+        """Call for each frame in turn. Raises MalformedFrame."""
+        if not self.is_open:
+            return
+        if not self.is_connected:
+            await self._connect(frame)
+            return
+        self.deadline = monotonic() + self.idle_seconds
+        try:
+            await HANDLERS[type(frame.request)](self, frame, frame.request)
+        except Refused as refusal:
+            self._refuse(frame, refusal.status)
+        except DATABASE_ERRORS as error:
+            log.error("A request failed: %s", driver_error(error))
+            self._refuse(frame, Status.SERVER_ERROR)
+        self._frames += 1
+        if self._sends_in_flight >= _MAX_SENDS_IN_FLIGHT:
+            self._sends_settled = asyncio.get_running_loop().create_future()
+            await self._sends_settled
+        elif self._frames % _FRAMES_PER_TURN == 0:
+            await asyncio.sleep(0)  # Buffered frames are read without yielding to anyone else.
+
+    def reply(self, frame: Frame, reply: replies.Reply) -> None:
+        self.write(self.wrap(self.encoder.encode_reply(frame, reply)))
+
+    def push(self, push: replies.Push) -> None:
+        self.write(self.wrap(self.encoder.encode_push(push)))
+
+    def send_started(self) -> None:
+        self._sends_in_flight += 1
+
+    def send_finished(self, frame: Frame, result: replies.Sent | Refused) -> None:
+        if isinstance(result, Refused):
+            self._refuse(frame, result.status)
+        else:
+            self.reply(frame, result)
+        self._sends_in_flight -= 1
+        if self._sends_settled and not self._sends_settled.done():
+            self._sends_settled.set_result(None)
+
+    def write(self, data: bytes) -> None:
+        """Never waits. A reader that falls too far behind is cut off, and catches up later."""
+        transport = self._transport
+        if not self.is_open or transport.is_closing():
+            return
+        if transport.get_write_buffer_size() > MAX_UNREAD_BYTES:
+            log.info("Dropped a connection that stopped reading")
+            self.abort()
+        else:
+            transport.write(data)
+
+    def close(self, *, logged_out: bool = False) -> None:
+        """Close once what was written has left, or after a short wait. Safe to repeat."""
+        if self.is_open:
+            self.write(self.farewell(logged_out=logged_out))
+            self.is_open = False
+            self.deadline = monotonic() + _CLOSE_SECONDS
+            self._transport.close()
+
+    def abort(self) -> None:
+        self.is_open = False
+        self._transport.abort()
+
+    def finish(self) -> None:
+        """Call once, when no more frames will come."""
+        self.close()
+        if self.is_connected:
+            self.messaging.hub.leave(self.feed)
+        if self._transport.get_write_buffer_size():
+            asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self._transport.abort)
+
+    async def _connect(self, frame: Frame) -> None:
+        request = frame.request
+        if not isinstance(request, requests.Connect):
+            raise MalformedFrame("the first frame must be CONNECT")
+        try:
+            login = await self.messaging.logins.by_password(
+                request.user_id, request.client_id, request.password
+            )
+            if login is None:
+                self.refuse_login(frame)
+                return
+            self.feed = await self.messaging.hub.join(login, self)
+        except DATABASE_ERRORS as error:
+            # No refusal: the login may be good, and old Android would reset its cursor.
+            log.error("A login could not be checked: %s", driver_error(error))
+            self.close()
+            return
+        self.is_connected = self.feed.is_live = True
+        self.deadline = monotonic() + self.idle_seconds
+        self.reply(frame, replies.Connected(self.feed.head, now_ms()))
+
+    def _refuse(self, frame: Frame, status: Status) -> None:
+        if isinstance(frame.request, requests.Pull | requests.Disconnect) or frame.sub == "MP":
+            self.close()  # Clients never repeat a failed pull, but they do reconnect.
+        else:
+            self.write(self.wrap(self.encoder.encode_refusal(frame, status)))
+
+
+class Sessions(set[Session]):
+    """Every open connection."""
+
+    async def close_silent(self) -> None:
+        now = monotonic()
+        for session in [session for session in self if session.deadline < now]:
+            if session.is_open:
+                session.close()
+            else:
+                session.abort()
+
+    def close_all(self) -> None:
+        for session in self:
+            session.close()
