@@ -1,0 +1,105 @@
+"""Real servers for the tests. Shared ones start once; each test makes its own users."""
+
+import itertools
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support.clients import TcpClient, WsClient
+from tests.support.model_server import ModelServer
+from tests.support.mysql import MysqlServer, find_mysqld
+from tests.support.server import Server
+
+SHOP = Path(__file__).parent / "support" / "shop"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def _serving(server):
+    yield server.start()
+    assert server.stop() == 0
+    assert "Traceback" not in server.log
+
+
+@pytest.fixture(scope="session")
+def mysql():
+    program = find_mysqld()
+    if program is None:
+        pytest.skip("needs a MariaDB or MySQL server program (mariadbd or mysqld) on PATH")
+    server = MysqlServer(program).start()
+    yield server
+    server.remove()
+
+
+@pytest.fixture(scope="session", params=["sqlite", "mysql"])
+def new_database(request):
+    """Each call gives the settings for a new, empty database. Its tests run on both kinds."""
+    if request.param == "sqlite":
+        return dict
+    mysql = request.getfixturevalue("mysql")
+    return lambda: {"FEIDA_DATABASE_URL": mysql.new_database()}
+
+
+@pytest.fixture(scope="session")
+def server(new_database, tmp_path_factory):
+    """Shared, with no model key, on each database. `assistant` knows the tea shop."""
+    server = Server(tmp_path_factory.mktemp("server"), new_database())
+    server.ingest(SHOP)
+    yield from _serving(server)
+
+
+@pytest.fixture(scope="session")
+def model_process():
+    model = ModelServer().start()
+    yield model
+    model.stop()
+
+
+@pytest.fixture
+def model(model_process):
+    """The scripted Messages API, back at its default script."""
+    model_process.reset()
+    return model_process
+
+
+@pytest.fixture(scope="session")
+def claude_server(model_process, tmp_path_factory):
+    """Shared, on SQLite, using the scripted model. `assistant` knows the tea shop."""
+    server = Server(tmp_path_factory.mktemp("claude"), model_process.settings)
+    server.ingest(SHOP)
+    yield from _serving(server)
+
+
+@pytest.fixture
+def new_server(tmp_path):
+    """Makes servers of the test's own, not yet started, and kills them afterwards."""
+    made, numbers = [], itertools.count()
+
+    def make(settings=None, **more):
+        made.append(Server(tmp_path / f"server{next(numbers)}", settings, **more))
+        return made[-1]
+
+    yield make
+    for server in made:
+        server.kill()
+
+
+@pytest.fixture(params=[WsClient, TcpClient], ids=["ws", "tcp"])
+def transport(request):
+    return request.param
+
+
+@pytest.fixture
+async def connect():
+    """Connects a client, as a new user unless given a login, and closes it afterwards."""
+    clients = []
+
+    async def make(transport, server, login=None, cursor=0):
+        clients.append(client := transport(server, login or server.login()))
+        return await client.connect(cursor)
+
+    yield make
+    for client in clients:
+        await client.close()

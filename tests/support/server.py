@@ -1,0 +1,139 @@
+"""A real `feida serve` process on free loopback ports."""
+
+import json
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+API_KEY = "test-operator-key"
+FEIDA = (sys.executable, "-m", "feida")
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def clean_environment(settings: Mapping[str, str]) -> dict[str, str]:
+    """Without the developer's own keys, so that no test can reach a real model or database."""
+    ours = ("FEIDA_", "ANTHROPIC_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    return {**kept, "NO_PROXY": "127.0.0.1", **settings}
+
+
+@dataclass(frozen=True)
+class Login:
+    user_id: str
+    client_id: str
+    token: str
+
+
+class Server:
+    def __init__(
+        self,
+        folder: Path,
+        settings: Mapping[str, str] | None = None,
+        command: Sequence[str] = FEIDA,
+    ) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+        self.data = folder / "data"
+        self.command = command
+        self.settings = {"FEIDA_API_KEY": API_KEY, **(settings or {})}
+        self.port, self.tcp_port = free_port(), free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.process: subprocess.Popen[bytes] | None = None
+
+    @property
+    def log(self) -> str:
+        return (self.folder / "server.log").read_text()
+
+    def start(self) -> "Server":
+        """Returns once `/ready` is 200. After a stop, it starts on the same ports and data."""
+        ports = ["--port", str(self.port), "--tcp-port", str(self.tcp_port)]
+        with (self.folder / "server.log").open("ab") as log:
+            self.process = subprocess.Popen(
+                [*self.command, "serve", "--data", str(self.data), *ports],
+                env=clean_environment(self.settings),
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+            )
+        deadline = time.monotonic() + 60
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                if self.request("/ready")[0] == 200:
+                    return self
+            except OSError:
+                pass
+            time.sleep(0.05)
+        self.kill()
+        raise RuntimeError(f"the server did not start:\n{self.log}")
+
+    def stop(self, how: signal.Signals = signal.SIGTERM) -> int | None:
+        if self.process is None:
+            return None
+        self.process.send_signal(how)
+        try:
+            return self.process.wait(20)
+        finally:
+            self.process.kill()
+            self.process = None
+
+    def kill(self) -> None:
+        self.stop(signal.SIGKILL)
+
+    def run(self, *arguments: object, stdin: str = "") -> subprocess.CompletedProcess[str]:
+        """Run a `feida` command on this server's data and settings."""
+        return subprocess.run(
+            [*self.command, *map(str, arguments), "--data", str(self.data)],
+            env=clean_environment(self.settings),
+            cwd=self.folder,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=100,
+        )
+
+    def ingest(self, *sources: Path, bot: str = "assistant") -> None:
+        done = self.run("ingest", *sources, "--bot", bot)
+        assert done.returncode == 0, done.stderr
+
+    def request(self, path: str, body: object = None, key: str | None = API_KEY) -> tuple[int, Any]:
+        """POST if there is a body, else GET. Returns the status and the decoded JSON."""
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        try:
+            response = _DIRECT.open(
+                urllib.request.Request(self.url + path, data, headers), None, 60
+            )
+        except urllib.error.HTTPError as error:
+            response = error
+        with response:
+            return response.status, json.load(response)
+
+    def login(self, user_id: str = "", client_id: str = "", **more: str) -> Login:
+        """An id that is left out is made up, so that tests can share a server."""
+        user_id = user_id or f"user-{secrets.token_hex(4)}"
+        client_id = client_id or secrets.token_hex(8)
+        body = {"userId": user_id, "clientId": client_id, **more}
+        status, reply = self.request("/api/logins", body)
+        assert status == 200, reply
+        return Login(user_id, client_id, reply["token"])
+
+    def guest(self) -> Login:
+        client_id = secrets.token_hex(8)
+        status, reply = self.request("/api/public/guests", {"clientId": client_id}, key=None)
+        assert status == 200, reply
+        return Login(reply["userId"], client_id, reply["token"])
