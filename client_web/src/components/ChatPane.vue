@@ -3,25 +3,40 @@ import { computed, ref, useTemplateRef, watch } from "vue";
 import type { PublicConfig } from "../protocol/http";
 import type { Chat } from "../stores/chat";
 import type { Peer } from "../stores/peers";
+import { language } from "../stores/preferences";
 import { words } from "../text/words";
 import AppIcon from "./AppIcon.vue";
 import ChatWelcome from "./ChatWelcome.vue";
 import MessageComposer from "./MessageComposer.vue";
 import MessageList from "./MessageList.vue";
 import PeerAvatar from "./PeerAvatar.vue";
+import SuggestedQuestions from "./SuggestedQuestions.vue";
 
 /** One chat. Give it a key, as it does not follow a change of peer. */
 const { chat, peer } = defineProps<{ chat: Chat; peer: Peer; mode: PublicConfig["mode"] }>();
 
 const timeline = chat.timeline(peer.id);
 const list = useTemplateRef<{ scrollToEnd: () => void }>("list");
+const composer = useTemplateRef<{ offerFocus: () => void }>("composer");
 const isNew = computed(() => timeline.entries.value.length === 0);
 const draft = ref(chat.drafts.get(peer.id) ?? "");
 watch(draft, (text) => chat.drafts.set(peer.id, text));
 
+/** Those not asked yet, until the user asks something of their own. */
+const suggestions = computed(() => {
+  const offered = peer.bot?.suggestions[language.value] ?? [];
+  const asked = timeline.entries.value
+    .filter(({ from }) => from !== peer.id)
+    .map(({ content }) => content.searchableContent);
+  if (!timeline.complete.value || asked.some((text) => !offered.includes(text))) return [];
+  return offered.filter((question) => !asked.includes(question));
+});
+
 function send(text: string): void {
   chat.outbox.send(peer.id, text);
   list.value?.scrollToEnd();
+  // A suggestion that was clicked is about to vanish, and the focus with it.
+  composer.value?.offerFocus();
 }
 </script>
 
@@ -55,9 +70,17 @@ function send(text: string): void {
       @retry="chat.outbox.retry($event)"
       @discard="chat.outbox.remove($event)"
     >
-      <template #start><ChatWelcome :peer="peer" :is-new="isNew" @ask="send" /></template>
+      <template #start>
+        <ChatWelcome :peer="peer" :is-new="isNew">
+          <SuggestedQuestions v-if="isNew" :questions="suggestions" :compact="false" @ask="send" />
+        </ChatWelcome>
+      </template>
+      <template #end>
+        <SuggestedQuestions v-if="!isNew" :questions="suggestions" compact @ask="send" />
+      </template>
     </MessageList>
     <MessageComposer
+      ref="composer"
       v-model="draft"
       :placeholder="peer.isBot ? words.askPlaceholder : words.messagePlaceholder"
       @send="send"

@@ -1,16 +1,11 @@
 <script setup lang="ts">
-import { computed } from "vue";
 import type { Peer } from "../stores/peers";
 import { language } from "../stores/preferences";
 import { words } from "../text/words";
-import AppIcon from "./AppIcon.vue";
 import MarkdownText from "./MarkdownText.vue";
 import PeerAvatar from "./PeerAvatar.vue";
 
-const { peer } = defineProps<{ peer: Peer; isNew: boolean }>();
-defineEmits<{ ask: [question: string] }>();
-
-const suggestions = computed(() => peer.bot?.suggestions[language.value] ?? []);
+defineProps<{ peer: Peer; isNew: boolean }>();
 </script>
 
 <template>
@@ -22,17 +17,7 @@ const suggestions = computed(() => peer.bot?.suggestions[language.value] ?? []);
     <p v-if="peer.bot?.empty" class="notice">
       {{ words.emptyBot }} <code class="command">feida ingest</code>
     </p>
-    <div
-      v-if="isNew && suggestions.length"
-      class="suggestions"
-      role="group"
-      :aria-label="words.suggestions"
-    >
-      <button v-for="question in suggestions" :key="question" @click="$emit('ask', question)">
-        {{ question }}
-        <AppIcon name="forward" :size="16" />
-      </button>
-    </div>
+    <slot />
   </section>
 </template>
 
@@ -65,6 +50,7 @@ const suggestions = computed(() => peer.bot?.suggestions[language.value] ?? []);
 
 .greeting {
   max-width: 480px;
+  text-wrap: balance;
   color: var(--text-muted);
 }
 
@@ -76,37 +62,5 @@ const suggestions = computed(() => peer.bot?.suggestions[language.value] ?? []);
   border-radius: 12px;
   color: var(--text-muted);
   font-size: 13.5px;
-}
-
-.suggestions {
-  display: grid;
-  gap: 8px;
-  width: 100%;
-  max-width: 440px;
-  margin-top: 24px;
-}
-
-button {
-  display: flex;
-  align-items: center;
-  justify-content: space-between;
-  gap: 12px;
-  padding: 11px 12px 11px 16px;
-  border: 1px solid var(--line);
-  border-radius: 12px;
-  background: var(--surface-raised);
-  text-align: start;
-  transition:
-    border-color 0.12s,
-    background 0.12s;
-}
-
-button:hover {
-  border-color: var(--accent-text);
-  background: var(--selected);
-}
-
-button svg {
-  color: var(--accent-text);
 }
 </style>

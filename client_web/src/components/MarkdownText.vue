@@ -108,6 +108,11 @@ onBeforeUnmount(() => cancelAnimationFrame(frame));
   text-align: start;
 }
 
+.markdown .source {
+  color: var(--text-muted);
+  font-size: 0.85em;
+}
+
 .markdown .align-center {
   text-align: center;
 }

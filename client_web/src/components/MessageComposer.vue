@@ -37,12 +37,17 @@ function fitHeight(): void {
   input.value.style.height = `${input.value.scrollHeight}px`;
 }
 
+/** Declined on a touch screen, where the keyboard would cover the chat. */
+function offerFocus(): void {
+  if (matchMedia("(pointer: fine)").matches) input.value?.focus();
+}
+
 watch(draft, fitHeight, { flush: "post" });
 onMounted(() => {
   fitHeight();
-  // On a touch screen the keyboard would cover the chat before it has been read.
-  if (matchMedia("(pointer: fine)").matches) input.value?.focus();
+  offerFocus();
 });
+defineExpose({ offerFocus });
 </script>
 
 <template>

@@ -83,6 +83,7 @@ onUpdated(loadIfNearTop);
             @discard="$emit('discard', $event)"
           />
         </div>
+        <slot name="end" />
       </div>
     </div>
     <button v-if="!following" class="latest" @click="scrollToEnd">

@@ -3,7 +3,7 @@ import { computed } from "vue";
 import type { Peer } from "../stores/peers";
 import AppIcon from "./AppIcon.vue";
 
-const COLOURS = ["#0b7f8c", "#7048e8", "#c2255c", "#3b5bdb", "#c2500f", "#24803a"];
+const COLOURS = ["#c2500f", "#c2255c", "#7048e8", "#3b5bdb", "#0b7f8c", "#24803a"];
 
 const { peer, size = 40 } = defineProps<{ peer: Peer; size?: number }>();
 

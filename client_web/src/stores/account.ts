@@ -28,7 +28,11 @@ export class Account {
   private guestUnproven = false;
 
   constructor(private readonly server: Server) {
-    this.user.follow(() => void this.enter());
+    this.user.follow((login) => {
+      if (login || this.screen.value.name !== "signIn") void this.enter();
+    });
+    // An operator who adds knowledge in a terminal comes back to a bot that is no longer empty.
+    addEventListener("focus", () => void this.refreshConfig());
   }
 
   /** Enters with the saved login, or as a new guest. Also the way to try again after a problem. */

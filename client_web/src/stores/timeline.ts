@@ -31,8 +31,6 @@ export class Timeline {
   readonly history = ref<"idle" | "loading" | "failed">("idle");
   /** True once history has been read back to the chat's first message. */
   readonly complete = ref(false);
-  /** True once the first page of history is in. */
-  readonly loaded = ref(false);
   readonly entries = computed(() => this.inOrder());
 
   private readonly held = shallowReactive(new Map<string, Entry>());
@@ -118,7 +116,6 @@ export class Timeline {
     }
     settle(page.at(-1)?.messageId ?? before, page.length < PAGE_SIZE);
     this.onHistory(page.reverse());
-    this.loaded.value = true;
     this.history.value = "idle";
   }
 

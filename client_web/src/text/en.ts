@@ -70,7 +70,7 @@ export const en = {
   signingIn: "Signing in…",
   signOut: "Sign out",
   signInTitle: "Sign in to Feida",
-  signInHelp: "Enter the login that the operator made for you with",
+  signInHelp: "Enter the details that your operator got from",
   userId: "User ID",
   clientId: "Client ID",
   token: "Token",

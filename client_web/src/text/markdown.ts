@@ -8,6 +8,7 @@ import MarkdownIt, { type Token } from "markdown-it";
 import cjkFriendly from "markdown-it-cjk-friendly";
 
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
+const SOURCE_LINE = /^(Sources?: |来源：)/;
 const TAGS =
   "a blockquote br code em h1 h2 h3 h4 h5 h6 hr li ol p pre s strong table tbody td th thead tr ul";
 
@@ -47,6 +48,12 @@ rules.image = (tokens, index) => {
   const enclosing = tokens.findLast(({ type }, at) => at < index && type.startsWith("link_"));
   if (enclosing?.type === "link_open") return escapeHtml(label);
   return `${openLink(address)}${escapeHtml(label)}</a>`;
+};
+
+rules.paragraph_open = (tokens, index, options, _env, renderer) => {
+  const isLast = index === tokens.length - 3;
+  if (isLast && SOURCE_LINE.test(tokens[index + 1]?.content ?? "")) return '<p class="source">';
+  return renderer.renderToken(tokens, index, options);
 };
 
 // The parser aligns cells with a style attribute, which the page's security policy forbids.
