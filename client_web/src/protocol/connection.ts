@@ -106,8 +106,9 @@ export class Connection {
   wake(): void {
     if (this.online) {
       this.ping();
-    } else if (this.state === "reconnecting" && !this.socket) {
-      clearTimeout(this.retryTimer);
+    } else if (this.state === "reconnecting") {
+      // An attempt begun on the old network could hang until its timeout.
+      this.hangUp("reconnecting");
       this.open();
     }
   }

@@ -1,0 +1,77 @@
+"""Chromium against the real server, always over plain HTTP on a name that is not localhost."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+import pytest_asyncio
+from playwright.async_api import async_playwright, expect
+
+from tests.client_web.chat_page import DESKTOP, HOST, ChatPage
+from tests.client_web.relay import Relay
+from tests.support.clients import WsClient
+from tests.support.server import Server
+
+BUILT_PAGE = Path(__file__).parents[2] / "client_web" / "dist" / "index.html"
+
+expect.set_options(timeout=15_000)
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        pytest.skip("needs chromium or chromium-browser on PATH")
+    assert BUILT_PAGE.exists(), "build the web client first: npm ci && npm run build in client_web"
+    flags = [f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND", "--no-proxy-server"]
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=program, args=flags)
+        yield browser
+        await browser.close()
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def new_page(browser):
+    """Makes blank pages, each in a new profile unless `beside` another. Errors fail the test."""
+    contexts, pages = [], []
+
+    async def make(beside=None, **options):
+        if beside is None:
+            contexts.append(await browser.new_context(**{"locale": "en-US", **DESKTOP, **options}))
+        context = beside.page.context if beside else contexts[-1]
+        pages.append(ChatPage(await context.new_page()))
+        return pages[-1]
+
+    yield make
+    for context in contexts:
+        await context.close()
+    assert [error for page in pages for error in page.errors] == []
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def chat(new_page):
+    return await new_page()
+
+
+@pytest.fixture(scope="session")
+def fresh_server(tmp_path_factory):
+    """As on a first run: no model key, and an empty `assistant`."""
+    server = Server(tmp_path_factory.mktemp("fresh")).start()
+    yield server
+    server.stop()
+    assert "Traceback" not in server.log
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def friend(claude_server):
+    """Another person, called Bob, on a wire client."""
+    client = await WsClient(claude_server, claude_server.login(displayName="Bob")).connect()
+    yield client
+    await client.close()
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def relay(claude_server):
+    relay = await Relay(claude_server.port).start()
+    yield relay
+    relay.stop()
