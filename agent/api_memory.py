@@ -1,13 +1,16 @@
 """Memory for questions asked over HTTP, kept apart from chat."""
 
 import hashlib
+import logging
 
 from sqlalchemy import delete, insert, select
 
 from agent.service import MEMORY_ROUNDS
 from messaging.turns import Round
-from storage.database import Database
+from storage.database import DATABASE_ERRORS, Database, driver_error
 from storage.tables import api_rounds
+
+log = logging.getLogger(__name__)
 
 
 class ApiMemory:
@@ -32,6 +35,13 @@ class ApiMemory:
     async def remember(self, latest: Round) -> None:
         if not self._caller:
             return
+        try:
+            await self._append(latest)
+        except DATABASE_ERRORS as error:
+            # The caller already has the answer, and should keep it.
+            log.error("A round could not be remembered: %s", driver_error(error))
+
+    async def _append(self, latest: Round) -> None:
         async with self._database.transaction() as connection:
             await connection.execute(
                 insert(api_rounds),

@@ -3,9 +3,9 @@
 import asyncio
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import anthropic
-import httpx2
 from anthropic.types import (
     MessageParam,
     OutputConfigParam,
@@ -27,7 +27,6 @@ _THINKING_OFF: dict[str, ThinkingConfigParam] = {
     "claude-sonnet-5-5": {"type": "between_tools"},
 }
 _UNFINISHED = {
-    None: phrases.CUT_OFF,
     "max_tokens": phrases.TOO_LONG,
     "model_context_window_exceeded": phrases.TOO_LONG,
     "refusal": phrases.DECLINED,
@@ -42,7 +41,7 @@ class Claude:
         self._client = anthropic.AsyncAnthropic(
             api_key=settings.api_key,
             base_url=settings.base_url,
-            timeout=anthropic.Timeout(settings.stall_seconds, connect=5),
+            timeout=anthropic.Timeout(None, connect=5),  # `_stream` times the rest.
             http_client=anthropic.DefaultAioHttpClient(),
         )
         self._messages = self._client.messages
@@ -72,7 +71,7 @@ class Claude:
     ) -> None:
         try:
             stop_reason = await self._stream(role, prompt, tokens, output, emit)
-        except (TimeoutError, anthropic.APITimeoutError, httpx2.TimeoutException) as error:
+        except (TimeoutError, anthropic.APITimeoutError) as error:
             raise ModelFailure(phrases.STALLED, f"{role.model} stalled") from error
         except anthropic.APIStatusError as error:
             is_busy = error.status_code in (429, 529) or error.type in _BUSY_ERRORS
@@ -81,10 +80,8 @@ class Claude:
         except anthropic.APIError as error:
             detail = f"{role.model} at {self._client.base_url.host}: {error}"
             raise ModelFailure(phrases.MODEL_ERROR, detail) from error
-        except httpx2.HTTPError as error:
-            raise ModelFailure(phrases.CUT_OFF, f"{role.model} broke off: {error!r}") from error
         if stop_reason not in ("end_turn", "stop_sequence"):
-            notice = _UNFINISHED.get(stop_reason, phrases.CUT_OFF)
+            notice = _UNFINISHED.get(stop_reason or "", phrases.CUT_OFF)
             raise ModelFailure(notice, f"{role.model} ended with stop reason {stop_reason}")
 
     async def _stream(
@@ -99,7 +96,7 @@ class Claude:
             output = {**output, "effort": role.effort}
         stop_reason = None
         now = asyncio.get_running_loop().time
-        # The SDK's own timeout starts afresh at each retry and each keep-alive ping.
+        # The SDK's read timeout would start afresh at each retry and each keep-alive ping.
         async with asyncio.timeout(self._stall_seconds) as stall:
             events = await self._messages.create(
                 model=role.model,
@@ -111,12 +108,13 @@ class Claude:
                 stream=True,
             )
             async with events:
-                async for event in events:
-                    stall.reschedule(now() + self._stall_seconds)
-                    if event.type == "content_block_delta" and event.delta.type == "text_delta":
-                        emit(event.delta.text)
-                    elif event.type == "message_delta":
-                        stop_reason = event.delta.stop_reason
+                with suppress(anthropic.APIConnectionError):  # It leaves no stop reason.
+                    async for event in events:
+                        stall.reschedule(now() + self._stall_seconds)
+                        if event.type == "content_block_delta" and event.delta.type == "text_delta":
+                            emit(event.delta.text)
+                        elif event.type == "message_delta":
+                            stop_reason = event.delta.stop_reason
         return stop_reason
 
 

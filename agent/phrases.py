@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple, TypeAlias
 
-from agent.knowledge.terms import RUNS, fold
+from agent.knowledge.terms import RUNS, wording
 
 Language: TypeAlias = Literal["en", "zh"]
 
@@ -79,7 +79,7 @@ def language_of(*texts: str) -> Language:
 
 def small_talk(text: str, greeting: Phrase) -> Phrase | None:
     """The reply to a bare hello or thank-you."""
-    words = " ".join(run or word for run, word in RUNS.findall(fold(text)))
+    words = wording(text)
     if _GREETING.fullmatch(words):
         return greeting
     return WELCOME if _THANKS.fullmatch(words) else None

@@ -74,8 +74,7 @@ class QuotingResponder:
         if phrases.small_talk(run.question, run.bot.greeting) is None:
             return True
         # The operator's own entry for a greeting comes before ours.
-        asked = run.question.strip().casefold()
-        return any(asked in hit.chunk.phrasings.casefold().split("\n") for hit in await run.hits())
+        return any(hit.is_exact for hit in await run.hits())
 
     async def keep_relevant(self, run: Run, hits: list[Hit]) -> list[Hit]:
         return [hit for hit in hits[:1] if hit.coverage >= ENOUGH_COVERAGE]

@@ -23,6 +23,7 @@ routes = web.RouteTableDef()
 
 _Question: TypeAlias = Annotated[str, Meta(max_length=MAX_QUESTION_LENGTH)]
 _EVENT_STREAM = "text/event-stream"
+_CALLER_CHECK_SECONDS = 0.5
 
 
 class _AskRequest(Struct):
@@ -61,16 +62,11 @@ async def stream(request: web.Request) -> web.StreamResponse:
     deltas: asyncio.Queue[str | None] = asyncio.Queue()  # Bounded by the length of an answer.
     answering = asyncio.ensure_future(answer_it(deltas.put_nowait))
     answering.add_done_callback(lambda _: deltas.put_nowait(None))
-    try:
-        with suppress(ConnectionError):
-            while (delta := await deltas.get()) is not None:
-                await response.write(
-                    _event("delta", {"text": delta}) if as_events else delta.encode()
-                )
-            if as_events:
-                await response.write(_event("done", answering.result()))
-    finally:
-        answering.cancel()  # If the caller left, stop paying for the answer.
+    with suppress(ConnectionError):
+        while (delta := await deltas.get()) is not None:
+            await response.write(_event("delta", {"text": delta}) if as_events else delta.encode())
+        if as_events:
+            await response.write(_event("done", await answering))
     return response
 
 
@@ -102,7 +98,16 @@ async def _accept_question(request: web.Request) -> Callable[[Emit], Awaitable[A
     memory = ApiMemory(services.database, bot.id, caller)
 
     async def answer_it(emit: Emit) -> Answer:
-        answer = await services.agent.answer(bot, body.question, memory.recall, emit)
+        answering = asyncio.create_task(
+            services.agent.answer(bot, body.question, memory.recall, emit)
+        )
+        try:
+            # aiohttp tells of a caller who left only on a write, and the model costs money.
+            while request.transport is not None and not answering.done():
+                await asyncio.wait([answering], timeout=_CALLER_CHECK_SECONDS)
+        finally:
+            answering.cancel()
+        answer = await answering
         if not answer.error:
             await memory.remember(Round(answer.question, answer.answer))
         return answer

@@ -97,7 +97,7 @@ class Session(ABC):
         if not self.is_open or transport.is_closing():
             return
         if transport.get_write_buffer_size() > MAX_UNREAD_BYTES:
-            log.info("Dropped a connection that stopped reading")
+            log.warning("Dropped a connection of %s that stopped reading", self.feed.login.user_id)
             self.abort()
         else:
             transport.write(data)

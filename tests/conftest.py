@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from storage.database import Database
+from storage.schema import migrate
 from tests.support.clients import TcpClient, WsClient
 from tests.support.model_server import ModelServer
 from tests.support.mysql import MysqlServer, find_mysqld
@@ -103,3 +105,27 @@ async def connect():
     yield make
     for client in clients:
         await client.close()
+
+
+@pytest.fixture
+async def database(new_database, tmp_path):
+    """A new database with the current schema, opened in the test's own process."""
+    url = new_database().get("FEIDA_DATABASE_URL")
+    database = Database.mysql(url) if url else Database.sqlite(tmp_path / "feida.db")
+    await migrate(database)
+    yield database
+    await database.close()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--forbid-skips", action="store_true", help="fail a test that would be skipped"
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--forbid-skips"):
+        report.outcome = "failed"
+    return report

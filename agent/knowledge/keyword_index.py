@@ -46,9 +46,11 @@ class Snapshot:
         return [(score, _decode_chunk(self._searcher.doc(at)["chunk"][0])) for score, at in hits]
 
     def rarity(self, term: str) -> float:
+        """Inverse document frequency, scaled so that a term in no chunk has 1."""
         # Deleted chunks count towards the frequency until their segment is merged.
         frequency = min(self._searcher.doc_freq("terms", term), self.size)
-        return math.log((self.size + _PRIOR_CHUNKS + 1) / (frequency + 0.5))
+        chunks = self.size + _PRIOR_CHUNKS + 1
+        return math.log(chunks / (frequency + 0.5)) / math.log(chunks / 0.5)
 
     def revisions(self) -> dict[str, int]:
         """What the index holds, each revision with its number of chunks."""

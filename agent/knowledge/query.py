@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from agent.knowledge.terms import RUNS, bigrams, fold, stems
+from agent.knowledge.terms import RUNS, bigrams, fold, stems, wording
 
 # Words that make a sentence a polite question, and say nothing of its subject.
 _ENGLISH_FILLER = frozenset(
@@ -12,7 +12,9 @@ _ENGLISH_FILLER = frozenset(
     got had has have having hello help hey hi how i if in into is it its just know like long many
     may me might much must my need of on or our please s shall should so some tell than thank
     thanks that the their them then there these they this those to us want was way we were what
-    when where which who whom whose why will with would you your""".split()  # noqa: SIM905
+    when where which who whom whose why will with would you your
+    also explain find give go going happen happens make makes mean means now possible put really
+    see show something still take takes try trying use used using wanted wondering""".split()  # noqa: SIM905
 )
 _CHINESE_FILLER = re.compile(
     "什么时候|为什么|怎么样|怎么办|是不是|有没有|能不能|可不可以|告诉我|请问|麻烦|你好|您好|谢谢|"
@@ -41,6 +43,7 @@ class Query:
         # A long message tends to ask its question at one end.
         half = _MAX_LENGTH // 2
         folded = fold(text if len(text) <= _MAX_LENGTH else f"{text[:half]} {text[-half:]}")
+        self.wording = wording(folded)
         self.boosts: dict[str, float] = {}
         self._subjects: list[_Subject] = []
         for run, word in RUNS.findall(folded):
@@ -76,26 +79,30 @@ class Query:
         self.boosts[term] = max(self.boosts.get(term, 0), _FILLER_BOOST if is_filler else 1)
 
     def weigh(self, rarity: Callable[[str], float]) -> "Subjects":
+        """`rarity` runs from 0, for a term in every chunk, to 1 for a term in none."""
         weights = {}
         for subject in self._subjects:
             # A character's commonest bigram is most likely the word it belongs to.
             of_word = min(map(rarity, subject.pairs or (subject.term,)))
-            weights[subject] = subject.size * (rarity(subject.term) + of_word) / 2
+            alone = rarity(subject.term)
+            whole = subject.size * (alone + of_word) / 2
+            # Found in another word, a character is a hint at best, and a common one is chance.
+            weights[subject] = whole, whole * alone / 2
         return Subjects(weights)
 
 
 class Subjects:
     """A question's meaningful words, weighted by their rarity in one knowledge base."""
 
-    def __init__(self, weights: dict[_Subject, float]) -> None:
+    def __init__(self, weights: dict[_Subject, tuple[float, float]]) -> None:
         self._weights = weights
-        self._total = sum(weights.values())
+        self._total = sum(whole for whole, _ in weights.values())
 
     def coverage(self, present: Collection[str]) -> float:
         """From 0 to 1: the share of the weight found among a text's terms."""
         found = 0.0
-        for subject, weight in self._weights.items():
+        for subject, (whole, hint) in self._weights.items():
             if subject.term in present:
                 in_same_word = not subject.pairs or any(pair in present for pair in subject.pairs)
-                found += weight if in_same_word else weight / 2
+                found += whole if in_same_word else hint
         return found / self._total if found else 0.0

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
 from typing import Annotated, TypeAlias
 
-import charset_normalizer
+import chardet
 import msgspec
 from markdown_it import MarkdownIt
 
@@ -15,7 +15,8 @@ from agent.knowledge.sentences import MAX_PIECE_BYTES
 MAX_FILE_BYTES = 100 * 2**20
 _MAX_TITLE_LENGTH = 300
 # Naming the candidates keeps a short Chinese file from being taken for Korean or Cyrillic.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "cp1252"]
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5 cp1252"
+_NOT_TEXT = "it is not text in a known encoding; save it as UTF-8"
 _MARKDOWN = MarkdownIt().disable("inline")
 _FRONT_MATTER = re.compile(r"---\n[\w-]+:.*?\n---\n", re.DOTALL)
 _FRONT_MATTER_TITLE = re.compile(r"^title:(.*)", re.MULTILINE)
@@ -48,11 +49,15 @@ def read_file(path: Path, name: str) -> list[Chunk]:
             raise UnreadableFile(f"only these kinds of file can be read: {', '.join(_READERS)}")
         if size > MAX_FILE_BYTES:
             raise UnreadableFile(f"it is over the limit of {MAX_FILE_BYTES >> 20} MB")
-        decoded = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS).best()
+        data = path.read_bytes()
+        found = chardet.detect(data, max_bytes=size + 1, include_encodings=_ENCODINGS.split())
+        text = data.decode(found["encoding"] or "utf-8")
     except OSError as error:
         raise UnreadableFile(error.strerror) from error
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise UnreadableFile("it is not text in a known encoding; save it as UTF-8")
+    except UnicodeError as error:
+        raise UnreadableFile(_NOT_TEXT) from error
+    if "\0" in text:
+        raise UnreadableFile(_NOT_TEXT)
     chunks = list(_READERS[path.suffix.lower()](re.sub(r"\r\n?", "\n", text), name))
     if not chunks:
         raise UnreadableFile("it holds no text")

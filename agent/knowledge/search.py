@@ -6,26 +6,33 @@ from functools import cache, cached_property
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.keyword_index import Snapshot
 from agent.knowledge.query import Query, Subjects
-from agent.knowledge.terms import terms
+from agent.knowledge.terms import terms, wording
 
 ENOUGH_COVERAGE = 0.55
 """A chunk that holds more than half of what a question names is more likely right than not."""
 
 _COVERAGE_SLOPE = 8
 _CONTEXT_BOOST = 0.5
-_FOLLOW_UP_CANDIDATES = 10
+_EXACT_BOOST = 3
+_MIN_CANDIDATES = 10
 _MAX_CANDIDATES = 2000
 
 
 class Hit:
-    def __init__(self, score: float, chunk: Chunk, subjects: Subjects) -> None:
-        self.score = score
+    def __init__(self, score: float, chunk: Chunk, query: Query, subjects: Subjects) -> None:
         self.chunk = chunk
         self.subjects = subjects
+        self.is_exact = bool(chunk.phrasings) and any(
+            wording(phrasing) == query.wording for phrasing in chunk.phrasings.split("\n")
+        )
+        """The question is one of this FAQ entry's own phrasings."""
+        self.score = score * _EXACT_BOOST if self.is_exact else score
 
     @cached_property
     def coverage(self) -> float:
-        return self.subjects.coverage(set(terms(self.chunk.searched_text)))
+        return (
+            1.0 if self.is_exact else self.subjects.coverage(set(terms(self.chunk.searched_text)))
+        )
 
 
 def search(
@@ -38,10 +45,10 @@ def search(
     subjects = query.weigh(cache(index.rarity))
 
     def ranked(boosts: dict[str, float], count: int) -> list[Hit]:
-        candidates = count
+        candidates = max(count, _MIN_CANDIDATES)
         while True:
-            hits = [Hit(*found, subjects) for found in index.best(boosts, candidates)]
-            kept = _first_of_each(hits, per_document)
+            hits = [Hit(*found, query, subjects) for found in index.best(boosts, candidates)]
+            kept = _best_of_each(hits, per_document)
             if len(kept) >= count or len(hits) < candidates or candidates >= _MAX_CANDIDATES:
                 return kept[:count]
             candidates *= 4
@@ -53,13 +60,12 @@ def search(
         # does, so it cannot hold back a change of topic.
         fitting = [
             hit
-            for hit in ranked(earlier | query.boosts, _FOLLOW_UP_CANDIDATES)
+            for hit in ranked(earlier | query.boosts, _MIN_CANDIDATES)
             if hit.coverage >= hits[0].coverage
         ]
-        merged = sorted(fitting + hits, key=lambda hit: -hit.score)
-        hits = _first_of_each(merged, per_document)[:limit]
-    for hit in hits[:_FOLLOW_UP_CANDIDATES]:
-        _ = hit.coverage  # Worked out here, off the event loop.
+        hits = _best_of_each(fitting + hits, per_document)[:limit]
+    if hits:
+        _ = hits[0].coverage  # Worked out here, off the event loop.
     return hits
 
 
@@ -75,8 +81,8 @@ def confidence(hits: list[Hit]) -> float:
     return is_about_it * min(0.5 + 1.5 * lead, 1.0)
 
 
-def _first_of_each(hits: list[Hit], per_document: bool) -> list[Hit]:
+def _best_of_each(hits: list[Hit], per_document: bool) -> list[Hit]:
     firsts: dict[object, Hit] = {}
-    for hit in hits:
+    for hit in sorted(hits, key=lambda hit: -hit.score):
         firsts.setdefault(hit.chunk.document_id if per_document else hit.chunk, hit)
     return list(firsts.values())

@@ -19,6 +19,11 @@ def fold(text: str) -> str:
     return _CONTRACTION.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
+def wording(text: str) -> str:
+    """The words alone, so that texts which differ only in punctuation or case are equal."""
+    return " ".join(run or word for run, word in RUNS.findall(fold(text)))
+
+
 def stems(words: list[str]) -> list[str]:
     return _STEMMER.analyze(" ".join(words))
 

@@ -119,7 +119,7 @@ class ModelServer:
     async def _answer(self, request: web.Request) -> web.StreamResponse:
         call = Call(await request.json())
         self.calls.append(call)
-        if request.headers.get("x-api-key") != self.settings["ANTHROPIC_API_KEY"]:
+        if request.headers.get("Authorization") != f"Bearer {self.settings['ANTHROPIC_API_KEY']}":
             return _refusal(HttpError(401, "authentication_error"))
         if not _is_valid(call.body):
             return _refusal(HttpError(400, "invalid_request_error"))

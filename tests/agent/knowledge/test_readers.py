@@ -1,0 +1,129 @@
+"""Files as people save them, read into chunks."""
+
+import json
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agent.knowledge.chunks import MAX_CHUNK_BYTES, Chunk, chunk_passage
+from agent.knowledge.readers import UnreadableFile, read_file
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, content):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_file(tmp_path / name, name)
+
+    return read
+
+
+def test_markdown_chunks_carry_their_heading_path(read):
+    text = (
+        "---\ntitle: Front\n---\nBefore any heading.\n\n# Shop\n\n## Install\n\n"
+        "```sh\n# not a heading\n```\n\n### Linux\nUse apt.\n\n"
+        "Pay\n---\nBy card.\n\n## Open daily\n"
+    )
+    assert [(chunk.title, chunk.text) for chunk in read("a.md", text)] == [
+        ("Front", "Before any heading."),
+        ("Shop › Install", "```sh\n# not a heading\n```"),
+        ("Shop › Install › Linux", "Use apt."),
+        ("Shop › Pay", "By card."),
+        ("Shop › Open daily", "Open daily"),
+    ]
+
+
+def test_a_long_table_repeats_its_header_in_every_chunk(read):
+    head = "| Model | Price |\n| --- | --- |\n"
+    rows = [f"| K{number} | {number} euros |" for number in range(300)]
+    chunks = read("prices.md", head + "\n".join(rows))
+    assert len(chunks) > 1 and all(chunk.text.startswith(head) for chunk in chunks)
+    assert [row for chunk in chunks for row in chunk.text.split("\n")[2:]] == rows
+
+
+@pytest.mark.parametrize("sentence", ["这是一句完整的话。", "This is one whole sentence. "])
+def test_chunks_end_where_sentences_do(read, sentence):
+    chunks = read("long.txt", sentence * 400)
+    assert len(chunks) > 1 and all(chunk.text.endswith(sentence.strip()) for chunk in chunks)
+
+
+@given(
+    st.lists(
+        st.sampled_from(["好", "word ", "。", ". A", "\n", "\n\n", "- ", "🍵" * 300, "x" * 900])
+    )
+)
+def test_chunking_keeps_every_character_within_the_size_limit(parts):
+    text = "".join(parts)
+    chunks = [chunk.text for chunk in chunk_passage("id", "title", text)]
+    assert "".join("".join(chunks).split()) == "".join(text.split())
+    assert all(0 < len(chunk.encode()) <= MAX_CHUNK_BYTES for chunk in chunks)
+
+
+@pytest.mark.parametrize(
+    "unit", ["\n", " ", "\n ", "```\n", "|a|\n", "。", ". ", "|a|\n|-|\n"], ids=repr
+)
+def test_repetitive_text_takes_linear_time(unit):
+    started = time.process_time()
+    assert list(chunk_passage("id", "title", f"a\n{unit * 100_000}b"))
+    assert time.process_time() - started < 5
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "gbk"]
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"], ids=repr)
+def test_encodings_and_line_endings_read_alike(read, encoding, newline):
+    text = "# 退货政策\n\n收到商品后七天内可以无理由退货。\n运费由 buyer 承担。\n"
+    assert read("退货.MD", text.replace("\n", newline).encode(encoding)) == [
+        Chunk("退货.MD", "退货政策", "收到商品后七天内可以无理由退货。\n运费由 buyer 承担。")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("七天退货", "gbk"),
+        ("客服电话 400-123", "gbk"),
+        ("本店所有商品均可於七日內退貨，運費由買家負擔。", "big5"),
+        ("Our café’s crème brûlée costs €5 – “a bargain”.", "cp1252"),
+        ("We’re open on Monday.", "cp1252"),
+        ("价格：¥59 ★★★☆☆ → ☎", "utf-8"),
+    ],
+)
+def test_short_files_in_other_encodings_are_not_garbled(read, text, encoding):
+    assert read("a.txt", text.encode(encoding))[0].text == text
+
+
+def test_both_json_lines_shapes_keep_their_ids(read):
+    lines = [
+        {"id": "p1", "title": "Title", "text": "One\u2028passage."},
+        {"ID": 7, "Question": "Why?", "Similar": ["How come?"], "Answer": "Because."},
+        {"text": "No id.", "url": "ignored"},
+    ]
+    text = "\n\n".join(json.dumps(line, ensure_ascii=False) for line in lines)
+    assert read("docs.jsonl", text) == [
+        Chunk("p1", "Title", "One\u2028passage."),
+        Chunk("7", "Why?", "Because.", "Why?\nHow come?"),
+        Chunk("docs.jsonl:5", "", "No id."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.jsonl", '{"text": "fine"}\n{"text": ', "line 2"),
+        ("a.jsonl", '{"id": 1, "text": "a"}\n{"id": "1", "text": "b"}', "also on line 1"),
+        ("a.jsonl", '{"question": "No answer?"}', '"answer"'),
+        ("a.jsonl", '{"text": ["a"]}', "text"),
+        ("a.jsonl", '{"x":' + "[" * 100_000, "line 1"),
+        ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not text"),
+        ("a.md", " \n", "no text"),
+        ("a.pdf", "%PDF", ".md"),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_a_bad_file_names_its_cause(read, name, content, cause):
+    with pytest.raises(UnreadableFile, match=cause):
+        read(name, content)

@@ -1,0 +1,117 @@
+"""Any interleaving of commits, streams and pulls leaves a connection whole and in order."""
+
+import asyncio
+from types import SimpleNamespace
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from messaging.hub import Hub
+from messaging.logins import Login
+from messaging.streams import Stream
+from messaging.users import Role
+from protocol.model import Content, Conversation, Message
+from protocol.replies import Notice, Pulled, StreamPiece
+from protocol.requests import Pull
+
+BOTS = ["one", "two"]
+
+
+class World:
+    """One user's inbox in memory, in pages of three, and one client that checks what it hears."""
+
+    def __init__(self, is_mobile):
+        self.is_mobile = is_mobile
+        self.stored, self.streams = [], {}
+        self.notices, self.received, self.bubbles = [], [], {}
+        self.hub = Hub(self, SimpleNamespace(unsaved={}, of=lambda _: asyncio.sleep(0)))
+
+    async def heads(self, user_ids):
+        return {"me": len(self.stored) + 1}
+
+    async def entries(self, user_id, after, through):
+        through = min(through, after + 3)
+        return [(n, self.stored[n - 2]) for n in range(max(after + 1, 2), through + 1)], through
+
+    def push(self, push):
+        match push:
+            case Notice():
+                self.notices.append(push.first if self.is_mobile else push.last)
+            case Pulled():
+                for message in push.messages:
+                    if bubble := self.bubbles.pop(str(message.turn), None):
+                        assert bubble == [message.sender, message.content.text, "done"]
+                    else:
+                        assert self.is_mobile or not message.turn
+                    self.received.append(message)
+            case StreamPiece(done=True):
+                self.bubbles[push.stream][2] = "done"
+            case StreamPiece(text=""):
+                assert not any(
+                    self.is_mobile or bot == push.bot for bot, *_ in self.bubbles.values()
+                )
+                self.bubbles[push.stream] = [push.bot, "", "open"]
+            case StreamPiece():
+                assert self.bubbles[push.stream][2] == "open"
+                self.bubbles[push.stream][1] += push.text
+
+    def commit(self, sender, text="", turn=0, origin=None, size=1):
+        device = "this" if origin else "other"
+        message = Message(sender, Conversation("x"), Content(1, text), device=device, turn=turn)
+        self.stored.append(message)
+        message.id = len(self.stored)
+        self.feed.add(len(self.stored) + 1, message, size, origin)
+        self.feed.announce()
+
+    def advance(self, bot, finish):
+        stream = self.streams.get(bot)
+        if stream is None:
+            self.commit("me", origin=self.feed)
+            self.streams[bot] = stream = Stream(len(self.stored), 1, bot)
+            self.hub.open_stream("me", stream)
+        elif stream.done:
+            self.commit(bot, "".join(self.streams.pop(bot).parts), stream.turn)
+        elif finish:
+            self.hub.close_stream("me", stream)
+        else:
+            self.hub.extend_stream("me", stream, f"<{len(stream.parts)}>")
+
+    async def answer_notice(self):
+        if self.notices:
+            request = Pull(self.notices.pop(0) - 1, None if self.is_mobile else True)
+            await self.feed.pull(request, self.push)
+
+    async def play(self, steps):
+        self.feed = await self.hub.join(Login("me", "this", Role.MEMBER), self)
+        self.feed.is_live = True
+        await self.feed.pull(Pull(0, None if self.is_mobile else False), self.push)
+        for step in steps:
+            match step:
+                case "pull":
+                    await self.answer_notice()
+                case "mine":
+                    self.commit("me", origin=self.feed)
+                case "theirs":
+                    self.commit("friend")
+                case "too large to keep":
+                    self.commit("friend", size=2**20)
+                case (bot, finish):
+                    self.advance(bot, finish)
+        while self.streams:
+            self.advance(next(iter(self.streams)), finish=True)
+        while self.notices:
+            await self.answer_notice()
+
+
+steps = st.sampled_from(["pull", "mine", "theirs", "too large to keep"]) | st.tuples(
+    st.sampled_from(BOTS), st.booleans()
+)
+
+
+@settings(max_examples=400)
+@given(st.booleans(), st.lists(steps, min_size=15, max_size=60))
+def test_every_message_arrives_once_and_each_stream_is_whole(is_mobile, steps):
+    world = World(is_mobile)
+    asyncio.run(world.play(steps))
+    assert world.received == [message for message in world.stored if message.device != "this"]
+    assert world.bubbles == {}
