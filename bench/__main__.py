@@ -1,0 +1,20 @@
+"""Runs the named benchmarks, or all of them."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import uvloop
+from rich.console import Console
+
+from bench import first_delta, messages
+
+BENCHMARKS = {"messages": messages.run, "first-delta": first_delta.run}
+
+parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+parser.add_argument("--only", choices=BENCHMARKS, action="append")
+parser.add_argument("--seconds", type=float, default=10, help="how long each measurement runs")
+arguments = parser.parse_args()
+for name in arguments.only or BENCHMARKS:
+    with tempfile.TemporaryDirectory(prefix="feida-bench-") as folder:
+        Console(width=110).print(uvloop.run(BENCHMARKS[name](Path(folder), arguments.seconds)))
