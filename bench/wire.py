@@ -1,4 +1,4 @@
-"""Load-generator clients: callbacks on raw sockets, so that they take little CPU from the server."""
+"""Load-generator clients: callbacks on raw sockets, which leave the CPU to the server."""
 
 import asyncio
 import base64
