@@ -1,0 +1,128 @@
+"""Where uploaded bytes lie: a spool while they arrive, then a store."""
+
+import errno
+import os
+import shutil
+from asyncio import to_thread
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+from typing import Protocol
+
+from storage.errors import OperatorError
+
+CHUNK_BYTES = 256 * 1024
+# The database may share the disk, and must be able to go on writing.
+_HEADROOM_BYTES = 100 * 2**20
+
+
+class StoreError(Exception):
+    """The store cannot do it now. The message is one line, for the operator."""
+
+
+class StoreFull(StoreError):
+    pass
+
+
+class FileMissing(StoreError):
+    pass
+
+
+class FileStore(Protocol):
+    """Every call raises StoreError."""
+
+    async def keep(self, file_id: str, spooled: Path) -> None:
+        """Store the whole file durably, or nothing. It may be moved."""
+
+    def read(self, file_id: str, span: range) -> AsyncGenerator[bytes, None]: ...
+
+    async def remove(self, file_id: str) -> None:
+        """Does nothing if there is no such file."""
+
+
+def location(file_id: str) -> str:
+    """The same in a folder and in a bucket, so that a plain copy moves between them."""
+    return f"media/{file_id[:2]}/{file_id}"
+
+
+class Spool:
+    """Holds uploads as they arrive, so that no store ever sees part of one."""
+
+    def __init__(self, data_folder: Path) -> None:
+        """Blocks, and clears what a crash left. Raises OperatorError."""
+        self._folder = data_folder / "media" / "incoming"
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            for left in self._folder.iterdir():
+                left.unlink()
+        except OSError as error:
+            raise OperatorError(f"Cannot use {self._folder}: {error.strerror}.") from error
+
+    @asynccontextmanager
+    async def holding(self, file_id: str, chunks: AsyncIterable[bytes]) -> AsyncIterator[Path]:
+        """The file is gone on leaving, however that happens."""
+        path = self._folder / file_id
+        try:
+            async for chunk in chunks:
+                await to_thread(self._append, path, chunk)
+            await to_thread(self._append, path, b"")  # An empty upload has no chunks.
+            yield path
+        finally:
+            await to_thread(path.unlink, missing_ok=True)
+
+    def _append(self, path: Path, chunk: bytes) -> None:
+        with _disk_errors():
+            if shutil.disk_usage(self._folder).free < _HEADROOM_BYTES:
+                raise StoreFull(f"{self._folder} has under {_HEADROOM_BYTES >> 20} MB free")
+            with path.open("ab") as file:
+                file.write(chunk)
+
+
+class DiskStore:
+    def __init__(self, data_folder: Path) -> None:
+        self._folder = data_folder
+
+    async def keep(self, file_id: str, spooled: Path) -> None:
+        with _disk_errors():
+            await to_thread(_move_durably, spooled, self._folder / location(file_id))
+
+    async def read(self, file_id: str, span: range) -> AsyncGenerator[bytes, None]:
+        path = self._folder / location(file_id)
+        with _disk_errors(), await to_thread(path.open, "rb") as file:
+            for start in span[::CHUNK_BYTES]:
+                wanted = min(CHUNK_BYTES, span.stop - start)
+                chunk = await to_thread(os.pread, file.fileno(), wanted, start)
+                if len(chunk) < wanted:
+                    raise StoreError(f"{path} is shorter than when it was uploaded")
+                yield chunk
+
+    async def remove(self, file_id: str) -> None:
+        with _disk_errors():
+            await to_thread((self._folder / location(file_id)).unlink, missing_ok=True)
+
+
+def _move_durably(source: Path, target: Path) -> None:
+    _sync(source)
+    target.parent.mkdir(exist_ok=True)
+    source.rename(target)
+    _sync(target.parent)
+    _sync(target.parent.parent)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def _disk_errors() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise FileMissing(str(error)) from error
+    except OSError as error:
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        raise (StoreFull if is_full else StoreError)(str(error)) from error
