@@ -34,6 +34,8 @@ class S3Server:
         keys = [{"accessKey": "access", "secretKey": "hidden-words"}]
         identity = {"name": "feida", "credentials": keys, "actions": ["Admin"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        # Growing by several volumes at once, the default, waits 15 seconds after a start.
+        (folder / "master.toml").write_text("[master.volume_growth]\ncopy_1 = 1\n")
         flags = [
             *("-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"),
             *("-master.peers=none", "-master.volumeSizeLimitMB=64", "-volume.max=500"),
