@@ -8,7 +8,7 @@ from agent.knowledge.library import Library
 from agent.knowledge.search import Hit
 from agent.models import Emit, ModelFailure
 from agent.phrases import TOO_LONG, Language, Phrase, language_of
-from messaging.sending import MAX_TEXT_LENGTH
+from messaging.content_rules import MAX_TEXT_LENGTH
 from messaging.turns import Round
 
 PASSAGES = 4

@@ -3,17 +3,15 @@
 import logging
 import os
 import sys
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from typing import Annotated
 
 import typer
 import uvloop
 
+from feida import user_cli
+from feida.options import AsJson, BotId, Data, settings_from
 from protocol.errors import Refused
 from storage.errors import OperatorError
-
-if TYPE_CHECKING:
-    from feida.settings import Settings
 
 app = typer.Typer(
     help="Feida: a chat server with a streaming support bot inside it.",
@@ -21,12 +19,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(user_cli.app, name="user")
 
-Data: TypeAlias = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="The data folder.", show_default="./data")
-]
-BotId: TypeAlias = Annotated[str, typer.Option(metavar="ID", help="Which bot.")]
-AsJson: TypeAlias = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 _DEFAULT_BOT = "assistant"
 
 
@@ -42,7 +36,7 @@ def serve(
     """Run the server."""
     from feida import server
 
-    uvloop.run(server.serve(_settings(data=data, host=host, port=port, tcp_port=tcp_port)))
+    uvloop.run(server.serve(settings_from(data=data, host=host, port=port, tcp_port=tcp_port)))
 
 
 @app.command()
@@ -55,7 +49,9 @@ def ingest(
     """Add Markdown, text or JSON Lines files to a bot's knowledge."""
     from feida import terminal
 
-    if not uvloop.run(terminal.ingest_sources(_settings(data=data), bot, sources, as_json=as_json)):
+    if not uvloop.run(
+        terminal.ingest_sources(settings_from(data=data), bot, sources, as_json=as_json)
+    ):
         raise typer.Exit(1)
 
 
@@ -70,7 +66,7 @@ def search(
     """Show the passages that best match a query."""
     from feida import terminal
 
-    uvloop.run(terminal.search(_settings(data=data), bot, query, count, as_json=as_json))
+    uvloop.run(terminal.search(settings_from(data=data), bot, query, count, as_json=as_json))
 
 
 @app.command()
@@ -82,22 +78,30 @@ def ask(
 
     if not question.strip():
         raise OperatorError("The question is empty.")
-    if not terminal.converse(_settings(data=data), bot, [question], as_json=as_json):
+    if not terminal.converse(settings_from(data=data), bot, [question], as_json=as_json):
         raise typer.Exit(1)
 
 
 @app.command()
-def chat(bot: BotId = _DEFAULT_BOT, data: Data = None, as_json: AsJson = False) -> None:
+def chat(
+    bot: BotId = _DEFAULT_BOT,
+    url: Annotated[
+        str | None, typer.Option(help="Chat through this server, as a guest or with FEIDA_TOKEN.")
+    ] = None,
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
     """Talk to a bot, one question a line. Ctrl-D or /quit ends it."""
-    from feida import terminal
+    from feida.console import typed_lines
 
-    terminal.converse(_settings(data=data), bot, terminal.typed_lines(), as_json=as_json)
+    if url:
+        from feida import remote_chat
 
+        remote_chat.converse(url, bot, typed_lines(), as_json=as_json)
+    else:
+        from feida import terminal
 
-def _settings(**flags: Any) -> "Settings":
-    from feida.settings import load_settings
-
-    return load_settings(**flags)
+        terminal.converse(settings_from(data=data), bot, typed_lines(), as_json=as_json)
 
 
 def main() -> None:

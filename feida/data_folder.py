@@ -16,6 +16,7 @@ class DataFolder:
         self.database = self.path / "feida.db"
         self.indexes = self.path / "indexes"
         self.api_key_file = self.path / "api-key"
+        self.address_file = self.path / "address"
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             self.indexes.mkdir(exist_ok=True)

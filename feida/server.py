@@ -1,36 +1,44 @@
 """Starts the listeners and the background work, and stops them in the reverse order."""
 
 import asyncio
-import errno
 import gc
 import resource
 import signal
-import socket
 from collections.abc import Coroutine
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import Any
 
 from aiohttp import web
+from pydantic import SecretStr
 
 from agent.service import Agent
 from agent.turn_runner import TurnRunner
 from feida.data_folder import DataFolder
+from feida.listeners import BACKLOG, Listener, address_to_open, open_listeners
+from feida.media_settings import open_media
 from feida.settings import Settings
 from feida.wiring import WEB_CLIENT, Core, describe_mode, open_core
+from gateway.addresses import Addresses
+from gateway.dispatch import Dispatch
 from gateway.http_app import build_app
 from gateway.services import Services
+from gateway.session import CONNECT_SECONDS
 from gateway.tcp import serve_tcp
 from messaging.limits import RateLimit
+from messaging.media import Media
 from messaging.periodic import repeat
 from messaging.service import Messaging
-from storage.errors import OperatorError
+from messaging.sign_in.codes import Codes
+from messaging.sign_in.courier import Courier
+from messaging.sign_in.links import Links, link_address
+from messaging.sign_in.passwords import Passwords
 
-_BACKLOG = 4096
 _SHUTDOWN_SECONDS = 2
 _REFRESH_INDEX_SECONDS = 2
 _RESUME_TURNS_SECONDS = 30
 _CLOSE_SILENT_SECONDS = 2
+_FORGET_CODES_SECONDS = 600
 
 
 async def serve(settings: Settings) -> None:
@@ -40,16 +48,19 @@ async def serve(settings: Settings) -> None:
     async with AsyncExitStack() as stack:
         stack.enter_context(folder.held_by_server())
         # Bound first, so that a taken port fails before anything is changed.
-        http = stack.enter_context(_bind(settings.host, settings.port, "--port"))
-        tcp = stack.enter_context(_bind(settings.host, settings.tcp_port, "--tcp-port"))
+        http, tcp = stack.enter_context(open_listeners(settings))
         core = await stack.enter_async_context(open_core(settings))
-        messaging = await Messaging.open(core.database, rate_limits=settings.rate_limits)
+        media = await stack.enter_async_context(open_media(settings, folder.path, core.database))
+        messaging = await Messaging.open(core.database)
         stack.push_async_callback(messaging.close)
         messaging.sending.turn_taker = runner = TurnRunner(core.agent, messaging)
         stack.push_async_callback(runner.close)
         await runner.resume()
 
-        services = _services(settings, folder, core, messaging)
+        services = _services(settings, folder, core, messaging, media, http)
+        address = address_to_open(settings, http.port)
+        folder.address_file.write_text(address)
+        admin_link = await services.links.make_for_first_admin()
         await _listen(stack, services, http, tcp)
         for job in (
             _warm_up(core.agent),
@@ -57,39 +68,79 @@ async def serve(settings: Settings) -> None:
             repeat(core.agent.refresh, _REFRESH_INDEX_SECONDS),
             repeat(runner.resume, _RESUME_TURNS_SECONDS),
             repeat(services.sessions.close_silent, _CLOSE_SILENT_SECONDS),
+            repeat(services.codes.forget_expired, _FORGET_CODES_SECONDS),
         ):
             _run_beside(stack, job)
 
         stop = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        print(_banner(settings, folder, core, http, tcp), flush=True)
+        print(_banner(settings, folder, core, address, tcp, admin_link), flush=True)
         await stop.wait()
 
 
-def _services(settings: Settings, folder: DataFolder, core: Core, messaging: Messaging) -> Services:
-    limit = partial(RateLimit, enabled=settings.rate_limits)
+def _services(
+    settings: Settings,
+    folder: DataFolder,
+    core: Core,
+    messaging: Messaging,
+    media: Media,
+    http: Listener,
+) -> Services:
+    database, has_limits = core.database, settings.rate_limits
+    limit = partial(RateLimit, enabled=has_limits)
+    courier = Courier(
+        _reveal(settings.smtp_url),
+        settings.smtp_from,
+        _reveal(settings.code_hook_url),
+        _reveal(settings.code_hook_token),
+    )
     return Services(
-        core.database,
+        database,
         messaging,
+        media,
         core.agent,
-        settings.api_key.get_secret_value() if settings.api_key else folder.api_key(),
+        Dispatch(messaging, media, rate_limits=has_limits),
+        Addresses(
+            settings.public_url,
+            settings.trusted_proxies,
+            "https" if http.tls else "http",
+            http.port,
+        ),
+        Codes(
+            database,
+            messaging.users,
+            messaging.logins,
+            courier.deliver,
+            sign_up=settings.sign_up == "open",
+            rate_limits=has_limits,
+        ),
+        Passwords(database, messaging.logins, rate_limits=has_limits),
+        Links(database),
+        _reveal(settings.api_key) or folder.api_key(),
         settings.guests,
         guest_rate=limit("new guests from this address", per_second=1, burst=120),
         question_rate=limit("questions", per_second=1, burst=120),
     )
 
 
-async def _listen(
-    stack: AsyncExitStack, services: Services, http: socket.socket, tcp: socket.socket
-) -> None:
+def _reveal(secret: SecretStr | None) -> str:
+    return secret.get_secret_value() if secret else ""
+
+
+async def _listen(stack: AsyncExitStack, services: Services, http: Listener, tcp: Listener) -> None:
     app = build_app(services, WEB_CLIENT)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
     await runner.setup()
     stack.push_async_callback(runner.cleanup)
-    await web.SockSite(runner, http, backlog=_BACKLOG).start()
-    on_connection = partial(serve_tcp, services.messaging, services.sessions)
-    listener = await asyncio.start_server(on_connection, sock=tcp, backlog=_BACKLOG)
+    await web.SockSite(runner, http.socket, ssl_context=http.tls, backlog=BACKLOG).start()
+    listener = await asyncio.start_server(
+        partial(serve_tcp, services),
+        sock=tcp.socket,
+        backlog=BACKLOG,
+        ssl=tcp.tls,
+        ssl_handshake_timeout=CONNECT_SECONDS if tcp.tls else None,
+    )
     stack.callback(services.sessions.close_all)
     # Before connections close, so that what was already sent is acknowledged.
     stack.push_async_callback(_drain_briefly, services.messaging)
@@ -114,17 +165,6 @@ def _run_beside(stack: AsyncExitStack, job: Coroutine[Any, Any, None]) -> None:
     stack.callback(task.cancel)
 
 
-def _bind(host: str, port: int, flag: str) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        return socket.create_server((host, port), family=family, backlog=_BACKLOG)
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            raise OperatorError(f"Port {port} is taken. Choose another with {flag}.") from error
-        reason = str(error.strerror).partition(" (while")[0]
-        raise OperatorError(f"Cannot listen on {host}:{port}: {reason}.") from error
-
-
 def _allow_many_connections() -> None:
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):  # macOS reports a hard limit that it will not grant.
@@ -132,18 +172,22 @@ def _allow_many_connections() -> None:
 
 
 def _banner(
-    settings: Settings, folder: DataFolder, core: Core, http: socket.socket, tcp: socket.socket
+    settings: Settings,
+    folder: DataFolder,
+    core: Core,
+    address: str,
+    tcp: Listener,
+    admin_link: str | None,
 ) -> str:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-    host = f"[{host}]" if ":" in host else host
-    address = settings.public_url or f"http://{host}:{http.getsockname()[1]}"
     lines = [
         f"Feida is running. Open {address}",
         f"  Bots      {describe_mode(settings)}",
         f"  Database  {core.database.label}",
-        f"  TCP       port {tcp.getsockname()[1]}, for the mobile apps",
+        f"  TCP       {tcp.host} port {tcp.port}, {'with' if tcp.tls else 'without'} TLS",
         f"  API key   {'as set' if settings.api_key else f'in {folder.api_key_file}'}",
     ]
+    if admin_link:
+        lines.append(f"  Admin     none yet. Create one at {link_address(address, admin_link)}")
     if not WEB_CLIENT.is_dir():
         lines.append("  The web client is not built: run `make run` in this checkout.")
     return "\n".join(lines)

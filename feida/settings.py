@@ -4,28 +4,40 @@ import os
 import re
 import tomllib
 from difflib import get_close_matches
+from email.utils import parseaddr
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import Field, FilePath, SecretStr, ValidationError, field_validator
+from pydantic import (
+    Field,
+    FilePath,
+    IPvAnyNetwork,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import (
     BaseSettings,
+    NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
     TomlConfigSettingsSource,
 )
 
 from agent.models import Effort, Thinking
+from feida.media_settings import MediaSettings
 from storage.errors import OperatorError
 
 _FILE = "feida.toml"
 _PREFIX = "FEIDA_"
 _FAST_MODEL = "claude-haiku-5-5"
 _Port: TypeAlias = Annotated[int, Field(ge=0, le=65535)]
+_SMTP_URL = re.compile(r"smtps?://([^:/?#]+:[^/?#]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/?")
 _MYSQL_URL = re.compile(r"mysql://[^:/@]+(:.*)?@([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/[^/?]+(\?.*)?")
 
 
-class Settings(BaseSettings):
+class Settings(BaseSettings, MediaSettings):
     model_config = SettingsConfigDict(
         env_prefix=_PREFIX, env_ignore_empty=True, toml_file=_FILE, extra="forbid"
     )
@@ -33,7 +45,13 @@ class Settings(BaseSettings):
     data: Path = Path("data")
     host: str = "127.0.0.1"
     port: _Port = 8083
+    tcp_host: str | None = None
     tcp_port: _Port = 9001
+    tls_cert: FilePath | None = None
+    tls_key: FilePath | None = None
+    tcp_tls_cert: FilePath | None = None
+    tcp_tls_key: FilePath | None = None
+    trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode] = []
     public_url: str | None = None
     database_url: SecretStr | None = None
     database_password_file: FilePath | None = None
@@ -42,6 +60,12 @@ class Settings(BaseSettings):
     guests: bool = True
     rate_limits: bool = True
     support_contact: str = ""
+
+    sign_up: Literal["open", "closed"] = "closed"
+    smtp_url: SecretStr | None = None
+    smtp_from: str = Field("", validate_default=True)
+    code_hook_url: SecretStr | None = None
+    code_hook_token: SecretStr | None = None
 
     anthropic_api_key: SecretStr | None = Field(None, validation_alias="anthropic_api_key")
     anthropic_base_url: str | None = Field(None, validation_alias="anthropic_base_url")
@@ -81,14 +105,34 @@ class Settings(BaseSettings):
             raise ValueError("this version runs as one node, so leave it unset")
         return value
 
-    @field_validator("public_url", "anthropic_base_url")
+    @field_validator("public_url", "anthropic_base_url", "code_hook_url")
     @classmethod
-    def _is_web_address(cls, value: str | None) -> str | None:
-        if value and not re.match(r"https?://[^\s/]", value):
+    def _is_web_address(cls, value: str | SecretStr | None) -> str | SecretStr | None:
+        text = value.get_secret_value() if isinstance(value, SecretStr) else value
+        if text and not re.match(r"https?://[^\s/]", text):
             raise ValueError("it must start with http:// or https://")
-        return value and value.rstrip("/")
+        return value.rstrip("/") if isinstance(value, str) else value
 
-    @field_validator("api_key", "anthropic_api_key")
+    @field_validator("trusted_proxies", mode="before")
+    @classmethod
+    def _split(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("smtp_url")
+    @classmethod
+    def _is_smtp(cls, value: SecretStr | None) -> SecretStr | None:
+        if value and not _SMTP_URL.fullmatch(value.get_secret_value()):
+            raise ValueError("write it as smtp://user:password@host:port, or with smtps://")
+        return value
+
+    @field_validator("smtp_from")
+    @classmethod
+    def _names_a_sender(cls, value: str, info: ValidationInfo) -> str:
+        if info.data.get("smtp_url") and not (value.isprintable() and "@" in parseaddr(value)[1]):
+            raise ValueError("SMTP needs the sender's e-mail address")
+        return value
+
+    @field_validator("api_key", "anthropic_api_key", "code_hook_token")
     @classmethod
     def _fits_a_header(cls, value: SecretStr | None) -> SecretStr | None:
         if value and not re.fullmatch(r"[!-~]+", value.get_secret_value()):

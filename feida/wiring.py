@@ -31,15 +31,24 @@ class Core:
 
 
 @asynccontextmanager
+async def open_database(settings: Settings) -> AsyncIterator[Database]:
+    """Migrated, and with the bots' ids taken before anyone else can have them."""
+    database = _database(settings, DataFolder(settings.data))
+    try:
+        await migrate(database)
+        for bot in (ASSISTANT, GUIDE):
+            await register(database, Users(database), bot)
+        yield database
+    finally:
+        await database.close()
+
+
+@asynccontextmanager
 async def open_core(settings: Settings) -> AsyncIterator[Core]:
     folder = DataFolder(settings.data)
-    database = _database(settings, folder)
     async with AsyncExitStack() as stack:
-        stack.push_async_callback(database.close)
-        await migrate(database)
+        database = await stack.enter_async_context(open_database(settings))
         bots = [_assistant(settings), GUIDE]
-        for bot in bots:
-            await register(database, Users(database), bot)
         knowledge = KnowledgeStore(database)
         await ingest_manual(knowledge, GUIDE.id, MANUAL)
         agent = Agent(bots, knowledge, folder.indexes, _model_settings(settings))

@@ -1,19 +1,131 @@
-"""The one table from request to handler, for both transports.
+"""The one table from request to handler, for both transports: who may ask, and how often."""
 
-A handler answers its frame through the session, or raises Refused.
-"""
-
+import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from messaging.access import access_conversation, access_profiles
+from messaging.access import keep_guests_out
+from messaging.feed import Feed
+from messaging.limits import RateLimit
+from messaging.media import Media
+from messaging.service import Messaging
 from protocol import replies, requests
 from protocol.errors import MalformedFrame, Refused
 from protocol.requests import Frame
 
 if TYPE_CHECKING:
     from gateway.session import Session
+
+Asked = TypeVar("Asked", bound=requests.Request)
+Handler: TypeAlias = Callable[["Session", Frame, Any], Awaitable[None]]
+"""It answers its frame through the session, or raises Refused."""
+
+# Uses a second, and in a burst. Each request type has its own allowance, for each user.
+_FLOOD = (200, 20_000)  # The newer clients send one of these for every message they pull.
+_SENDS = (100, 5000)
+_READS = (20, 1000)
+_CHANGES = (2, 200)
+_APPROACHES = (0.2, 60)  # What could be used to list users, or to pester them.
+
+
+class Dispatch:
+    def __init__(self, messaging: Messaging, media: Media, *, rate_limits: bool) -> None:
+        self.messaging = messaging
+        self._media = media
+        self._has_limits = rate_limits
+        self.connects = self._limit((5, 100))
+        self._sends = self._limit(_SENDS)
+        self._rewinds = self._limit(_READS)
+        self.handlers: dict[type[requests.Request], Handler] = {
+            requests.Connect: _connect_again,
+            requests.Ping: _ping,
+            requests.Disconnect: self._disconnect,
+            requests.Send: self._send,
+            requests.Pull: self._pull,
+            requests.Unusable: _unusable,
+        }
+        profiles, friends, groups = messaging.profiles, messaging.friends, messaging.groups
+        for_all = partial(self._route, admits_guests=True)
+        route = self._route
+        for_all(requests.LoadHistory, messaging.history, _READS)
+        for_all(requests.Recall, messaging.recalls.recall, _CHANGES)
+        for_all(requests.GetProfiles, profiles.read, _FLOOD)
+        route(requests.SearchUsers, profiles.search, _APPROACHES)
+        route(requests.EditProfile, profiles.edit, _CHANGES)
+        for_all(requests.GetFriends, friends.read, _READS)
+        for_all(requests.GetFriendRequests, friends.read_requests, _READS)
+        route(requests.RequestFriend, friends.ask, _APPROACHES)
+        route(requests.MarkFriendRequestsRead, friends.mark_read, _CHANGES)
+        route(requests.AnswerFriendRequest, friends.answer, _CHANGES)
+        route(requests.SetAlias, friends.set_alias, _CHANGES)
+        route(requests.CreateGroup, groups.create, _APPROACHES)
+        route(requests.GetGroups, groups.describe, _FLOOD)
+        route(requests.GetMembers, groups.members, _READS)
+        route(requests.AddMembers, groups.add, _CHANGES)
+        route(requests.RemoveMembers, groups.remove, _CHANGES)
+        route(requests.EditGroup, groups.edit, _CHANGES)
+        route(requests.LeaveGroup, groups.leave, _CHANGES)
+        route(requests.DissolveGroup, groups.dissolve, _CHANGES)
+        for_all(requests.FileReport, messaging.reports.file, _FLOOD)
+        for_all(requests.GetReports, messaging.reports.read, _READS)
+        for_all(requests.GetSettings, messaging.settings.read, _READS)
+        for_all(requests.PutSetting, messaging.settings.put, _READS)
+        for_all(requests.GetUploadUrl, self._grant_upload, _CHANGES)
+
+    def _limit(self, rate: tuple[float, int]) -> RateLimit:
+        return RateLimit("requests", per_second=rate[0], burst=rate[1], enabled=self._has_limits)
+
+    def _route(
+        self,
+        kind: type[Asked],
+        serve: Callable[[Feed, Asked], Awaitable[replies.Reply | None]],
+        rate: tuple[float, int],
+        *,
+        admits_guests: bool = False,
+    ) -> None:
+        limit = self._limit(rate)
+
+        async def handle(session: "Session", frame: Frame, request: Asked) -> None:
+            login = session.feed.login
+            limit.spend(login.user_id)
+            if not admits_guests:
+                keep_guests_out(login)
+            session.reply(frame, await serve(session.feed, request) or replies.Done())
+
+        self.handlers[kind] = handle
+
+    async def _disconnect(
+        self, session: "Session", frame: Frame, request: requests.Disconnect
+    ) -> None:
+        if request.log_out:
+            await self.messaging.logins.revoke(session.feed.login)
+            self.messaging.hub.log_out(session.feed.login)
+        session.close()
+
+    async def _send(self, session: "Session", frame: Frame, request: requests.Send) -> None:
+        self._sends.spend(session.feed.login.user_id)
+        # The reply comes later, so that pipelined sends share a commit.
+        report = partial(session.send_finished, frame)
+        await self.messaging.sending.send(session.feed, request, report)
+        session.send_started()
+
+    async def _pull(self, session: "Session", frame: Frame, request: requests.Pull) -> None:
+        feed = session.feed
+        is_first = not feed.has_synced
+        if await feed.pull(request, partial(session.reply, frame)):
+            # No client survives a refused pull, so one who keeps starting over is slowed instead.
+            await asyncio.sleep(self._rewinds.borrow(feed.login.user_id))
+        if is_first:
+            await self.messaging.reports.announce_stored(feed)
+
+    async def _grant_upload(
+        self, origin: Feed, request: requests.GetUploadUrl
+    ) -> replies.UploadUrl:
+        grant = await self._media.grant(
+            origin.login, request.media_type, request.key, origin.device.base_url
+        )
+        return replies.UploadUrl(grant.url, grant.domain)
 
 
 async def _connect_again(session: "Session", frame: Frame, request: requests.Connect) -> None:
@@ -25,59 +137,5 @@ async def _ping(session: "Session", frame: Frame, request: requests.Ping) -> Non
         session.reply(frame, replies.Pong())
 
 
-async def _disconnect(session: "Session", frame: Frame, request: requests.Disconnect) -> None:
-    if request.log_out:
-        await session.messaging.logins.revoke(session.feed.login)
-        session.messaging.hub.log_out(session.feed.login)
-    session.close()
-
-
-async def _send(session: "Session", frame: Frame, request: requests.Send) -> None:
-    # The reply comes later, so that pipelined sends share a commit.
-    report = partial(session.send_finished, frame)
-    await session.messaging.sending.send(session.feed, request, report)
-    session.send_started()
-
-
-async def _pull(session: "Session", frame: Frame, request: requests.Pull) -> None:
-    await session.feed.pull(request, partial(session.reply, frame))
-
-
-async def _load_history(session: "Session", frame: Frame, request: requests.LoadHistory) -> None:
-    messaging, login = session.messaging, session.feed.login
-    await access_conversation(messaging.users, login, request.conversation)
-    page = await messaging.archive.history(login.user_id, request)
-    session.reply(frame, replies.History(page, login.user_id))
-
-
-async def _get_friends(session: "Session", frame: Frame, request: requests.GetFriends) -> None:
-    session.reply(frame, replies.Friends(await session.messaging.users.bots()))
-
-
-async def _get_friend_requests(
-    session: "Session", frame: Frame, request: requests.GetFriendRequests
-) -> None:
-    session.reply(frame, replies.NoFriendRequests())
-
-
-async def _get_profiles(session: "Session", frame: Frame, request: requests.GetProfiles) -> None:
-    profiles = await access_profiles(session.messaging.users, session.feed.login, request.user_ids)
-    session.reply(frame, replies.Profiles(profiles))
-
-
 async def _unusable(session: "Session", frame: Frame, request: requests.Unusable) -> None:
     raise Refused(request.status, "the request is unknown or does not parse")
-
-
-HANDLERS: dict[type[requests.Request], Callable[["Session", Frame, Any], Awaitable[None]]] = {
-    requests.Connect: _connect_again,
-    requests.Ping: _ping,
-    requests.Disconnect: _disconnect,
-    requests.Send: _send,
-    requests.Pull: _pull,
-    requests.LoadHistory: _load_history,
-    requests.GetFriends: _get_friends,
-    requests.GetFriendRequests: _get_friend_requests,
-    requests.GetProfiles: _get_profiles,
-    requests.Unusable: _unusable,
-}

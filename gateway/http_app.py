@@ -6,7 +6,7 @@ from pathlib import Path
 from aiohttp import web
 from sqlalchemy import literal, select
 
-from gateway import agent_routes, login_routes
+from gateway import agent_routes, code_routes, config_routes, login_routes, media_routes
 from gateway.http_json import errors_as_json, json_response
 from gateway.services import SERVICES, Services
 from gateway.websocket import serve_websocket
@@ -14,9 +14,10 @@ from storage.database import DATABASE_ERRORS
 
 MAX_BODY_BYTES = 2**20
 _READY_SECONDS = 3
+_PORTRAITS = Path(__file__).parent / "portraits"
 _SECURITY_HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+        "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; "
         "frame-ancestors 'self'"
     ),
     "X-Content-Type-Options": "nosniff",
@@ -32,7 +33,10 @@ def build_app(services: Services, web_client: Path) -> web.Application:
     app[SERVICES] = services
     app.on_response_prepare.append(_add_headers)
     app.add_routes([web.get("/health", _health), web.get("/ready", _ready)])
-    app.add_routes([web.get("/ws", serve_websocket), *login_routes.routes, *agent_routes.routes])
+    app.add_routes([web.get("/ws", serve_websocket), web.static("/portraits", _PORTRAITS)])
+    for module in (login_routes, code_routes, config_routes, agent_routes):
+        app.add_routes(module.routes)
+    media_routes.add_routes(app, services.media)
     if web_client.is_dir():
         app.add_routes([web.get("/", page), web.static("/assets", web_client / "assets")])
     return app
@@ -41,10 +45,14 @@ def build_app(services: Services, web_client: Path) -> web.Application:
 async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
     if isinstance(response, web.WebSocketResponse):
         return
-    response.headers.update(_SECURITY_HEADERS)
+    for name, value in _SECURITY_HEADERS.items():
+        response.headers.setdefault(name, value)
     if request.path.startswith("/assets/") and response.status == 200:
         # An asset's name holds a hash of its content.
         response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
+    elif request.path.startswith("/portraits/"):
+        # The old web client draws portraits on a canvas, from another origin.
+        response.headers["Access-Control-Allow-Origin"] = "*"
 
 
 async def _health(_request: web.Request) -> web.Response:

@@ -15,7 +15,17 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_HTTP_STATUS = {Status.NO_PERMISSION: 403, Status.NOT_FOUND: 404, Status.RATE_LIMITED: 429}
+_HTTP_STATUS = {
+    Status.BAD_CREDENTIALS: 401,
+    Status.NO_PERMISSION: 403,
+    Status.NOT_FOUND: 404,
+    Status.RATE_LIMITED: 429,
+    Status.SERVER_ERROR: 503,
+}
+
+
+def http_status(status: Status) -> int:
+    return _HTTP_STATUS.get(status, 400)
 
 
 async def read_json(request: web.Request, shape: type[T]) -> T:
@@ -40,7 +50,7 @@ async def errors_as_json(request: web.Request, handler: Handler) -> web.StreamRe
     try:
         return await handler(request)
     except Refused as refusal:
-        return json_response({"error": str(refusal)}, _HTTP_STATUS.get(refusal.status, 400))
+        return json_response({"error": str(refusal)}, http_status(refusal.status))
     except web.HTTPError as error:
         response = json_response({"error": error.text}, error.status)
         for name in ("Allow", "WWW-Authenticate"):

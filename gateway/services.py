@@ -1,13 +1,19 @@
-"""What the HTTP routes are given to work with."""
+"""What the listeners and routes are given to work with."""
 
 from dataclasses import dataclass, field
 
 from aiohttp import web
 
 from agent.service import Agent
+from gateway.addresses import Addresses
+from gateway.dispatch import Dispatch
 from gateway.session import Sessions
 from messaging.limits import RateLimit
+from messaging.media import Media
 from messaging.service import Messaging
+from messaging.sign_in.codes import Codes
+from messaging.sign_in.links import Links
+from messaging.sign_in.passwords import Passwords
 from storage.database import Database
 
 
@@ -15,7 +21,13 @@ from storage.database import Database
 class Services:
     database: Database
     messaging: Messaging
+    media: Media
     agent: Agent
+    dispatch: Dispatch
+    addresses: Addresses
+    codes: Codes
+    passwords: Passwords
+    links: Links
     api_key: str = field(repr=False)
     allows_guests: bool
     guest_rate: RateLimit

@@ -5,14 +5,15 @@ import logging
 from abc import ABC, abstractmethod
 from time import monotonic
 
-from gateway.dispatch import HANDLERS
+from gateway.dispatch import Dispatch
 from messaging.clock import now_ms
 from messaging.feed import Feed
-from messaging.service import Messaging
 from protocol import replies, requests
 from protocol.errors import MalformedFrame, Refused, Status
+from protocol.markup import defuse_outgoing
 from protocol.requests import Frame
 from storage.database import DATABASE_ERRORS, driver_error
+from storage.tables import ID_LENGTH
 
 log = logging.getLogger(__name__)
 
@@ -30,11 +31,17 @@ class Session(ABC):
     feed: Feed
     """Set by a valid CONNECT, before any handler runs."""
 
-    def __init__(self, messaging: Messaging, transport: asyncio.WriteTransport) -> None:
-        self.messaging = messaging
+    def __init__(
+        self, dispatch: Dispatch, transport: asyncio.WriteTransport, address: str, base_url: str
+    ) -> None:
+        self.base_url = base_url
+        self.is_native = False
+        self.heard_at = monotonic()
+        self._dispatch = dispatch
+        self._address = address
         self.is_open = True
         self.is_connected = False
-        self.deadline = monotonic() + CONNECT_SECONDS
+        self.deadline = self.heard_at + CONNECT_SECONDS
         self._transport = transport
         self._frames = 0
         self._sends_in_flight = 0
@@ -58,14 +65,14 @@ class Session(ABC):
         if not self.is_connected:
             await self._connect(frame)
             return
-        self.deadline = monotonic() + self.idle_seconds
+        self.note_alive()
         try:
-            await HANDLERS[type(frame.request)](self, frame, frame.request)
+            await self._dispatch.handlers[type(frame.request)](self, frame, frame.request)
         except Refused as refusal:
-            self._refuse(frame, refusal.status)
+            self._refuse(frame, refusal)
         except DATABASE_ERRORS as error:
             log.error("A request failed: %s", driver_error(error))
-            self._refuse(frame, Status.SERVER_ERROR)
+            self._refuse(frame, Refused(Status.SERVER_ERROR, "the database is not answering"))
         self._frames += 1
         if self._sends_in_flight >= _MAX_SENDS_IN_FLIGHT:
             self._sends_settled = asyncio.get_running_loop().create_future()
@@ -73,10 +80,18 @@ class Session(ABC):
         elif self._frames % _FRAMES_PER_TURN == 0:
             await asyncio.sleep(0)  # Buffered frames are read without yielding to anyone else.
 
+    def note_alive(self) -> None:
+        self.heard_at = monotonic()
+        self.deadline = self.heard_at + self.idle_seconds
+
     def reply(self, frame: Frame, reply: replies.Reply) -> None:
+        if not self.is_native:
+            reply = defuse_outgoing(reply)
         self.write(self.wrap(self.encoder.encode_reply(frame, reply)))
 
     def push(self, push: replies.Push) -> None:
+        if not self.is_native:
+            push = defuse_outgoing(push)
         self.write(self.wrap(self.encoder.encode_push(push)))
 
     def send_started(self) -> None:
@@ -84,7 +99,7 @@ class Session(ABC):
 
     def send_finished(self, frame: Frame, result: replies.Sent | Refused) -> None:
         if isinstance(result, Refused):
-            self._refuse(frame, result.status)
+            self._refuse(frame, result)
         else:
             self.reply(frame, result)
         self._sends_in_flight -= 1
@@ -118,7 +133,7 @@ class Session(ABC):
         """Call once, when no more frames will come."""
         self.close()
         if self.is_connected:
-            self.messaging.hub.leave(self.feed)
+            self._dispatch.messaging.hub.leave(self.feed)
         if self._transport.get_write_buffer_size():
             asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self._transport.abort)
 
@@ -126,28 +141,35 @@ class Session(ABC):
         request = frame.request
         if not isinstance(request, requests.Connect):
             raise MalformedFrame("the first frame must be CONNECT")
+        messaging = self._dispatch.messaging
+        self.is_native = request.is_native
         try:
-            login = await self.messaging.logins.by_password(
+            self._dispatch.connects.spend(f"{self._address} {request.user_id[:ID_LENGTH]}")
+            login = await messaging.logins.by_password(
                 request.user_id, request.client_id, request.password
             )
             if login is None:
                 self.refuse_login(frame)
                 return
-            self.feed = await self.messaging.hub.join(login, self)
+            settings_head = await messaging.settings.head(login.user_id)
+            self.feed = await messaging.hub.join(login, self)
+        except Refused:
+            self.close()
+            return
         except DATABASE_ERRORS as error:
             # No refusal: the login may be good, and old Android would reset its cursor.
             log.error("A login could not be checked: %s", driver_error(error))
             self.close()
             return
         self.is_connected = self.feed.is_live = True
-        self.deadline = monotonic() + self.idle_seconds
-        self.reply(frame, replies.Connected(self.feed.head, now_ms()))
+        self.note_alive()
+        self.reply(frame, replies.Connected(self.feed.head, now_ms(), settings_head))
 
-    def _refuse(self, frame: Frame, status: Status) -> None:
+    def _refuse(self, frame: Frame, refusal: Refused) -> None:
         if isinstance(frame.request, requests.Pull | requests.Disconnect) or frame.sub == "MP":
             self.close()  # Clients never repeat a failed pull, but they do reconnect.
         else:
-            self.write(self.wrap(self.encoder.encode_refusal(frame, status)))
+            self.write(self.wrap(self.encoder.encode_refusal(frame, refusal)))
 
 
 class Sessions(set[Session]):

@@ -3,9 +3,9 @@
 import asyncio
 from contextlib import suppress
 
-from gateway.session import Session, Sessions
-from messaging.service import Messaging
-from protocol import tcp_codec
+from gateway.services import Services
+from gateway.session import Session
+from protocol import tcp_replies, tcp_requests
 from protocol.errors import MalformedFrame
 from protocol.model import MAX_FRAME_BYTES
 from protocol.requests import Frame
@@ -18,7 +18,7 @@ _READ_BYTES = 65_536
 class TcpSession(Session):
     is_mobile = True
     idle_seconds = 15 * 60  # Old Android's pings grow to 12 minutes apart.
-    encoder = tcp_codec
+    encoder = tcp_replies
 
     def wrap(self, payload: bytes) -> bytes:
         return payload
@@ -27,25 +27,27 @@ class TcpSession(Session):
         return b""
 
     def refuse_login(self, frame: Frame) -> None:
-        self.write(tcp_codec.encode_login_refusal(frame))
+        self.write(tcp_replies.encode_login_refusal(frame))
         self.close()
 
 
 async def serve_tcp(
-    messaging: Messaging,
-    sessions: Sessions,
-    reader: asyncio.StreamReader,
-    writer: asyncio.StreamWriter,
+    services: Services, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
 ) -> None:
-    session = TcpSession(messaging, writer.transport)
+    theirs, ours = writer.get_extra_info("peername"), writer.get_extra_info("sockname")
+    if not theirs or not ours:
+        writer.close()  # It was reset before it could be served.
+        return
+    base_url = services.addresses.base_url_at(ours[0])
+    session = TcpSession(services.dispatch, writer.transport, theirs[0], base_url)
     parser = PacketParser(_MAX_CONNECT_BYTES)
-    sessions.add(session)
+    services.sessions.add(session)
     try:
         with suppress(MalformedFrame, OSError):
             while session.is_open and (data := await reader.read(_READ_BYTES)):
                 for packet in parser.feed(data):
-                    await session.receive(tcp_codec.decode(packet))
+                    await session.receive(tcp_requests.decode(packet))
                     parser.max_body = MAX_FRAME_BYTES
     finally:
-        sessions.remove(session)
+        services.sessions.remove(session)
         session.finish()

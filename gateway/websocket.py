@@ -6,7 +6,6 @@ and a commit must reach every recipient, in order, without waiting on any of the
 
 import struct
 from contextlib import suppress
-from time import monotonic
 
 from aiohttp import WSCloseCode, WSMsgType, web
 
@@ -48,11 +47,12 @@ def _control_frame(kind: WSMsgType, payload: bytes) -> bytes:
 
 async def serve_websocket(request: web.Request) -> web.WebSocketResponse:
     services = request.app[SERVICES]
+    address, base_url = services.addresses.caller(request), services.addresses.base_url(request)
     socket = web.WebSocketResponse(max_msg_size=MAX_FRAME_BYTES, compress=False, autoping=False)
     await socket.prepare(request)
     if request.transport is None:
         return socket
-    session = WebSocketSession(services.messaging, request.transport)
+    session = WebSocketSession(services.dispatch, request.transport, address, base_url)
     services.sessions.add(session)
     try:
         with suppress(MalformedFrame):
@@ -63,7 +63,7 @@ async def serve_websocket(request: web.Request) -> web.WebSocketResponse:
                 elif message.type is WSMsgType.PING:
                     session.write(_control_frame(WSMsgType.PONG, message.data))
                     if session.is_connected:
-                        session.deadline = monotonic() + session.idle_seconds
+                        session.note_alive()
                 elif message.type is not WSMsgType.PONG:
                     break
     finally:

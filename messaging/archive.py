@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any, TypeAlias
 
-from sqlalchemy import Row, select
+from sqlalchemy import Row, Select, select
 
 from messaging.clock import first_id_at
 from messaging.records import EVERYONE, VISIBLE_MESSAGES, conversation_key, from_row
@@ -16,9 +16,11 @@ from storage.tables import inbox_entries, inboxes, messages
 Entry: TypeAlias = tuple[int, Message]
 """An inbox sequence and its message."""
 
-MAX_PULL_ENTRIES = 500
+MAX_PULL_ENTRIES = 1000
 MAX_HISTORY_COUNT = 200
 _MAX_PAGE_BYTES = 3 * 2**20
+_MAX_IDS_A_QUERY = 1000
+_MAX_NOTED_RECALLS = 1000
 # Times in milliseconds lie below this, and message ids far above.
 _CLOCK_ID_LIMIT = 2**43
 _CLOCK_ID_LOOKBACK = 1000
@@ -27,6 +29,13 @@ _CLOCK_ID_LOOKBACK = 1000
 class Archive:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._just_recalled: dict[int, Message] = {}
+
+    def note_recall(self, message: Message) -> None:
+        """A read that began before the recall must not hand out the old text after its RMN."""
+        self._just_recalled[message.id] = message
+        if len(self._just_recalled) > _MAX_NOTED_RECALLS:
+            del self._just_recalled[next(iter(self._just_recalled))]
 
     async def heads(self, user_ids: Sequence[str]) -> dict[str, int]:
         query = select(inboxes).where(inboxes.c.user_id.in_(user_ids))
@@ -42,34 +51,29 @@ class Archive:
             .order_by(inbox_entries.c.sequence)
             .limit(MAX_PULL_ENTRIES)
         )
-        page = _within_budget(listed)
+        page = within_budget(listed)
         found = await self.by_id(row.id for row in page)
         is_cut = len(page) < len(listed) or len(page) == MAX_PULL_ENTRIES
         entries = [(row.sequence, found[row.id]) for row in page if row.id in found]
         return entries, page[-1].sequence if is_cut else through
 
-    async def history(self, user_id: str, request: LoadHistory) -> list[Message]:
-        """Newest first."""
+    async def history(self, user_id: str, request: LoadHistory, first_id: int) -> list[Message]:
+        """Newest first, and none below `first_id`."""
         key = conversation_key(user_id, request.conversation)
         before = request.before if request.before > 0 else MAX_INT64
         if before < _CLOCK_ID_LIMIT:
             before = await self._resolve_clock_id(user_id, key, before)
-        listed = await self._database.rows(
-            select(messages.c.id, messages.c.size)
-            .where(messages.c.conversation == key, messages.c.id < before)
-            .where(messages.c.in_history, messages.c.audience == EVERYONE)
-            .order_by(messages.c.id.desc())
-            .limit(min(max(request.count, 0), MAX_HISTORY_COUNT))
-        )
-        found = await self.by_id(row.id for row in _within_budget(listed))
+        count = min(max(request.count, 0), MAX_HISTORY_COUNT)
+        listed = await self._database.rows(newest_of(key, first_id, before - 1).limit(count))
+        found = await self.by_id(row.id for row in within_budget(listed))
         return [found[message_id] for message_id in sorted(found, reverse=True)]
 
     async def by_id(self, message_ids: Iterable[int]) -> dict[int, Message]:
-        wanted = list(message_ids)
-        if not wanted:
-            return {}
-        rows = await self._database.rows(VISIBLE_MESSAGES.where(messages.c.id.in_(wanted)))
-        return {row.id: from_row(row) for row in rows}
+        wanted, rows = list(message_ids), []
+        for start in range(0, len(wanted), _MAX_IDS_A_QUERY):
+            part = wanted[start : start + _MAX_IDS_A_QUERY]
+            rows += [*await self._database.rows(VISIBLE_MESSAGES.where(messages.c.id.in_(part)))]
+        return {row.id: self._just_recalled.get(row.id) or from_row(row) for row in rows}
 
     async def _resolve_clock_id(self, user_id: str, key: str, clock_id: int) -> int:
         recent = (
@@ -84,6 +88,16 @@ class Archive:
         return message_id or first_id_at(clock_id)
 
 
-def _within_budget(rows: Sequence[Row[*tuple[Any, ...]]]) -> Sequence[Row[*tuple[Any, ...]]]:
+def newest_of(key: object, first_id: object, last_id: object) -> Select[int, int]:
+    """The ids and sizes in a stretch of a chat's history, newest first."""
+    return (
+        select(messages.c.id, messages.c.size)
+        .where(messages.c.conversation == key, messages.c.id.between(first_id, last_id))
+        .where(messages.c.in_history, messages.c.audience == EVERYONE)
+        .order_by(messages.c.id.desc())
+    )
+
+
+def within_budget(rows: Sequence[Row[*tuple[Any, ...]]]) -> Sequence[Row[*tuple[Any, ...]]]:
     fitting = sum(total <= _MAX_PAGE_BYTES for total in accumulate(row.size for row in rows))
     return rows[: max(fitting, 1)]

@@ -2,24 +2,22 @@
 
 import asyncio
 import logging
-from collections import deque
 from collections.abc import Callable
 from time import monotonic
 
-from messaging.batch import Post, Written, write_batch
+from messaging.batch import Written, write_batch
 from messaging.clock import MessageIds
 from messaging.feed import Feed
 from messaging.hub import Hub
+from messaging.posts import Post, PostQueue, Scope
+from messaging.rosters import Rosters
 from messaging.turns import Turn
 from protocol.errors import Refused, Status
 from storage.database import DATABASE_ERRORS, Database, driver_error, is_conflict
 
 log = logging.getLogger(__name__)
 
-_MAX_BATCH_POSTS = 500
-_MAX_BATCH_BYTES = 2 * 2**20
-_MAX_QUEUED_POSTS = 50_000
-_MAX_QUEUED_BYTES = 128 * 2**20
+_MAX_KNOWN_CHATS = 100_000
 _MAX_CONFLICTS = 5
 _BUSY_SPACING_SECONDS = 0.005
 
@@ -30,22 +28,25 @@ class _BadBatch(Exception):
 
 class Committer:
     def __init__(
-        self, database: Database, ids: MessageIds, hub: Hub, on_turn: Callable[[Turn], None]
+        self,
+        database: Database,
+        ids: MessageIds,
+        hub: Hub,
+        rosters: Rosters,
+        on_turn: Callable[[Turn], None],
     ) -> None:
         self._database = database
         self._ids = ids
         self._hub = hub
+        self._rosters = rosters
         self._on_turn = on_turn
-        self._queue: deque[Post] = deque()
-        self._queued_bytes = 0
+        self._queue = PostQueue()
+        self._known_chats: set[str] = set()
         self._worker: asyncio.Task[None] | None = None
 
     def submit(self, post: Post) -> None:
-        """Posts commit in the order submitted. Raises Refused when the queue is full."""
-        if len(self._queue) >= _MAX_QUEUED_POSTS or self._queued_bytes >= _MAX_QUEUED_BYTES:
-            raise Refused(Status.RATE_LIMITED, "the database is behind")
-        self._queue.append(post)
-        self._queued_bytes += len(post.body)
+        """A sender's posts commit in the order submitted. Raises Refused when the queue is full."""
+        self._queue.put(post)
         if self._worker is None:
             self._worker = asyncio.create_task(self._work())
 
@@ -57,22 +58,13 @@ class Committer:
         try:
             while self._queue:
                 started = monotonic()
-                await self._commit(self._next_batch())
+                await self._commit(self._queue.take_batch())
                 # Under steady load, fewer and fuller commits cost less. A lone sender never waits.
                 pause = started + _BUSY_SPACING_SECONDS - monotonic()
-                if pause > 0 and 0 < len(self._queue) < _MAX_BATCH_POSTS:
+                if pause > 0 and self._queue and not self._queue.is_behind:
                     await asyncio.sleep(pause)
         finally:
             self._worker = None
-
-    def _next_batch(self) -> list[Post]:
-        batch: list[Post] = []
-        size = 0
-        while self._queue and len(batch) < _MAX_BATCH_POSTS and size < _MAX_BATCH_BYTES:
-            batch.append(post := self._queue.popleft())
-            size += len(post.body)
-        self._queued_bytes -= size
-        return batch
 
     async def _commit(self, posts: list[Post]) -> None:
         try:
@@ -103,7 +95,11 @@ class Committer:
                 async with self._database.transaction() as connection:
                     is_writing = True
                     written = await write_batch(
-                        connection, posts, self._ids, look_for_resends=conflicts > 0
+                        Scope(connection, self._rosters),
+                        posts,
+                        self._ids,
+                        self._known_chats,
+                        look_for_resends=conflicts > 0,
                     )
                     is_writing = False
                 return written
@@ -116,6 +112,9 @@ class Committer:
                     raise _BadBatch from error
 
     def _publish(self, written: Written) -> None:
+        if len(self._known_chats) > _MAX_KNOWN_CHATS:
+            self._known_chats.clear()
+        self._known_chats |= written.new_chats
         for post, result in written.results.items():
             post.report(result)
         sequences = written.heads

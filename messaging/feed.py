@@ -6,25 +6,36 @@ another MN.
 """
 
 from collections.abc import Callable
+from time import monotonic
 from typing import Protocol
 
 from messaging.archive import Archive, Entry
+from messaging.backlog import Backlog
+from messaging.clock import now_ms
 from messaging.logins import Login
 from messaging.marks import Marks
 from messaging.streams import StreamLanes
-from protocol.model import Message
+from protocol.model import MEMBER_LEFT, Message
 from protocol.replies import Notice, Pulled, Push
 from protocol.requests import Pull
 
 _MAX_FRESH_ENTRIES = 256
 _MAX_FRESH_BYTES = 256 * 1024
 _MAX_REMEMBERED = 256
+_MAX_FOREIGN_CURSOR = 2**62
+# A push this close to the device's last frame may have crossed it.
+_CROSSING_MS = 5000
 
 
 class Device(Protocol):
     """The connection behind a feed."""
 
     is_mobile: bool
+    is_native: bool
+    base_url: str
+    """Where this device reaches the server's HTTP port."""
+    heard_at: float
+    """When its last frame came, on the monotonic clock."""
 
     def push(self, push: Push) -> None: ...
 
@@ -32,18 +43,24 @@ class Device(Protocol):
 
 
 class Feed:
-    def __init__(self, login: Login, device: Device, archive: Archive, marks: Marks) -> None:
+    def __init__(
+        self, login: Login, device: Device, archive: Archive, backlog: Backlog, marks: Marks
+    ) -> None:
         self.login = login
+        self.key = (login.user_id, login.client_id)
         self.device = device
         self.streams = StreamLanes(device.push, is_mobile=device.is_mobile)
         self.is_live = False
         """From CONNECT_ACK, before which nothing may be pushed, until the connection closes."""
         self.head = 0
         self._archive = archive
+        self._backlog = backlog
         self._marks = marks
         self._covered = 0
         self._resume_mark: int | None = None
-        self._has_synced = False
+        self._recalls_heard_until = 0
+        self.has_synced = False
+        self._synced_at = 0.0
         self._history_through = 0
         """The head when the client last pulled from nothing."""
         self._wants_own = range(0)
@@ -58,16 +75,21 @@ class Feed:
     async def load(self) -> None:
         """Call after joining the hub, so that no commit falls between the two."""
         user_id = self.login.user_id
-        self._resume_mark = await self._marks.of(self.login)
+        if mark := await self._marks.of(self.key):
+            self._resume_mark, self._recalls_heard_until = mark
         self.learn_head((await self._archive.heads([user_id]))[user_id])
         self._covered = self.head
         self._first_unannounced = 0
-        self._forget_fresh()
+        self.forget_fresh()
 
     def end(self) -> None:
-        if self.is_live and not self._has_synced and self._resume_mark is None:
+        if self.is_live and not self.has_synced and self._resume_mark is None:
             # The client may have taken its cursor from CONNECT_ACK, while holding nothing.
-            self._marks.unsaved.setdefault(self.login, 0)
+            self._marks.unsaved.setdefault(self.key, (0, 0))
+        elif self.is_live and 0 < self._synced_at < self.device.heard_at:
+            silent_ms = int((monotonic() - self.device.heard_at) * 1000)
+            self._recalls_heard_until = now_ms() - silent_ms - _CROSSING_MS
+            self._cover(self._covered)
         self.is_live = False
 
     def learn_head(self, head: int) -> None:
@@ -75,7 +97,7 @@ class Feed:
         if head > self.head:
             self._first_unannounced = self._first_unannounced or self.head + 1
             self.head = head
-            self._forget_fresh()
+            self.forget_fresh()
 
     def add(self, sequence: int, message: Message, size: int, origin: "Feed | None") -> None:
         if sequence != self.head + 1:
@@ -88,12 +110,12 @@ class Feed:
                 return
         else:
             self._first_unannounced = self._first_unannounced or sequence
-            if origin is not None and origin.is_live and origin.login == self.login:
+            if origin is not None and origin.is_live and origin.key == self.key:
                 _remember(self._from_other_tabs, sequence)
         self._fresh.append((sequence, message))
         self._fresh_bytes += size
         if len(self._fresh) > _MAX_FRESH_ENTRIES or self._fresh_bytes > _MAX_FRESH_BYTES:
-            self._forget_fresh()
+            self.forget_fresh()
 
     def announce(self) -> None:
         first = self._first_unannounced
@@ -101,13 +123,37 @@ class Feed:
             return
         if self.device.is_mobile:
             _remember(self._unanswered_notices, first)
-        elif not self._has_synced:
+        elif not self.has_synced:
             return  # An MN would move the old web client's cursor past its backlog.
         self._first_unannounced = 0
         self.device.push(Notice(first, self.head))
 
-    async def pull(self, request: Pull, reply: Callable[[Pulled], None]) -> None:
-        after = self._covered if self._answers_notice(request) else self._rewind(request.after)
+    async def pull(self, request: Pull, reply: Callable[[Pulled], None]) -> bool:
+        """Returns whether it started over from the client's own cursor."""
+        if self._answers_notice(request):
+            self._serve(await self._read_page(self._covered), reply)
+            return False
+        user_id, cursor = self.login.user_id, request.after
+        if cursor > self.head:
+            # It comes from another server, and the newer clients never lower a cursor.
+            if cursor < _MAX_FOREIGN_CURSOR:
+                await self._backlog.raise_head(user_id, cursor)
+                self.learn_head(cursor)
+            cursor = 0
+        missed = []
+        if cursor > 0 and not self.has_synced:
+            missed = await self._backlog.recalls_since(user_id, self._recalls_heard_until)
+        after = self._rewind(cursor)
+        if await self._backlog.is_long(user_id, after, self.head):
+            self._serve(await self._read_newest(after), reply)
+        else:
+            self._serve(await self._read_page(after), reply)
+        for recall in missed:
+            self.device.push(recall)
+        self._synced_at = monotonic()
+        return True
+
+    async def _read_page(self, after: int) -> Pulled:
         through = self.head
         entries = self._fresh
         if after == through:
@@ -121,14 +167,31 @@ class Feed:
             ):
                 through = sequence - 1
                 break
-            if not self._already_holds(sequence, message):
+            if self._wants(sequence, message):
                 shown.append(message)
+        return Pulled(shown, through, self.login.user_id)
+
+    async def _read_newest(self, after: int) -> Pulled:
+        through = self.head
+        newest, gaps = await self._backlog.cut(self.login.user_id, after, through)
+        # A client drops what it held of a chat with a gap, its own messages too.
+        cut = {gap.conversation.target for gap in gaps}
+        shown = [
+            message
+            for message in newest
+            if self._wants(through, message)
+            or (message.device and message.conversation.target in cut)
+        ]
+        return Pulled(shown, through, self.login.user_id, gaps)
+
+    def _serve(self, page: Pulled, reply: Callable[[Pulled], None]) -> None:
+        through = page.covered
         self._cover(through)
-        reply(Pulled(shown, through, self.login.user_id))
-        self.streams.after_pull(shown)
+        reply(page)
+        self.streams.after_pull(page.messages)
         if through == self.head:
             self._first_unannounced = 0
-            self._forget_fresh()
+            self.forget_fresh()
         else:
             self._fresh = [entry for entry in self._fresh if entry[0] > through]
             self._first_unannounced = through + 1
@@ -136,7 +199,7 @@ class Feed:
 
     def _answers_notice(self, request: Pull) -> bool:
         if request.answers_notice is not None:
-            return request.answers_notice and self._has_synced
+            return request.answers_notice and self.has_synced
         if request.after + 1 not in self._unanswered_notices:
             return False
         self._unanswered_notices.remove(request.after + 1)
@@ -144,10 +207,8 @@ class Feed:
 
     def _rewind(self, cursor: int) -> int:
         """Where a pull from the client's own cursor starts."""
-        served = self._covered if self._has_synced else self._resume_mark
+        served = self._covered if self.has_synced else self._resume_mark
         after = max(cursor if served is None else min(cursor, served), 0)
-        if after > self.head:
-            after = cursor = 0  # The cursor comes from another server.
         if after == 0:
             self._history_through = self.head
         # The apps use their own copies to settle sends that timed out.
@@ -155,25 +216,29 @@ class Feed:
             self._wants_own = range(cursor + 1, self.head + 1)
         else:
             self._wants_own = range(0)
-        self._has_synced = True
+        self.has_synced = True
         # Not above `after`, so that an own send during this pull cannot skip the backlog.
         self._covered = after
         return after
 
-    def _already_holds(self, sequence: int, message: Message) -> bool:
+    def _wants(self, sequence: int, message: Message) -> bool:
+        if message.sender != self.login.user_id:
+            return True
+        if message.content.type == MEMBER_LEFT:
+            # It would bring back the chat that FshareIM's web clients have just deleted.
+            return self.device.is_mobile or self.device.is_native
         return (
-            message.sender == self.login.user_id
-            and message.device == self.login.client_id
-            and sequence not in self._wants_own
-            and sequence not in self._from_other_tabs
+            message.device != self.login.client_id
+            or sequence in self._wants_own
+            or sequence in self._from_other_tabs
         )
 
     def _cover(self, sequence: int) -> None:
         self._covered = sequence
-        if self._has_synced:
-            self._marks.unsaved[self.login] = sequence
+        if self.has_synced:
+            self._marks.unsaved[self.key] = (sequence, self._recalls_heard_until)
 
-    def _forget_fresh(self) -> None:
+    def forget_fresh(self) -> None:
         self._fresh = []
         self._fresh_bytes = 0
 

@@ -3,19 +3,22 @@
 from collections.abc import Iterable, Sequence
 
 from messaging.archive import Archive
+from messaging.backlog import Backlog
 from messaging.feed import Device, Feed
 from messaging.logins import Login
 from messaging.marks import Marks
 from messaging.streams import Stream
+from protocol.markup import split_undecided
 from protocol.model import Message
-from protocol.replies import StreamPiece, Transparent
+from protocol.replies import Push, Recalled, StreamPiece
 
 MAX_TABS = 8
 _RECHECK_BATCH = 500
 
 
 class Hub:
-    def __init__(self, archive: Archive, marks: Marks) -> None:
+    def __init__(self, archive: Archive, backlog: Backlog, marks: Marks) -> None:
+        self._backlog = backlog
         self._archive = archive
         self._marks = marks
         self._feeds: dict[str, list[Feed]] = {}
@@ -28,7 +31,7 @@ class Hub:
         for rival in rivals[: max(len(rivals) - kept, 0)]:
             rival.end()
             rival.device.close()
-        feed = Feed(login, device, self._archive, self._marks)
+        feed = Feed(login, device, self._archive, self._backlog, self._marks)
         self._feeds.setdefault(login.user_id, []).append(feed)
         try:
             await feed.load()
@@ -48,15 +51,25 @@ class Hub:
         for feed in self._of_login(login):
             feed.device.close(logged_out=True)
 
+    def revoke(self, user_id: str, issued_until: int) -> None:
+        for feed in self.feeds_of(user_id):
+            if feed.login.issued_at <= issued_until:
+                feed.device.close(logged_out=True)
+
     def feeds_of(self, user_id: str) -> Sequence[Feed]:
         return self._feeds.get(user_id, ())
 
-    def relay(self, message: Message, recipients: Iterable[str], origin: Feed) -> None:
-        """Hand an unstored message to whoever is online."""
-        for user_id in recipients:
+    def push(self, user_id: str, push: Push, skip: Feed | None = None) -> None:
+        for feed in self.feeds_of(user_id):
+            if feed.is_live and feed is not skip:
+                feed.device.push(push)
+
+    def recall(self, message: Message, holders: Iterable[str], origin: Feed) -> None:
+        recall = Recalled(message.id, origin.login.user_id)
+        for user_id in holders:
             for feed in self.feeds_of(user_id):
-                if feed.is_live and feed is not origin:
-                    feed.device.push(Transparent(message, user_id))
+                feed.forget_fresh()  # It may hold the old text.
+            self.push(user_id, recall, origin)
 
     def open_stream(self, user_id: str, stream: Stream) -> None:
         for feed in self.feeds_of(user_id):
@@ -64,10 +77,12 @@ class Hub:
                 feed.streams.open(stream)
 
     def extend_stream(self, user_id: str, stream: Stream, text: str) -> None:
-        stream.parts.append(text)
-        self._relay_piece(user_id, stream, stream.piece(text))
+        # Markup is defused frame by frame, so no frame may end in the middle of some.
+        decided, stream.undecided = split_undecided(stream.undecided + text)
+        self._write_text(user_id, stream, decided)
 
     def close_stream(self, user_id: str, stream: Stream) -> None:
+        self._write_text(user_id, stream, stream.undecided)
         stream.done = True
         self._relay_piece(user_id, stream, stream.piece(done=True))
 
@@ -81,9 +96,16 @@ class Hub:
                     feed.learn_head(head)
                     feed.announce()
 
+    def _write_text(self, user_id: str, stream: Stream, text: str) -> None:
+        if text:
+            stream.parts.append(text)
+            self._relay_piece(user_id, stream, stream.piece(text))
+
     def _relay_piece(self, user_id: str, stream: Stream, piece: StreamPiece) -> None:
         for feed in self.feeds_of(user_id):
             feed.streams.relay(stream, piece)
 
     def _of_login(self, login: Login) -> list[Feed]:
-        return [feed for feed in self.feeds_of(login.user_id) if feed.login == login]
+        return [
+            feed for feed in self.feeds_of(login.user_id) if feed.login.client_id == login.client_id
+        ]

@@ -1,5 +1,6 @@
 """Rate limits, as token buckets."""
 
+from collections import OrderedDict
 from time import monotonic
 
 from protocol.errors import Refused, Status
@@ -12,16 +13,26 @@ class RateLimit:
         self._what = what
         self._cost = 1 / per_second if enabled else 0
         self._credit = burst * self._cost
-        self._paid_until: dict[str, float] = {}
+        self._paid_until: OrderedDict[str, float] = OrderedDict()
 
-    def spend(self, key: str) -> None:
-        """Count one use, or raise Refused."""
+    def spend(self, key: str, uses: int = 1) -> None:
+        """Count the uses, or raise Refused."""
+        if self.borrow(key, uses):
+            self.refund(key, uses)
+            raise Refused(Status.RATE_LIMITED, f"Too many {self._what}. Try again later.")
+
+    def borrow(self, key: str, uses: int = 1) -> float:
+        """Count the uses whatever the limit, and return the seconds to wait for them."""
         if not self._cost:
-            return
-        now = monotonic()
-        paid_until = max(self._paid_until.get(key, now), now) + self._cost
-        if paid_until - now > self._credit:
-            raise Refused(Status.RATE_LIMITED, f"Too many {self._what}. Try again shortly.")
-        if len(self._paid_until) >= _MAX_KEYS:
-            self._paid_until.clear()
-        self._paid_until[key] = paid_until
+            return 0
+        now, buckets = monotonic(), self._paid_until
+        buckets[key] = paid_until = max(buckets.get(key, now), now) + uses * self._cost
+        buckets.move_to_end(key)
+        if len(buckets) > _MAX_KEYS:
+            buckets.popitem(last=False)
+        # Rounded, or the last use of a burst could fail by a float's error.
+        return max(round(paid_until - now - self._credit, 6), 0)
+
+    def refund(self, key: str, uses: int = 1) -> None:
+        if key in self._paid_until:
+            self._paid_until[key] -= uses * self._cost

@@ -8,22 +8,39 @@ from msgspec import Struct
 from sqlalchemy import delete, select
 
 from messaging.clock import now_ms
-from messaging.users import Role, Users, is_valid_id
+from messaging.fields import is_valid_id
+from messaging.users import Role, Users
 from protocol import cipher
 from protocol.errors import Refused, Status
+from protocol.model import MAX_INT64
 from storage.bulk import Bulk
 from storage.database import Database
 from storage.tables import CLIENT_ID_LENGTH, logins, users
 
 # A multiple of four, or the web clients would pad it with zeros.
 _CREDENTIAL_BYTES = 24
-_WITH_ROLE = select(logins, users.c.role).join(users, users.c.id == logins.c.user_id)
+_VALID = (
+    select(logins, users.c.role)
+    .join(users, users.c.id == logins.c.user_id)
+    .where(~users.c.is_disabled, logins.c.created_at > users.c.revoked_at)
+)
+# Longer than a revocation can take to commit.
+_REVOCATION_WINDOW_MS = 120_000
 
 
 class Login(Struct, frozen=True):
     user_id: str
     client_id: str
     role: Role
+    issued_at: int = 0
+
+
+def check_client_id(client_id: str) -> None:
+    if not is_valid_id(client_id, CLIENT_ID_LENGTH):
+        raise Refused(
+            Status.INVALID_PARAMETER,
+            f"A client id is 1 to {CLIENT_ID_LENGTH} printable characters with no spaces.",
+        )
 
 
 class Logins:
@@ -31,37 +48,56 @@ class Logins:
         self._database = database
         self._users = directory
 
-    async def issue(self, login: Login, display_name: str = "") -> str:
-        """Return a token that replaces the device's last one. Creates the user if new."""
-        if not is_valid_id(login.client_id, CLIENT_ID_LENGTH):
-            raise Refused(
-                Status.INVALID_PARAMETER,
-                f"A client id is 1 to {CLIENT_ID_LENGTH} printable characters with no spaces.",
-            )
-        await self._users.ensure(login.user_id, login.role, display_name)
+    async def issue(
+        self, user_id: str, client_id: str, *, unless_revoked_after: int = MAX_INT64
+    ) -> str:
+        """Return a token that replaces the device's last one.
+
+        A caller that checked a secret passes the `revoked_at` it saw with it, so that a reset
+        in between is not undone.
+        """
+        check_client_id(client_id)
         credential, secret = secrets.token_bytes(_CREDENTIAL_BYTES), secrets.token_urlsafe(12)
-        row = (login.user_id, login.client_id, secret, _digest(credential), now_ms())
         async with self._database.transaction() as connection:
+            query = select(users.c.is_disabled, users.c.revoked_at).where(users.c.id == user_id)
+            user = (await connection.execute(query.with_for_update())).one()
+            if user.is_disabled or user.revoked_at > unless_revoked_after:
+                raise Refused(Status.NO_PERMISSION, "This account is disabled.")
+            issued_at = max(now_ms(), user.revoked_at + 1)
+            row = (user_id, client_id, secret, _digest(credential), issued_at)
             await Bulk(connection).insert(logins, [row], replace=True)
         return cipher.make_token(credential, secret)
 
+    async def issue_to_member(self, user_id: str, client_id: str, display_name: str) -> str:
+        """Creates the user if new."""
+        check_client_id(client_id)
+        await self._users.ensure(user_id, Role.MEMBER, display_name)
+        return await self.issue(user_id, client_id)
+
     async def issue_to_guest(self, client_id: str) -> tuple[str, str]:
         """Return a new guest's id and token."""
+        check_client_id(client_id)
         tag = secrets.token_hex(8)
-        login = Login(f"guest-{tag}", client_id, Role.GUEST)
-        return login.user_id, await self.issue(login, f"Guest {tag[:4]}")
+        await self._users.ensure(user_id := f"guest-{tag}", Role.GUEST, f"Guest {tag[:4]}")
+        return user_id, await self.issue(user_id, client_id)
+
+    async def recent_revocations(self) -> dict[str, int]:
+        """For each such user, the time up to which their logins are void."""
+        since = now_ms() - _REVOCATION_WINDOW_MS
+        query = select(users.c.id, users.c.revoked_at).where(users.c.revoked_at > since)
+        return {row.id: row.revoked_at for row in await self._database.rows(query)}
 
     async def by_password(self, user_id: str, client_id: str, password: str) -> Login | None:
         if not (is_valid_id(user_id) and is_valid_id(client_id, CLIENT_ID_LENGTH)):
             return None
-        query = _WITH_ROLE.where(logins.c.user_id == user_id, logins.c.client_id == client_id)
+        query = _VALID.where(logins.c.user_id == user_id, logins.c.client_id == client_id)
         for row in await self._database.rows(query):
             try:
                 credential = cipher.read_password(password, row.secret)
             except ValueError:
                 return None
             if hmac.compare_digest(_digest(credential), row.credential_digest):
-                return Login(user_id, client_id, Role(row.role))
+                return Login(user_id, client_id, Role(row.role), row.created_at)
         return None
 
     async def by_token(self, token: str) -> Login | None:
@@ -69,9 +105,9 @@ class Logins:
             credential, _ = cipher.read_token(token)
         except ValueError:
             return None
-        query = _WITH_ROLE.where(logins.c.credential_digest == _digest(credential))
+        query = _VALID.where(logins.c.credential_digest == _digest(credential))
         for row in await self._database.rows(query):
-            return Login(row.user_id, row.client_id, Role(row.role))
+            return Login(row.user_id, row.client_id, Role(row.role), row.created_at)
         return None
 
     async def revoke(self, login: Login) -> None:

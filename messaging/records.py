@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.json import Decoder, encode
 from sqlalchemy import Row, select
 
-from protocol.model import Content, Conversation, Message
+from protocol.model import GROUP, Content, Conversation, Message
 from storage.tables import messages
 
 EVERYONE: Final = 0
@@ -26,23 +26,32 @@ _decode_body = Decoder(_Body).decode
 
 
 def conversation_key(user_id: str, conversation: Conversation) -> str:
-    """The same for both people in a private chat."""
-    peer = conversation.target
-    return f"{user_id} {peer}" if user_id < peer else f"{peer} {user_id}"
+    """The same for everyone in the chat: a group's id, or two user ids joined by a space."""
+    target = conversation.target
+    if conversation.type == GROUP:
+        return target
+    return f"{user_id} {target}" if user_id < target else f"{target} {user_id}"
+
+
+def conversation_of(user_id: str, key: str) -> Conversation:
+    """The chat as this user names it."""
+    one, space, other = key.partition(" ")
+    return Conversation(other if one == user_id else one) if space else Conversation(key, GROUP)
 
 
 def encode_body(message: Message) -> bytes:
     return encode(_Body(message.conversation, message.content, message.device, message.tos))
 
 
-def to_row(message: Message, body: bytes, turn_id: int, clock_id: int) -> tuple[Any, ...]:
+def to_row(message: Message, body: bytes, turn_id: int = 0, clock_id: int = 0) -> tuple[Any, ...]:
+    is_for_some = message.tos and message.conversation.type == GROUP
     return (
         message.id,
         conversation_key(message.sender, message.conversation),
         message.sender,
         message.sender,
         EVERYONE,
-        int(message.content.is_shown),
+        int(message.content.is_shown and not is_for_some),
         turn_id or None,
         message.local_id or None,
         clock_id or None,

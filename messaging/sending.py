@@ -1,25 +1,25 @@
-"""The one send path, for people and for bots."""
+"""The one send path, for people, bots and the server's own notices."""
 
 import asyncio
 from collections.abc import Callable
 
-from messaging.access import access_conversation
-from messaging.batch import Post
+from messaging.access import Act, Gate, allow
 from messaging.clock import MessageIds, now_ms
 from messaging.committer import Committer
+from messaging.content_rules import check_message
 from messaging.feed import Feed
 from messaging.hub import Hub
-from messaging.limits import RateLimit
+from messaging.posts import Post, Prepare, Scope
 from messaging.records import encode_body
-from messaging.turns import Turn, TurnState, TurnTaker
-from messaging.users import Role, Users
+from messaging.rosters import Roster, Rosters
+from messaging.turns import Turn, TurnState, TurnTaker, update_if_held
+from messaging.users import Role
 from protocol.errors import Refused, Status
-from protocol.model import SERVER_MADE_TYPES, TEXT, Content, Conversation, Message
-from protocol.replies import Sent
+from protocol.model import CALL_TAKEN_ELSEWHERE, TEXT, Content, Conversation, Message
+from protocol.replies import Sent, Transparent
 from protocol.requests import Send
 from storage.database import Database
 
-MAX_TEXT_LENGTH = 65_536
 MAX_STORED_BYTES = 3 * 2**20
 
 
@@ -28,21 +28,21 @@ class Sending:
     """Set before the first connection is accepted."""
 
     def __init__(
-        self, database: Database, users: Users, hub: Hub, ids: MessageIds, *, rate_limits: bool
+        self, database: Database, gate: Gate, rosters: Rosters, hub: Hub, ids: MessageIds
     ) -> None:
-        self._users = users
+        self._gate = gate
         self._hub = hub
         self._ids = ids
-        self._rate = RateLimit("messages", per_second=100, burst=5000, enabled=rate_limits)
-        self._committer = Committer(database, ids, hub, lambda turn: self.turn_taker.take(turn))
+        self._committer = Committer(
+            database, ids, hub, rosters, lambda turn: self.turn_taker.take(turn)
+        )
 
     async def send(
         self, origin: Feed, request: Send, report: Callable[[Sent | Refused], None]
     ) -> None:
         """Raise Refused, or return with the message queued; `report` then gets the result."""
-        login, content, target = origin.login, request.content, request.conversation.target
-        self._rate.spend(login.user_id)
-        to_bot = await access_conversation(self._users, login, request.conversation) is Role.BOT
+        login, content = origin.login, request.content
+        party = await self._gate.enter(login, request.conversation, Act.WRITE)
         message = Message(
             login.user_id,
             request.conversation,
@@ -51,23 +51,42 @@ class Sending:
             login.client_id,
             request.local_id,
         )
-        body = encode_body(message)
-        _check(content, len(body))
-        # Bots have no inbox.
-        is_alone = to_bot or target == login.user_id
-        recipients = (login.user_id,) if is_alone else (login.user_id, target)
+        check_message(request)
+        if len(body := encode_body(message)) > MAX_STORED_BYTES:
+            raise Refused(Status.INVALID_MESSAGE, "the message is too large")
+        post = Post(message, body, recipients_of(message, party), report, origin, request.clock_id)
         if content.is_transparent:
-            message.sent_at = now_ms()
-            (message.id,) = self._ids.reserve(1, message.sent_at)
-            report(Sent(message.id, message.sent_at))
-            self._hub.relay(message, (target,), origin)
+            self._relay(post)
             return
-        turn = Turn(message) if to_bot and content.type == TEXT else None
-        if turn and not self.turn_taker.has_room_for(turn):
-            raise Refused(Status.RATE_LIMITED, "too many questions are waiting")
+        if isinstance(party, Roster):
+            post.prepare = _readdress
+        elif party is Role.BOT and content.type == TEXT:
+            post.opens = Turn(message)
+            if not self.turn_taker.has_room_for(post.opens):
+                raise Refused(Status.RATE_LIMITED, "too many questions are waiting")
+        self._committer.submit(post)
+
+    async def post(
+        self,
+        message: Message,
+        recipients: tuple[str, ...],
+        prepare: Prepare | None = None,
+        origin: Feed | None = None,
+    ) -> None:
+        """Store and announce a message of the server's making, or raise Refused."""
+        results: asyncio.Queue[Sent | Refused] = asyncio.Queue(1)
         self._committer.submit(
-            Post(message, body, recipients, report, origin, request.clock_id, opens=turn)
+            Post(
+                message,
+                encode_body(message),
+                recipients,
+                results.put_nowait,
+                origin,
+                prepare=prepare,
+            )
         )
+        if isinstance(result := await results.get(), Refused):
+            raise result
 
     async def settle(self, turn: Turn, state: TurnState, text: str) -> None:
         """Store a turn's outcome with its one answer, or raise Refused. Safe to repeat."""
@@ -75,19 +94,45 @@ class Sending:
         answer = Message(
             turn.bot_id, Conversation(asker), Content(TEXT, text), turn=turn.question.id
         )
-        results: asyncio.Queue[Sent | Refused] = asyncio.Queue(1)
-        self._committer.submit(
-            Post(answer, encode_body(answer), (asker,), results.put_nowait, settles=(turn, state))
-        )
-        if isinstance(result := await results.get(), Refused):
-            raise result
+
+        async def close_turn(scope: Scope, _: Post) -> None:
+            if not await update_if_held(
+                scope.connection, turn, state=state.value, answer_id=answer.id
+            ):
+                raise Refused(Status.NO_PERMISSION, "the turn has moved on")
+
+        await self.post(answer, (asker,), close_turn)
 
     async def drain(self) -> None:
         await self._committer.drain()
 
+    def _relay(self, post: Post) -> None:
+        """Hand an unstored message to whoever is online."""
+        message = post.message
+        message.sent_at = now_ms()
+        (message.id,) = self._ids.reserve(1, message.sent_at)
+        post.report(Sent(message.id, message.sent_at))
+        is_for_self = message.content.type == CALL_TAKEN_ELSEWHERE
+        for user_id in post.recipients:
+            if (user_id == message.sender) == is_for_self:
+                self._hub.push(user_id, Transparent(message, user_id), post.origin)
 
-def _check(content: Content, stored_bytes: int) -> None:
-    if content.type in SERVER_MADE_TYPES:
-        raise Refused(Status.INVALID_MESSAGE, "only the server makes notices")
-    if len(content.text) > MAX_TEXT_LENGTH or stored_bytes > MAX_STORED_BYTES:
-        raise Refused(Status.INVALID_MESSAGE, "the message is too large")
+
+def recipients_of(message: Message, party: Role | Roster) -> tuple[str, ...]:
+    """Whose inboxes it goes to, the sender's included. Refuses `tos` from outside the chat."""
+    sender, target, tos = message.sender, message.conversation.target, message.tos
+    if isinstance(party, Roster):
+        if not all(map(party.has, tos)):
+            raise Refused(Status.NOT_IN_GROUP, "a recipient is not a member")
+        return tuple({sender, *tos}) if tos else party.member_ids
+    if tos and not {sender, target}.issuperset(tos):
+        raise Refused(Status.INVALID_PARAMETER, "a recipient is not in the chat")
+    # Bots have no inbox.
+    return (sender,) if party is Role.BOT or target == sender else (sender, target)
+
+
+async def _readdress(scope: Scope, post: Post) -> None:
+    """The members may have changed while the post waited."""
+    message = post.message
+    roster = allow(await scope.roster(message.conversation.target), message.sender, Act.WRITE)
+    post.recipients = recipients_of(message, roster)

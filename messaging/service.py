@@ -4,46 +4,81 @@ import asyncio
 
 from sqlalchemy import func, select
 
+from messaging.access import Gate
 from messaging.archive import Archive
+from messaging.backlog import Backlog
 from messaging.clock import MessageIds
+from messaging.feed import Feed
+from messaging.friends import Friends
+from messaging.groups import Groups
 from messaging.hub import Hub
 from messaging.logins import Logins
 from messaging.marks import Marks
 from messaging.periodic import repeat
+from messaging.profiles import Profiles
+from messaging.recalls import Recalls
+from messaging.reports import Reports
+from messaging.rosters import Roster, Rosters
 from messaging.sending import Sending
 from messaging.turns import Turns
+from messaging.user_settings import UserSettings
 from messaging.users import Users
+from protocol.replies import History
+from protocol.requests import LoadHistory
 from storage.database import Database
 from storage.tables import messages
 
 _SAVE_MARKS_SECONDS = 5
+_GATHER_REPORTS_SECONDS = 0.2
+_CHECK_REVOCATIONS_SECONDS = 1
 _RECHECK_HEADS_SECONDS = 30
 
 
 class Messaging:
-    def __init__(self, database: Database, last_message_id: int, *, rate_limits: bool) -> None:
+    def __init__(self, database: Database, last_message_id: int) -> None:
         self._marks = Marks(database)
         self.users = Users(database)
         self.logins = Logins(database, self.users)
         self.archive = Archive(database)
-        self.hub = Hub(self.archive, self._marks)
+        self.hub = hub = Hub(self.archive, Backlog(database, self.archive), self._marks)
+        rosters = Rosters(database)
+        self.gate = gate = Gate(self.users, rosters)
         self.turns = Turns(database, self.archive)
-        self.sending = Sending(
-            database, self.users, self.hub, MessageIds(last_message_id), rate_limits=rate_limits
-        )
+        self.sending = Sending(database, gate, rosters, hub, MessageIds(last_message_id))
+        self.profiles = Profiles(database)
+        self.friends = Friends(database, self.users, hub, self.sending)
+        self.groups = Groups(database, self.users, rosters, self.sending)
+        self.recalls = Recalls(database, gate, self.archive, hub)
+        self.reports = Reports(database, gate, hub)
+        self.settings = UserSettings(database, hub)
 
     @classmethod
-    async def open(cls, database: Database, *, rate_limits: bool) -> "Messaging":
+    async def open(cls, database: Database) -> "Messaging":
         last_id = await database.value(select(func.max(messages.c.id)))
-        return cls(database, last_id or 0, rate_limits=rate_limits)
+        return cls(database, last_id or 0)
+
+    async def history(self, origin: Feed, request: LoadHistory) -> History:
+        user_id = origin.login.user_id
+        party = await self.gate.enter(origin.login, request.conversation)
+        first_id = party.seats[user_id].first_id if isinstance(party, Roster) else 0
+        return History(await self.archive.history(user_id, request, first_id), user_id)
+
+    async def end_revoked_logins(self) -> None:
+        """The `feida user` commands run in another process, and leave word in the database."""
+        for user_id, issued_until in (await self.logins.recent_revocations()).items():
+            self.users.forget_role(user_id)
+            self.hub.revoke(user_id, issued_until)
 
     async def keep_house(self) -> None:
         """Runs until cancelled."""
         await asyncio.gather(
             repeat(self._marks.save, _SAVE_MARKS_SECONDS),
+            repeat(self.reports.save_when_any, _GATHER_REPORTS_SECONDS),
+            repeat(self.end_revoked_logins, _CHECK_REVOCATIONS_SECONDS),
             repeat(self.hub.recheck_heads, _RECHECK_HEADS_SECONDS),
         )
 
     async def close(self) -> None:
         await self.sending.drain()
+        await self.reports.save()
         await self._marks.save()

@@ -21,6 +21,7 @@ class Stream(Struct, eq=False):
     lease: int
     bot: str
     parts: list[str] = []
+    undecided: str = ""
     done: bool = False
 
     def piece(self, text: str = "", *, done: bool = False) -> StreamPiece:
@@ -74,12 +75,12 @@ class StreamLanes:
             return
         answered = {message.turn for message in pulled}
         for name, lane in list(self._lanes.items()):
-            if lane[0].turn in answered:
-                del lane[0]
-                if lane:
-                    self._write_so_far(lane[0])
-                else:
-                    del self._lanes[name]
+            front = lane[0]
+            lane[:] = [stream for stream in lane if stream.turn not in answered]
+            if not lane:
+                del self._lanes[name]
+            elif lane[0] is not front:
+                self._write_so_far(lane[0])
 
     def _lane_of(self, bot: str) -> str:
         return "" if self._is_mobile else bot

@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.archive import Archive
 from messaging.records import conversation_key
-from protocol.model import Message
+from protocol.model import RECALLED, Message
 from storage.database import Database
 from storage.tables import turns
 
@@ -98,4 +98,5 @@ class Turns:
         return [
             Round(found[row.id].content.text, found[row.answer_id].content.text)
             for row in reversed(rows)
+            if found[row.id].content.type != RECALLED
         ]

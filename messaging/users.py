@@ -1,31 +1,68 @@
-"""Who exists, in which role and under which name."""
+"""Who exists, and in which role."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from enum import StrEnum
-from typing import Any
 
-from sqlalchemy import Row, insert, select, update
+from sqlalchemy import ColumnElement, false, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.clock import now_ms
+from messaging.fields import as_email, as_mobile, check_name, check_new_id, is_valid_id
 from protocol.errors import Refused, Status
-from protocol.model import Profile, UserType
 from storage.database import DATABASE_ERRORS, Database, is_conflict
-from storage.tables import ID_LENGTH, inboxes, users
+from storage.tables import chat_groups, inboxes, users
 
 _MAX_CACHED_ROLES = 100_000
-_NO_SPACES = re.compile(r"\S+")
 
 
 class Role(StrEnum):
+    ADMIN = "admin"
+    STAFF = "staff"
     MEMBER = "member"
     GUEST = "guest"
     BOT = "bot"
 
 
-def is_valid_id(text: str, max_length: int = ID_LENGTH) -> bool:
-    """Ids hold no spaces: MySQL ignores trailing ones, and conversation keys are joined by one."""
-    return len(text) <= max_length and text.isprintable() and bool(_NO_SPACES.fullmatch(text))
+PEOPLE = (Role.ADMIN, Role.STAFF, Role.MEMBER)
+"""Those who can find each other, be friends and share groups."""
+
+
+def with_account(text: str) -> ColumnElement[bool]:
+    """The user whose phone number or e-mail address this is."""
+    if mobile := as_mobile(text):
+        return users.c.mobile == mobile
+    if email := as_email(text):
+        return users.c.email == email
+    return false()
+
+
+async def create_user(
+    connection: AsyncConnection, user_id: str, role: Role, display_name: str = "", **columns: object
+) -> None:
+    """Raises Refused, or a conflict if a user has this id, phone number or e-mail address."""
+    check_new_id(user_id)
+    # Clients key a chat by its target alone.
+    if await connection.scalar(select(chat_groups.c.id).where(chat_groups.c.id == user_id)):
+        raise Refused(Status.NO_PERMISSION, "That id belongs to a group.")
+    await connection.execute(
+        insert(users).values(
+            id=user_id,
+            role=role.value,
+            display_name=check_name(display_name, may_be_empty=True) or user_id,
+            updated_at=now_ms(),
+            is_disabled=False,
+            revoked_at=0,
+            **columns,
+        )
+    )
+    if role is not Role.BOT:
+        # An inbox starts at 1, so that a cursor of 0 always means an empty client.
+        await connection.execute(insert(inboxes).values(user_id=user_id, head=1))
+
+
+async def lock_users(connection: AsyncConnection, *user_ids: str) -> None:
+    """Call first in a transaction that reads what these users own and then changes it."""
+    await connection.execute(select(users.c.id).where(users.c.id.in_(user_ids)).with_for_update())
 
 
 class Users:
@@ -34,61 +71,48 @@ class Users:
         self._roles: dict[str, Role] = {}
 
     async def role(self, user_id: str) -> Role | None:
-        if known := self._roles.get(user_id):
-            return known
-        if not is_valid_id(user_id):
-            return None
-        stored = await self._database.value(select(users.c.role).where(users.c.id == user_id))
-        if stored is None:
-            return None
+        return self._roles.get(user_id) or (await self.roles([user_id])).get(user_id)
+
+    async def roles(self, user_ids: Collection[str]) -> dict[str, Role]:
+        """As stored now. Unknown ids are left out."""
+        query = select(users.c.id, users.c.role).where(users.c.id.in_(filter_ids(user_ids)))
+        found = {row.id: Role(row.role) for row in await self._database.rows(query)}
         if len(self._roles) >= _MAX_CACHED_ROLES:
             self._roles.clear()
-        self._roles[user_id] = role = Role(stored)
-        return role
+        self._roles |= found
+        return found
+
+    def forget_role(self, user_id: str) -> None:
+        self._roles.pop(user_id, None)
 
     async def ensure(self, user_id: str, role: Role, display_name: str = "") -> None:
         """Create the user, or rename them if a name is given. Refuses an id in another role."""
-        # The web clients' contact list reserves "new".
-        if not is_valid_id(user_id) or user_id == "new":
-            raise Refused(
-                Status.INVALID_PARAMETER,
-                f'A user id is 1 to {ID_LENGTH} printable characters, no spaces, and not "new".',
-            )
-        if await self.role(user_id) is None and await self._create(user_id, role, display_name):
+        name = check_name(display_name, may_be_empty=True)
+        stored = (await self.roles([user_id])).get(user_id)
+        if stored is None and await self.create(user_id, role, name):
             return
-        if await self.role(user_id) is not role:
-            raise Refused(Status.NO_PERMISSION, "That id belongs to a bot or a guest.")
-        if display_name:
+        if (stored or await self.role(user_id)) is not role:
+            raise Refused(Status.NO_PERMISSION, "That id belongs to staff, a bot or a guest.")
+        if name:
             async with self._database.transaction() as connection:
                 await connection.execute(
                     update(users)
-                    .where(users.c.id == user_id, users.c.display_name != display_name)
-                    .values(display_name=display_name, updated_at=now_ms())
+                    .where(users.c.id == user_id, users.c.display_name != name)
+                    .values(display_name=name, updated_at=now_ms())
                 )
 
-    async def _create(self, user_id: str, role: Role, display_name: str) -> bool:
+    async def create(self, user_id: str, role: Role, display_name: str, **columns: object) -> bool:
+        """False if the id, phone number or e-mail address is taken."""
         try:
             async with self._database.transaction() as connection:
-                row = (user_id, role.value, display_name or user_id, now_ms())
-                await connection.execute(insert(users).values(row))
-                if role is not Role.BOT:
-                    # An inbox starts at 1, so that a cursor of 0 always means an empty client.
-                    await connection.execute(insert(inboxes).values(user_id=user_id, head=1))
+                await create_user(connection, user_id, role, display_name, **columns)
         except DATABASE_ERRORS as error:
             if is_conflict(error):
                 return False
             raise
         return True
 
-    async def bots(self) -> list[Profile]:
-        query = select(users).where(users.c.role == Role.BOT.value).order_by(users.c.id)
-        return [_profile(row) for row in await self._database.rows(query)]
 
-    async def profiles(self, user_ids: Sequence[str]) -> dict[str, Profile]:
-        query = select(users).where(users.c.id.in_(set(filter(is_valid_id, user_ids))))
-        return {row.id: _profile(row) for row in await self._database.rows(query)}
-
-
-def _profile(row: Row[*tuple[Any, ...]]) -> Profile:
-    kind = UserType.BOT if row.role == Role.BOT else UserType.PERSON
-    return Profile(row.id, row.display_name, kind, row.updated_at)
+def filter_ids(user_ids: Collection[str]) -> set[str]:
+    """Only these may reach a query, where MySQL would take "bob " for "bob"."""
+    return set(filter(is_valid_id, user_ids))

@@ -10,6 +10,7 @@ class _Body(msgspec.Struct, rename="camel"):
     user_name: str = ""
     client_identifier: str = ""
     password: str = ""
+    native: bool = False
 
 
 def decode_connect(body: bytes | msgspec.Raw) -> Connect:
@@ -17,4 +18,4 @@ def decode_connect(body: bytes | msgspec.Raw) -> Connect:
         parsed = msgspec.json.decode(body, type=_Body)
     except (ValueError, RecursionError) as error:
         raise MalformedFrame("CONNECT does not parse") from error
-    return Connect(parsed.user_name, parsed.client_identifier, parsed.password)
+    return Connect(parsed.user_name, parsed.client_identifier, parsed.password, parsed.native)

@@ -4,12 +4,18 @@ from enum import IntEnum
 
 
 class Status(IntEnum):
-    """The status byte of a TCP reply. WebSocket replies tell only success from failure."""
+    """The status byte of a TCP reply."""
 
     OK = 0
     UNREADABLE = 2
     SERVER_ERROR = 4
+    NOT_MODIFIED = 5
+    BAD_CREDENTIALS = 6
+    NOT_IN_GROUP = 9
     INVALID_MESSAGE = 10
+    ALREADY_REQUESTED = 16
+    REQUEST_EXPIRED = 19
+    MUTED = 247
     NO_PERMISSION = 248
     RATE_LIMITED = 250
     INVALID_PARAMETER = 251

@@ -2,75 +2,24 @@
 
 from base64 import b64decode
 from collections.abc import Callable
-from typing import Annotated, TypeAlias, TypeVar
+from functools import partial
+from typing import TypeVar
 
-from msgspec import Meta, Raw, Struct
+from msgspec import Raw
 from msgspec.json import Decoder
 
+from protocol import json_shapes as shapes
 from protocol import requests
 from protocol.connect_body import decode_connect
 from protocol.errors import MalformedFrame, Status
 from protocol.model import MAX_INT64, TRANSPARENT_FLAG, TRANSPARENT_TYPES, Content, Conversation
+from protocol.people import ReportType
 from protocol.requests import Frame, Request
 
 T = TypeVar("T")
 
-# Whatever one transport accepts, the other must be able to deliver.
-Int32: TypeAlias = Annotated[int, Meta(ge=-(2**31), lt=2**31)]
-
 _HEARTBEATS = {"PING": requests.Ping(), "心跳内容": requests.Ping(wants_reply=False)}
 _NOT_JSON = (ValueError, RecursionError)
-
-
-class _Envelope(Struct, rename="camel", gc=False):
-    signal: str
-    sub_signal: str = "NONE"
-    message_id: int = 0
-    content: Raw = Raw(b"{}")
-
-
-class _Content(Struct, rename="camel", gc=False):
-    type: Int32
-    searchable_content: str | None = None
-    push_content: str | None = None
-    content: str | int | None = None
-    binary_content: str | None = None
-    media_type: Int32 | None = None
-    remote_media_url: str | None = None
-    mentioned_type: Int32 | None = None
-    mentioned_targets: tuple[str, ...] | None = None
-
-
-class _Send(Struct, rename="camel", gc=False):
-    target: str
-    content: _Content
-    conversation_type: Int32 = 0
-    line: Int32 = 0
-    tos: tuple[str, ...] | str | None = None
-    message_id: int | str | None = None
-    local_message_id: int | str | None = None
-
-
-class _Pull(Struct, rename="camel", gc=False):
-    message_id: int | str | None = None
-    pull_type: int = 0
-
-
-class _Chat(Struct, rename="camel"):
-    target: str
-    type: Int32 = 0
-    conversation_type: Int32 = 0
-    line: Int32 = 0
-
-
-class _History(Struct, rename="camel"):
-    conversation: _Chat
-    before_uid: int | str | None = None
-    count: int = 20
-
-
-class _Disconnect(Struct, rename="camel"):
-    clear_session: int = 0
 
 
 def _decoder(shape: type[T]) -> Callable[[str | Raw], T]:
@@ -78,12 +27,13 @@ def _decoder(shape: type[T]) -> Callable[[str | Raw], T]:
     return Decoder(shape, strict=False).decode
 
 
-_envelope = _decoder(_Envelope)
-_send = _decoder(_Send)
-_pull = _decoder(_Pull)
-_history = _decoder(_History)
-_disconnect = _decoder(_Disconnect)
-_ids = _decoder(list[str | None])
+def _reader(shape: type[T], read: Callable[[T], Request]) -> Callable[[Raw], Request]:
+    parse = _decoder(shape)
+    return lambda body: read(parse(body))
+
+
+_envelope = _decoder(shapes.Envelope)
+_disconnect = _decoder(shapes.Disconnect)
 
 
 def decode(text: str) -> Frame:
@@ -106,7 +56,7 @@ def decode(text: str) -> Frame:
     return Frame(request, envelope.message_id, envelope.sub_signal)
 
 
-def _decode_publish(envelope: _Envelope) -> Request:
+def _decode_publish(envelope: shapes.Envelope) -> Request:
     reader = _READERS.get(envelope.sub_signal)
     if reader is None:
         return requests.Unusable(Status.NOT_IMPLEMENTED)
@@ -116,7 +66,7 @@ def _decode_publish(envelope: _Envelope) -> Request:
         return requests.Unusable(Status.UNREADABLE)
 
 
-def _id(value: int | str | None) -> int:
+def _id(value: shapes.Id) -> int:
     """An id or a sequence, where 0 stands for none."""
     if isinstance(value, str) and value.isascii() and value.isdigit():
         value = int(value)
@@ -127,15 +77,14 @@ def _id(value: int | str | None) -> int:
     raise ValueError("not a 63-bit decimal number")
 
 
-def _id_or_zero(value: int | str | None) -> int:
+def _id_or_zero(value: shapes.Id) -> int:
     try:
         return _id(value)
     except ValueError:
         return 0
 
 
-def _read_send(body: Raw) -> Request:
-    sent = _send(body)
+def _read_send(sent: shapes.Send) -> Request:
     said = sent.content
     content = Content(
         said.type,
@@ -159,8 +108,7 @@ def _read_send(body: Raw) -> Request:
     )
 
 
-def _read_pull(body: Raw) -> Request:
-    pull = _pull(body)
+def _read_pull(pull: shapes.Pull) -> Request:
     # The old client can hold the text "undefined" as its cursor.
     sequence = _id_or_zero(pull.message_id)
     if pull.pull_type == 1:
@@ -168,18 +116,72 @@ def _read_pull(body: Raw) -> Request:
     return requests.Pull(sequence, answers_notice=False)
 
 
-def _read_history(body: Raw) -> Request:
-    load = _history(body)
+def _read_history(load: shapes.History) -> Request:
     chat = load.conversation
     conversation = Conversation(chat.target, chat.conversation_type or chat.type, chat.line)
     return requests.LoadHistory(conversation, _id(load.before_uid), load.count)
 
 
+def _read_new_group(body: shapes.NewGroup) -> Request:
+    info, members = body.group_info, _member_ids(body.group_members)
+    return requests.CreateGroup(
+        info.name or "", members, info.type or 0, info.portrait or "", info.extra or ""
+    )
+
+
+def _read_report(kind: ReportType, body: shapes.Report) -> Request:
+    senders = body.tos if isinstance(body.tos, tuple) else ()
+    return requests.FileReport(kind, Conversation(body.target, body.type), _id(body.date), senders)
+
+
+def _member_ids(members: list[shapes.Member]) -> list[str]:
+    return [member.member_id for member in members]
+
+
 _READERS: dict[str, Callable[[Raw], Request]] = {
-    "MS": _read_send,
-    "MP": _read_pull,
-    "LRM": _read_history,
-    "UPUI": lambda body: requests.GetProfiles([user for user in _ids(body) if user]),
+    "MS": _reader(shapes.Send, _read_send),
+    "MP": _reader(shapes.Pull, _read_pull),
+    "LRM": _reader(shapes.History, _read_history),
+    "MR": _reader(shapes.Recall, lambda body: requests.Recall(_id(body.message_uid))),
+    "UPUI": _reader(list[str | None], lambda ids: requests.GetProfiles(list(filter(None, ids)))),
+    "US": _reader(shapes.Search, lambda body: requests.SearchUsers(body.keyword, body.page)),
+    "MMI": _reader(
+        shapes.ProfileChange, lambda body: requests.EditProfile({body.type: body.value})
+    ),
     "FP": lambda _: requests.GetFriends(),
+    "FAR": _reader(
+        shapes.AboutFriend,
+        lambda body: requests.RequestFriend(body.target_user_id, body.reason or ""),
+    ),
+    # Its version is not read: the clients forget their list on reload.
     "FRP": lambda _: requests.GetFriendRequests(),
+    "FHR": _reader(
+        shapes.FriendAnswer, lambda body: requests.AnswerFriendRequest(body.target_uid, body.status)
+    ),
+    "FALS": _reader(
+        shapes.AboutFriend, lambda body: requests.SetAlias(body.target_user_id, body.reason or "")
+    ),
+    "GC": _reader(shapes.NewGroup, _read_new_group),
+    "GPGI": _reader(list[str | None], lambda ids: requests.GetGroups(list(filter(None, ids)))),
+    "GPGM": _reader(shapes.AboutGroup, lambda body: requests.GetMembers(body.group_id)),
+    "GAM": _reader(
+        shapes.NewMembers,
+        lambda body: requests.AddMembers(body.group_id, _member_ids(body.group_members)),
+    ),
+    "GKM": _reader(
+        shapes.RemovedMembers, lambda body: requests.RemoveMembers(body.group_id, body.member_ids)
+    ),
+    "GMI": _reader(
+        shapes.GroupChange, lambda body: requests.EditGroup(body.group_id, body.type, body.value)
+    ),
+    "GQ": _reader(shapes.AboutGroup, lambda body: requests.LeaveGroup(body.group_id)),
+    "GD": _reader(shapes.AboutGroup, lambda body: requests.DissolveGroup(body.group_id)),
+    "MDR": _reader(shapes.Report, partial(_read_report, ReportType.DELIVERED)),
+    "MRR": _reader(shapes.Report, partial(_read_report, ReportType.READ)),
+    "MRP": _reader(shapes.ReportPull, lambda body: requests.GetReports(_id_or_zero(body.id))),
+    "UG": _reader(shapes.Version, lambda body: requests.GetSettings(_id_or_zero(body.version))),
+    "UP": _reader(
+        shapes.Setting, lambda body: requests.PutSetting(body.scope, body.key, body.value)
+    ),
+    "GMURL": _reader(shapes.Upload, lambda body: requests.GetUploadUrl(body.media_type, body.key)),
 }

@@ -1,6 +1,5 @@
-"""Messages and users, as every layer sees them."""
+"""Messages, as every layer sees them."""
 
-from enum import IntEnum
 from typing import Final
 
 from msgspec import Struct
@@ -10,14 +9,31 @@ MAX_FRAME_BYTES: Final = 4 * 2**20
 EPOCH_MS: Final = 1_514_736_000_000
 """Where FshareIM's message ids start counting."""
 
+# Conversation types.
 PRIVATE: Final = 0
-"""The conversation type of a chat between two."""
+GROUP: Final = 1
 
+# Content types.
 TEXT: Final = 1
+VOICE: Final = 2
+IMAGE: Final = 3
+LOCATION: Final = 4
+FILE: Final = 5
+VIDEO: Final = 6
+RECALLED: Final = 80
+TIP: Final = 90
+GROUP_CREATED: Final = 104
+MEMBERS_ADDED: Final = 105
+MEMBERS_REMOVED: Final = 106
+MEMBER_LEFT: Final = 107
+GROUP_DISSOLVED: Final = 108
+GROUP_RENAMED: Final = 110
+CALL_TAKEN_ELSEWHERE: Final = 406
+
 TRANSPARENT_FLAG: Final = 4
-TRANSPARENT_TYPES: Final = frozenset({91, 403, 405})
+TRANSPARENT_TYPES: Final = frozenset({91, 403, 405, CALL_TAKEN_ELSEWHERE})
 SERVER_MADE_TYPES: Final = frozenset(range(80, 118)) - TRANSPARENT_TYPES
-_SHOWN_TYPES: Final = frozenset([*range(10), 80, 90, *range(104, 113), 400])
+_SHOWN_TYPES: Final = frozenset([*range(10), RECALLED, TIP, *range(104, 113), 400])
 
 
 class Content(Struct, omit_defaults=True, gc=False):
@@ -69,14 +85,8 @@ class Message(Struct, gc=False):
     sent_at: int = 0
 
 
-class UserType(IntEnum):
-    PERSON = 0
-    BOT = 1
+class Gap(Struct):
+    """A chat's messages below the id `before` were left out of a pull."""
 
-
-class Profile(Struct):
-    id: str
-    display_name: str
-    type: UserType = UserType.PERSON
-    updated_at: int = 0
-    found: bool = True
+    conversation: Conversation
+    before: int

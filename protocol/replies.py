@@ -1,17 +1,21 @@
 """What the server can say: replies to requests, and pushes."""
 
+from collections.abc import Sequence
+from enum import Enum
 from typing import Protocol, TypeAlias
 
 from msgspec import Struct
 
-from protocol.errors import Status
-from protocol.model import Message, Profile
+from protocol.errors import Refused
+from protocol.model import Gap, Message
+from protocol.people import Friend, FriendRequest, Group, Member, Profile, Report, Setting
 from protocol.requests import Frame
 
 
 class Connected(Struct):
     head: int
     server_time: int
+    settings_head: int = 0
 
 
 class Pong(Struct):
@@ -28,6 +32,7 @@ class Pulled(Struct, gc=False):
     covered: int
     """Sent as both `current` and `head`, since no client pulls again by itself."""
     reader: str
+    gaps: Sequence[Gap] = ()
 
 
 class History(Struct):
@@ -36,15 +41,49 @@ class History(Struct):
 
 
 class Friends(Struct):
-    friends: list[Profile]
+    friends: list[Friend]
 
 
-class NoFriendRequests(Struct):
-    pass
+class FriendRequests(Struct):
+    requests: list[FriendRequest]
 
 
 class Profiles(Struct):
     profiles: list[Profile]
+
+
+class FoundUsers(Struct):
+    profiles: list[Profile]
+
+
+class GroupCreated(Struct):
+    group_id: str
+
+
+class Groups(Struct):
+    groups: list[Group]
+
+
+class Members(Struct):
+    members: list[Member]
+
+
+class Reports(Struct):
+    reports: list[Report]
+    head: int
+
+
+class Settings(Struct):
+    settings: list[Setting]
+
+
+class UploadUrl(Struct):
+    url: str
+    domain: str
+
+
+class Done(Struct):
+    """Success, with nothing to tell."""
 
 
 class Notice(Struct, gc=False):
@@ -68,10 +107,48 @@ class Transparent(Struct):
     reader: str
 
 
+class Recalled(Struct):
+    """RMN."""
+
+    message_id: int
+    operator: str
+
+
+class Topic(Enum):
+    """Each value is the sub-signal that announces a change."""
+
+    FRIENDS = "FN"
+    FRIEND_REQUESTS = "FRN"
+    REPORTS = "MRN"
+    SETTINGS = "UN"
+
+
+class Changed(Struct):
+    """Tells a client to fetch something again."""
+
+    topic: Topic
+    version: int
+
+
 Reply: TypeAlias = (
-    Sent | Pulled | History | Connected | Pong | Friends | NoFriendRequests | Profiles
+    Sent
+    | Pulled
+    | History
+    | Connected
+    | Pong
+    | Done
+    | Profiles
+    | FoundUsers
+    | Friends
+    | FriendRequests
+    | GroupCreated
+    | Groups
+    | Members
+    | Reports
+    | Settings
+    | UploadUrl
 )
-Push: TypeAlias = Notice | StreamPiece | Transparent
+Push: TypeAlias = Notice | StreamPiece | Transparent | Recalled | Changed
 
 
 class Encoder(Protocol):
@@ -79,6 +156,6 @@ class Encoder(Protocol):
 
     def encode_reply(self, frame: Frame, reply: Reply) -> bytes: ...
 
-    def encode_refusal(self, frame: Frame, status: Status) -> bytes: ...
+    def encode_refusal(self, frame: Frame, refusal: Refused) -> bytes: ...
 
     def encode_push(self, push: Push) -> bytes: ...

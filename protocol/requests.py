@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from protocol.errors import Status
 from protocol.model import Content, Conversation
+from protocol.people import ReportType
 
 
 class Request(Struct, gc=False):
@@ -14,6 +15,8 @@ class Connect(Request):
     user_id: str
     client_id: str
     password: str
+    is_native: bool = False
+    """The client was written for Feida, and needs no protection from FshareIM's faults."""
 
 
 class Ping(Request):
@@ -45,16 +48,118 @@ class LoadHistory(Request):
     count: int
 
 
-class GetFriends(Request):
-    pass
-
-
-class GetFriendRequests(Request):
-    pass
+class Recall(Request):
+    message_id: int
 
 
 class GetProfiles(Request):
     user_ids: list[str]
+
+
+class SearchUsers(Request):
+    keyword: str
+    page: int = 0
+
+
+class EditProfile(Request):
+    changes: dict[int, str]
+    """By ProfileField."""
+
+
+class GetFriends(Request):
+    pass
+
+
+class RequestFriend(Request):
+    user_id: str
+    reason: str
+
+
+class GetFriendRequests(Request):
+    after: int = 0
+    with_outgoing: bool = False
+
+
+class MarkFriendRequestsRead(Request):
+    through: int
+
+
+class AnswerFriendRequest(Request):
+    user_id: str
+    status: int
+
+
+class SetAlias(Request):
+    user_id: str
+    alias: str
+
+
+class CreateGroup(Request):
+    name: str
+    member_ids: list[str]
+    type: int = 0
+    portrait: str = ""
+    extra: str = ""
+
+
+class GetGroups(Request):
+    group_ids: list[str]
+
+
+class GetMembers(Request):
+    group_id: str
+    with_former: bool = False
+
+
+class AddMembers(Request):
+    group_id: str
+    member_ids: list[str]
+
+
+class RemoveMembers(Request):
+    group_id: str
+    member_ids: list[str]
+
+
+class EditGroup(Request):
+    group_id: str
+    field: int
+    value: str
+
+
+class LeaveGroup(Request):
+    group_id: str
+
+
+class DissolveGroup(Request):
+    group_id: str
+
+
+class FileReport(Request):
+    type: ReportType
+    conversation: Conversation
+    date: int
+    senders: tuple[str, ...] = ()
+    """In a group, whose messages were read."""
+
+
+class GetReports(Request):
+    since: int
+
+
+class GetSettings(Request):
+    after: int
+
+
+class PutSetting(Request):
+    scope: int
+    key: str
+    value: str
+
+
+class GetUploadUrl(Request):
+    media_type: int
+    key: str
 
 
 class Unusable(Request):

@@ -27,14 +27,42 @@ class Sub(IntEnum):
     NONE = 0
     CONNECTION_ACCEPTED = 1
     BAD_USER_NAME_OR_PASSWORD = 5
+    US = 9
+    FAR = 10
     UPUI = 11
+    FRN = 12
+    FRUS = 13
     FRP = 14
+    FHR = 15
     FP = 16
     MN = 17
     MS = 18
     MP = 19
+    FN = 20
+    GC = 21
+    GPGI = 22
+    GPGM = 23
+    GAM = 24
+    GKM = 25
+    GQ = 26
+    GMI = 27
+    MMI = 28
+    GQNUT = 29
+    MR = 30
+    RMN = 31
     LRM = 32
+    GD = 33
+    GMURL = 34
+    FALS = 35
+    MRN = 36
+    MRP = 37
+    MRR = 38
+    MDR = 39
     SAI = 40
+    UG = 41
+    UP = 42
+    UN = 43
+    ASR = 44
 
 
 class Packet(NamedTuple):

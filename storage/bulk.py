@@ -26,13 +26,30 @@ class Bulk:
         self, table: Table, rows: Sequence[tuple[Any, ...]], *, replace: bool = False
     ) -> None:
         """Each row holds every column of the table, in order."""
-        verb = "REPLACE" if replace else "INSERT"
+        await self._write("REPLACE" if replace else "INSERT", table, rows)
+
+    async def merge(self, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
+        """Insert, and where a key is taken keep the greater value of each other column."""
+        names = [c.name for c in table.columns if not c.primary_key] or table.columns.keys()[:1]
+        clause, assignment = (
+            ("ON CONFLICT DO UPDATE SET", "{0} = MAX({0}, excluded.{0})")
+            if self._is_sqlite
+            else ("ON DUPLICATE KEY UPDATE", "{0} = GREATEST({0}, VALUES({0}))")
+        )
+        await self._write(
+            "INSERT", table, rows, f" {clause} {','.join(map(assignment.format, names))}"
+        )
+
+    async def _write(
+        self, verb: str, table: Table, rows: Sequence[tuple[Any, ...]], ending: str = ""
+    ) -> None:
         columns = ",".join(table.columns.keys())
         marks = self._marks(len(table.columns))
         for start in range(0, len(rows), _MAX_ROWS):
             part = rows[start : start + _MAX_ROWS]
             await self._connection.exec_driver_sql(
-                f"{verb} INTO {table.name} ({columns}) VALUES {','.join([marks] * len(part))}",
+                f"{verb} INTO {table.name} ({columns}) VALUES {','.join([marks] * len(part))}"
+                + ending,
                 tuple(chain.from_iterable(part)),
             )
 

@@ -13,6 +13,8 @@ from sqlalchemy import URL, Executable, Row, event, make_url
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
+from protocol.errors import Refused
+
 DATABASE_ERRORS = (SQLAlchemyError, sqlite3.Error, pymysql.MySQLError)
 _POOL_SIZE = 10
 
@@ -70,7 +72,7 @@ class Database:
                 yield connection
                 await connection.exec_driver_sql("COMMIT")
             except BaseException as error:
-                if is_conflict(error):
+                if isinstance(error, Refused) or is_conflict(error):
                     await connection.exec_driver_sql("ROLLBACK")
                 else:
                     # Its state is unknown, and closing it rolls back.

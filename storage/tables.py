@@ -20,8 +20,13 @@ metadata = MetaData()
 
 ID_LENGTH = 64
 CLIENT_ID_LENGTH = 128
+ACCOUNT_LENGTH = 254
+NAME_LENGTH = 64
+REASON_LENGTH = 500
+SETTING_KEY_LENGTH = 160
 
 _Id = String(ID_LENGTH)
+_Name = String(NAME_LENGTH)
 _Digest = String(64)
 _ConversationKey = String(2 * ID_LENGTH + 1)
 _LongText = Text().with_variant(MEDIUMTEXT(), "mysql")
@@ -45,9 +50,19 @@ users = _table(
     "users",
     _key("id", _Id),
     _required("role", String(16)),
-    _required("display_name", String(64)),
+    _required("display_name", _Name),
     _required("updated_at", BigInteger),
+    Column("mobile", String(16)),
+    Column("email", String(ACCOUNT_LENGTH)),
+    Column("details", Text),  # The rest of the profile, as JSON.
+    Column("password_hash", String(255)),
+    _required("is_disabled", Boolean),
+    _required("revoked_at", BigInteger),  # Logins issued until then are void.
     Index("users_by_role", "role"),
+    Index("users_by_name", "display_name"),
+    Index("users_by_mobile", "mobile", unique=True),
+    Index("users_by_email", "email", unique=True),
+    Index("users_by_revocation", "revoked_at"),
 )
 
 logins = _table(
@@ -65,6 +80,7 @@ sync_marks = _table(
     _key("user_id", _Id),
     _key("client_id", String(CLIENT_ID_LENGTH)),
     _required("covered", BigInteger),
+    _required("heard_at", BigInteger),
 )
 
 messages = _table(
@@ -92,6 +108,100 @@ inbox_entries = _table(
     _key("user_id", _Id),
     _key("sequence", BigInteger),
     _required("message_id", BigInteger),
+)
+
+sign_in_codes = _table(
+    "sign_in_codes",
+    _key("account", String(ACCOUNT_LENGTH)),
+    _required("digest", _Digest),
+    _required("guesses_left", Integer),
+    _required("expires_at", BigInteger),
+)
+
+links = _table(
+    "links",
+    _key("digest", _Digest),
+    Column("user_id", _Id),  # Whose password it sets. With none, it creates an admin.
+    _required("expires_at", BigInteger),
+)
+
+friendships = _table(
+    "friendships",
+    _key("user_id", _Id),
+    _key("friend_id", _Id),
+    _required("alias", _Name),
+    _required("updated_at", BigInteger),
+)
+
+friend_requests = _table(
+    "friend_requests",
+    _key("to_id", _Id),
+    _key("from_id", _Id),
+    _required("reason", String(REASON_LENGTH)),
+    _required("status", SmallInteger),
+    _required("is_read", Boolean),
+    _required("updated_at", BigInteger),
+    Index("friend_requests_by_sender", "from_id"),
+)
+
+chat_groups = _table(
+    "chat_groups",
+    _key("id", _Id),
+    _required("name", _Name),
+    _required("portrait", Text),
+    _required("owner", _Id),
+    _required("type", SmallInteger),
+    _required("extra", Text),
+    _required("updated_at", BigInteger),
+    _required(
+        "revision", BigInteger
+    ),  # Random, and new at each change of the group or its members.
+)
+
+group_members = _table(
+    "group_members",
+    _key("group_id", _Id),
+    _key("user_id", _Id),
+    _required("type", SmallInteger),
+    _required("updated_at", BigInteger),
+    _required("first_id", BigInteger),  # The member's history lies between these message ids.
+    _required("last_id", BigInteger),
+    _required("last_name", _Name),  # The group's name when the member went.
+    Index("group_members_by_user", "user_id"),
+)
+
+private_chats = _table(
+    "private_chats",
+    _key("user_id", _Id),
+    _key("conversation", _ConversationKey),
+)
+
+recalls = _table(
+    "recalls",
+    _key("user_id", _Id),
+    _key("recalled_at", BigInteger),
+    _key("message_id", BigInteger),
+    _required("operator", _Id),
+)
+
+reports = _table(
+    "reports",
+    _key("user_id", _Id),  # Who is told.
+    _key("chat", _Id),
+    _key("reporter", _Id),
+    _key("type", SmallInteger),
+    _required("reported_at", BigInteger),
+    _required("updated_at", BigInteger),
+    Index("reports_by_update", "user_id", "updated_at"),
+)
+
+user_settings = _table(
+    "user_settings",
+    _key("user_id", _Id),
+    _key("scope", Integer),
+    _key("name", String(SETTING_KEY_LENGTH)),
+    _required("value", Text),
+    _required("updated_at", BigInteger),
 )
 
 turns = _table(

@@ -1,4 +1,4 @@
-"""Accounts, messages, inboxes, turns and knowledge."""
+"""Accounts, friends, groups, messages, inboxes, turns and knowledge."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ revision = "0001"
 down_revision = None
 
 ID = sa.String(64)
+NAME = sa.String(64)
 DIGEST = sa.String(64)
 CONVERSATION = sa.String(129)
 LONG_TEXT = sa.Text().with_variant(MEDIUMTEXT(), "mysql")
@@ -48,10 +49,20 @@ def upgrade() -> None:
         "users",
         key("id", ID),
         required("role", sa.String(16)),
-        required("display_name", sa.String(64)),
+        required("display_name", NAME),
         required("updated_at", sa.BigInteger),
+        sa.Column("mobile", sa.String(16)),
+        sa.Column("email", sa.String(254)),
+        sa.Column("details", sa.Text),
+        sa.Column("password_hash", sa.String(255)),
+        required("is_disabled", sa.Boolean),
+        required("revoked_at", sa.BigInteger),
     )
     index("users_by_role", "users", "role")
+    index("users_by_name", "users", "display_name")
+    index("users_by_mobile", "users", "mobile", unique=True)
+    index("users_by_email", "users", "email", unique=True)
+    index("users_by_revocation", "users", "revoked_at")
     table(
         "logins",
         key("user_id", ID),
@@ -66,6 +77,7 @@ def upgrade() -> None:
         key("user_id", ID),
         key("client_id", sa.String(128)),
         required("covered", sa.BigInteger),
+        required("heard_at", sa.BigInteger),
         sqlite_with_rowid=False,
     )
     table(
@@ -92,6 +104,88 @@ def upgrade() -> None:
         key("sequence", sa.BigInteger),
         required("message_id", sa.BigInteger),
         sqlite_with_rowid=False,
+    )
+    table(
+        "sign_in_codes",
+        key("account", sa.String(254)),
+        required("digest", DIGEST),
+        required("guesses_left", sa.Integer),
+        required("expires_at", sa.BigInteger),
+    )
+    table(
+        "links",
+        key("digest", DIGEST),
+        sa.Column("user_id", ID),
+        required("expires_at", sa.BigInteger),
+    )
+    table(
+        "friendships",
+        key("user_id", ID),
+        key("friend_id", ID),
+        required("alias", NAME),
+        required("updated_at", sa.BigInteger),
+    )
+    table(
+        "friend_requests",
+        key("to_id", ID),
+        key("from_id", ID),
+        required("reason", sa.String(500)),
+        required("status", sa.SmallInteger),
+        required("is_read", sa.Boolean),
+        required("updated_at", sa.BigInteger),
+    )
+    index("friend_requests_by_sender", "friend_requests", "from_id")
+    table(
+        "chat_groups",
+        key("id", ID),
+        required("name", NAME),
+        required("portrait", sa.Text),
+        required("owner", ID),
+        required("type", sa.SmallInteger),
+        required("extra", sa.Text),
+        required("updated_at", sa.BigInteger),
+        required("revision", sa.BigInteger),
+    )
+    table(
+        "group_members",
+        key("group_id", ID),
+        key("user_id", ID),
+        required("type", sa.SmallInteger),
+        required("updated_at", sa.BigInteger),
+        required("first_id", sa.BigInteger),
+        required("last_id", sa.BigInteger),
+        required("last_name", NAME),
+    )
+    index("group_members_by_user", "group_members", "user_id")
+    table(
+        "private_chats",
+        key("user_id", ID),
+        key("conversation", CONVERSATION),
+    )
+    table(
+        "recalls",
+        key("user_id", ID),
+        key("recalled_at", sa.BigInteger),
+        key("message_id", sa.BigInteger),
+        required("operator", ID),
+    )
+    table(
+        "reports",
+        key("user_id", ID),
+        key("chat", ID),
+        key("reporter", ID),
+        key("type", sa.SmallInteger),
+        required("reported_at", sa.BigInteger),
+        required("updated_at", sa.BigInteger),
+    )
+    index("reports_by_update", "reports", "user_id", "updated_at")
+    table(
+        "user_settings",
+        key("user_id", ID),
+        key("scope", sa.Integer),
+        key("name", sa.String(160)),
+        required("value", sa.Text),
+        required("updated_at", sa.BigInteger),
     )
     table(
         "turns",

@@ -151,7 +151,12 @@ async def test_a_malformed_frame_costs_only_its_connection(server, connect, kind
 
 async def test_a_reader_that_falls_behind_is_dropped_and_loses_nothing(server, connect, transport):
     alice, slow = await connect(WsClient, server), await connect(transport, server)
-    image = {"type": 3, "searchableContent": "[图片]", "binaryContent": "QUJD" * 500_000}
+    image = {
+        "type": 3,
+        "remoteMediaUrl": "http://a.example/a.png",
+        "searchableContent": "[图片]",
+        "binaryContent": "QUJD" * 500_000,
+    }
     await alice.send(slow.user_id, "", content=image)
     await slow.receives(1)
 

@@ -29,7 +29,7 @@ class Recorder(list):
 
 
 async def node(database):
-    messaging = await Messaging.open(database, rate_limits=False)
+    messaging = await Messaging.open(database)
     messaging.sending.turn_taker = Recorder()
     return messaging
 

@@ -106,7 +106,12 @@ async def test_a_fresh_client_gets_its_own_messages_on_every_page(server, connec
 
 async def test_large_messages_arrive_in_bounded_pages(server, connect):
     alice, bob = await connect(WsClient, server), server.login()
-    image = {"type": 3, "searchableContent": "[图片]", "binaryContent": "QUJD" * 300_000}
+    image = {
+        "type": 3,
+        "remoteMediaUrl": "http://a.example/a.png",
+        "searchableContent": "[图片]",
+        "binaryContent": "QUJD" * 300_000,
+    }
     for _ in range(5):
         await alice.send(bob.user_id, "", content=image)
     reader = await connect(TcpClient, server, bob)

@@ -24,10 +24,13 @@ class World:
         self.is_mobile = is_mobile
         self.stored, self.streams = [], {}
         self.notices, self.received, self.bubbles = [], [], {}
-        self.hub = Hub(self, SimpleNamespace(unsaved={}, of=lambda _: asyncio.sleep(0)))
+        self.hub = Hub(self, self, SimpleNamespace(unsaved={}, of=lambda _: asyncio.sleep(0)))
 
     async def heads(self, user_ids):
         return {"me": len(self.stored) + 1}
+
+    async def is_long(self, user_id, after, through):
+        return False
 
     async def entries(self, user_id, after, through):
         through = min(through, after + 3)
@@ -74,7 +77,7 @@ class World:
         elif finish:
             self.hub.close_stream("me", stream)
         else:
-            self.hub.extend_stream("me", stream, f"<{len(stream.parts)}>")
+            self.hub.extend_stream("me", stream, f"({len(stream.parts)})")
 
     async def answer_notice(self):
         if self.notices:

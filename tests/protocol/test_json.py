@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol import json_replies, json_requests, replies, requests, tcp_codec
-from protocol.errors import MalformedFrame, Status
+from protocol import json_replies, json_requests, replies, requests, tcp_replies
+from protocol.errors import MalformedFrame, Refused, Status
 from protocol.model import Content, Conversation, Message
 from protocol.requests import Frame
 
@@ -131,7 +131,7 @@ def test_a_pulled_message_has_every_key_and_string_ids():
     [("MS", ""), ("FP", []), ("US", []), ("LRM", {"count": 0, "messageResponseList": []})],
 )
 def test_failures_take_the_shape_that_clients_survive(sub, survivable):
-    refusal = json_replies.encode_refusal(published(sub, {}), Status.SERVER_ERROR)
+    refusal = json_replies.encode_refusal(published(sub, {}), Refused(Status.SERVER_ERROR, "away"))
     assert content_of(refusal) == survivable
 
 
@@ -170,4 +170,4 @@ def test_whatever_send_is_accepted_can_be_delivered_on_both_transports(outer, in
         )
         push = replies.Transparent(message, "alice")
         assert content_of(json_replies.encode_push(push))["messageCount"] == 1
-        assert request.content.text.encode() in tcp_codec.encode_push(push)
+        assert request.content.text.encode() in tcp_replies.encode_push(push)

@@ -9,7 +9,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSe
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol import replies, requests, tcp_codec, wire_pb2
+from protocol import replies, requests, tcp_replies, tcp_requests, wire_pb2
 from protocol.errors import MalformedFrame, Status
 from protocol.model import MAX_FRAME_BYTES, Content, Conversation, Message
 from protocol.requests import Frame
@@ -29,7 +29,7 @@ PULL = bytes.fromhex("f8020900000004130007 08291000")
 
 def decoded(data):
     (packet,) = PacketParser().feed(data)
-    return tcp_codec.decode(packet)
+    return tcp_requests.decode(packet)
 
 
 def test_request_vectors():
@@ -40,32 +40,34 @@ def test_request_vectors():
 
 
 def test_reply_vectors():
-    assert tcp_codec.encode_reply(decoded(CONNECT), replies.Connected(41, T)) == bytes.fromhex(
+    assert tcp_replies.encode_reply(decoded(CONNECT), replies.Connected(41, T)) == bytes.fromhex(
         "f8020700000009010001 08293880d0eab6b733"
     )
-    assert tcp_codec.encode_reply(decoded(SEND), replies.Sent(M, T)) == bytes.fromhex(
+    assert tcp_replies.encode_reply(decoded(SEND), replies.Sent(M, T)) == bytes.fromhex(
         "f8020a00000011120102 00075931b1800000010000019b76daa800"
     )
     message = Message("alice", Conversation("bob"), Content(1, "hi"), id=M, sent_at=T)
     pulled = replies.Pulled([message], 42, "bob")
-    assert tcp_codec.encode_reply(decoded(PULL), pulled) == bytes.fromhex(
+    assert tcp_replies.encode_reply(decoded(PULL), pulled) == bytes.fromhex(
         "f8020a00000036130007 000a2f0a0908001203626f6218001205616c6963651a0a080112026869300050"
         "00208180808098b6ccac072880d0eab6b733102a182a"
     )
 
 
 def test_push_vectors():
-    assert tcp_codec.encode_push(replies.Notice(42, 42)) == bytes.fromhex(
+    assert tcp_replies.encode_push(replies.Notice(42, 42)) == bytes.fromhex(
         "f8020900000004110000 0800102a"
     )
-    assert tcp_codec.encode_push(replies.StreamPiece("s1", "你好", False, "bot")) == bytes.fromhex(
+    assert tcp_replies.encode_push(
+        replies.StreamPiece("s1", "你好", False, "bot")
+    ) == bytes.fromhex(
         "f802090000002b280000 7b2269223a227331222c2264223a22e4bda0e5a5bd222c2266223a66616c7365"
         "2c2274223a22626f74227d"
     )
 
 
 def test_a_notice_for_a_run_names_its_first_entry():
-    assert tcp_codec.encode_push(replies.Notice(42, 50)).endswith(bytes.fromhex("0800102a"))
+    assert tcp_replies.encode_push(replies.Notice(42, 50)).endswith(bytes.fromhex("0800102a"))
 
 
 def test_every_split_point_gives_the_same_packets():
@@ -114,7 +116,7 @@ def test_a_send_that_is_partial_or_not_utf8_is_unreadable(body):
 @given(st.integers(0, 127), st.integers(0, len(SEND) - 11), st.binary(max_size=4))
 def test_a_damaged_body_never_raises(sub, at, damage):
     body = SEND[10:][:at] + damage + SEND[10:][at + 1 :]
-    assert isinstance(tcp_codec.decode(Packet(9, sub, 1, body)).request, requests.Request)
+    assert isinstance(tcp_requests.decode(Packet(9, sub, 1, body)).request, requests.Request)
 
 
 def test_the_generated_classes_match_the_schema(tmp_path):

@@ -1,0 +1,58 @@
+"""Who is at the other end of a connection, and by which address they reach this server."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+
+from aiohttp import web
+from yarl import URL
+
+
+@dataclass(frozen=True)
+class Addresses:
+    public_url: str | None
+    trusted_proxies: Sequence[IPv4Network | IPv6Network]
+    http_scheme: str
+    http_port: int
+
+    def caller(self, request: web.Request) -> str:
+        """The key for limits by address. Only a trusted proxy may say who came before it."""
+        hops = ",".join(request.headers.getall("X-Forwarded-For", ())).split(",")
+        address = _parse(request.remote or "")
+        while hops and self._is_proxy(address) and (earlier := _parse(hops.pop())):
+            address = earlier
+        # One subscriber holds a whole IPv6 /64.
+        return str(
+            ip_network((address, 64), strict=False) if isinstance(address, IPv6Address) else address
+        )
+
+    def base_url(self, request: web.Request) -> str:
+        if self.public_url:
+            return self.public_url
+        by_proxy = self._is_proxy(_parse(request.remote or ""))
+        is_secure = request.secure or (
+            by_proxy and request.headers.get("X-Forwarded-Proto") == "https"
+        )
+        try:
+            return str(
+                URL.build(scheme="https" if is_secure else "http", authority=request.host).origin()
+            )
+        except ValueError as error:
+            raise web.HTTPBadRequest(text="The Host header is not valid.") from error
+
+    def base_url_at(self, host: str) -> str:
+        """For a TCP client, which names no host: the address that its connection came in on."""
+        return self.public_url or str(
+            URL.build(scheme=self.http_scheme, host=host, port=self.http_port)
+        )
+
+    def _is_proxy(self, address: IPv4Address | IPv6Address | None) -> bool:
+        return address is not None and any(address in network for network in self.trusted_proxies)
+
+
+def _parse(text: str) -> IPv4Address | IPv6Address | None:
+    try:
+        address = ip_address(text.strip())
+    except ValueError:
+        return None
+    return (address.ipv4_mapped or address) if isinstance(address, IPv6Address) else address

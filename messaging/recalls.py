@@ -1,0 +1,65 @@
+"""Recall: the stored message becomes a notice, and every device that may hold it is told."""
+
+from sqlalchemy import update
+
+from messaging.access import Act, Gate, allow
+from messaging.archive import Archive
+from messaging.clock import now_ms
+from messaging.feed import Feed
+from messaging.hub import Hub
+from messaging.records import conversation_key, conversation_of, encode_body
+from messaging.rosters import Roster
+from messaging.sending import recipients_of
+from protocol import requests
+from protocol.errors import Refused, Status
+from protocol.model import RECALLED, SERVER_MADE_TYPES, Content, Message
+from storage.bulk import Bulk
+from storage.database import Database
+from storage.tables import messages, recalls
+
+
+class Recalls:
+    def __init__(self, database: Database, gate: Gate, archive: Archive, hub: Hub) -> None:
+        self._database = database
+        self._gate = gate
+        self._archive = archive
+        self._hub = hub
+
+    async def recall(self, origin: Feed, request: requests.Recall) -> None:
+        operator = origin.login.user_id
+        message = (await self._archive.by_id([request.message_id])).get(request.message_id)
+        holders = await self._holders(origin, message)
+        if message is None or not holders:
+            raise Refused(Status.NO_PERMISSION, "no such message may be recalled")
+        if message.content.type == RECALLED:
+            return
+        message.content = Content(RECALLED, detail=operator, data=b"%d" % message.id)
+        body, now = encode_body(message), now_ms()
+        async with self._database.transaction() as connection:
+            await connection.execute(
+                update(messages)
+                .where(messages.c.id == message.id)
+                .values(body=body.decode(), size=len(body))
+            )
+            rows = [(user_id, now, message.id, operator) for user_id in sorted(holders)]
+            await Bulk(connection).merge(recalls, rows)
+        self._archive.note_recall(message)
+        self._hub.recall(message, holders, origin)
+
+    async def _holders(self, origin: Feed, message: Message | None) -> tuple[str, ...]:
+        """Whose inboxes may hold it. None, if this user may not recall it."""
+        if message is None or message.content.type in SERVER_MADE_TYPES - {RECALLED}:
+            return ()
+        operator = origin.login.user_id
+        try:
+            key = conversation_key(message.sender, message.conversation)
+            party = await self._gate.enter(origin.login, conversation_of(operator, key))
+            if not isinstance(party, Roster):
+                return recipients_of(message, party) if operator == message.sender else ()
+            if operator != message.sender:
+                allow(party, operator, Act.RECALL_OTHERS)
+        except Refused:
+            return ()  # Like an unknown id, so that ids cannot be probed.
+        if message.tos:
+            return tuple({message.sender, *message.tos})
+        return tuple(seat.user_id for seat in party.seats.values() if seat.last_id > message.id)

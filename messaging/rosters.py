@@ -1,0 +1,117 @@
+"""Groups with their members, read through a cache."""
+
+import asyncio
+import secrets
+from time import monotonic
+
+from msgspec import Struct
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from messaging.fields import is_valid_id
+from protocol.people import Group, MemberType
+from storage.database import Database
+from storage.tables import chat_groups, group_members
+
+_MAX_CACHED_SEATS = 200_000
+_TRUST_SECONDS = 1
+
+
+class Seat(Struct, gc=False):
+    """A row of `group_members`, in the order of its columns."""
+
+    group_id: str
+    user_id: str
+    type: int
+    updated_at: int
+    first_id: int
+    last_id: int
+    last_name: str = ""
+
+
+class Roster(Struct):
+    group: Group
+    revision: int
+    seats: dict[str, Seat]
+    """Former members too. In a dissolved group all are former."""
+    member_ids: tuple[str, ...]
+    trusted_until: float = 0
+
+    def has(self, user_id: str) -> bool:
+        seat = self.seats.get(user_id)
+        return seat is not None and seat.type != MemberType.REMOVED
+
+
+def new_revision() -> int:
+    """Random, so that a roster cached from a transaction that rolled back never matches again."""
+    return secrets.randbits(63)
+
+
+class Rosters:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._cached: dict[str, Roster] = {}
+        self._cached_seats = 0
+        self._changes = 0
+        # A whole group asks at once after a change, and one read serves them all.
+        self._reading = asyncio.Lock()
+
+    async def get(self, group_id: str) -> Roster | None:
+        """Sees this process's changes at once, and another's within a second."""
+        if roster := self._trusted(group_id):
+            return roster
+        async with self._reading:
+            if roster := self._trusted(group_id):
+                return roster
+            changes = self._changes
+            async with self._database.engine.connect() as connection:
+                roster = await self._read(connection, group_id, lock=False)
+            if roster and changes == self._changes:
+                roster.trusted_until = monotonic() + _TRUST_SECONDS
+            return roster
+
+    async def lock(self, connection: AsyncConnection, group_id: str) -> Roster | None:
+        """As it is now, and stays until the transaction ends."""
+        return await self._read(connection, group_id, lock=True)
+
+    def note_change(self, group_id: str) -> None:
+        """Call once the transaction has ended."""
+        self._changes += 1
+        if roster := self._cached.get(group_id):
+            roster.trusted_until = 0
+
+    def _trusted(self, group_id: str) -> Roster | None:
+        roster = self._cached.get(group_id)
+        return roster if roster and roster.trusted_until > monotonic() else None
+
+    async def _read(
+        self, connection: AsyncConnection, group_id: str, *, lock: bool
+    ) -> Roster | None:
+        if not is_valid_id(group_id):
+            return None
+        of_group = select(chat_groups).where(chat_groups.c.id == group_id)
+        of_seats = select(group_members).where(group_members.c.group_id == group_id)
+        if lock:
+            of_group, of_seats = of_group.with_for_update(), of_seats.with_for_update()
+        row = (await connection.execute(of_group)).first()
+        if row is None:
+            return None
+        if (cached := self._cached.get(group_id)) and cached.revision == row.revision:
+            return cached
+        seats = {seat.user_id: Seat(*seat) for seat in await connection.execute(of_seats)}
+        member_ids = tuple(s.user_id for s in seats.values() if s.type != MemberType.REMOVED)
+        group = Group(
+            row.id,
+            row.name,
+            row.portrait,
+            row.owner,
+            row.type,
+            row.extra,
+            len(member_ids),
+            row.updated_at,
+        )
+        if self._cached_seats > _MAX_CACHED_SEATS:
+            self._cached, self._cached_seats = {}, 0
+        self._cached_seats += len(seats)
+        self._cached[group_id] = roster = Roster(group, row.revision, seats, member_ids)
+        return roster

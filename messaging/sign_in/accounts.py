@@ -1,0 +1,160 @@
+"""What the operator does to people's accounts."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from msgspec import Struct
+from sqlalchemy import delete, func, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from messaging.clock import now_ms
+from messaging.fields import as_email, as_mobile, check_account, check_name
+from messaging.sign_in.codes import make_code
+from messaging.sign_in.links import void_links
+from messaging.users import PEOPLE, Role, create_user, filter_ids, lock_users, with_account
+from protocol.errors import Refused, Status
+from storage.database import DATABASE_ERRORS, Database, is_conflict
+from storage.tables import logins, sign_in_codes, users
+
+_ACCOUNTS = select(
+    users.c.id,
+    users.c.role,
+    users.c.display_name,
+    users.c.mobile,
+    users.c.email,
+    users.c.is_disabled,
+).where(users.c.role != Role.BOT.value)
+
+
+class Account(Struct, rename="camel"):
+    user_id: str
+    role: str
+    display_name: str
+    mobile: str | None
+    email: str | None
+    disabled: bool
+
+
+class Accounts:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def people(self) -> list[Account]:
+        query = _ACCOUNTS.where(users.c.role.in_([role.value for role in PEOPLE]))
+        return [Account(*row) for row in await self._database.rows(query.order_by(users.c.id))]
+
+    async def find(self, name: str) -> Account:
+        """By id, or else by phone number or e-mail address."""
+        for matches in (users.c.id.in_(filter_ids([name])), with_account(name)):
+            for row in await self._database.rows(_ACCOUNTS.where(matches)):
+                return Account(*row)
+        raise Refused(Status.NOT_FOUND, f"There is no user {name!r}.")
+
+    async def add(
+        self, user_id: str, role: Role, name: str, mobile: str | None, email: str | None
+    ) -> None:
+        async with self._changing(role) as connection:
+            await create_user(connection, user_id, role, name, **check_contacts(mobile, email))
+
+    async def change(
+        self,
+        account: Account,
+        role: Role | None,
+        name: str | None,
+        mobile: str | None,
+        email: str | None,
+    ) -> None:
+        """None leaves a value as it is, and an empty contact removes it."""
+        _check_is_person(account)
+        values: dict[str, object] = {"updated_at": now_ms(), **check_contacts(mobile, email)}
+        if name is not None:
+            values["display_name"] = check_name(name)
+        async with self._changing(role) as connection:
+            if role and role != account.role:
+                # Whoever holds a member's token, a host site included, must not become staff by it.
+                await _revoke(connection, account, role=role.value)
+            await connection.execute(
+                update(users).where(users.c.id == account.user_id).values(values)
+            )
+
+    async def disable(self, account: Account) -> None:
+        async with self._database.transaction() as connection:
+            await _revoke(connection, account, is_disabled=True)
+
+    async def enable(self, account: Account) -> None:
+        async with self._database.transaction() as connection:
+            await connection.execute(
+                update(users).where(users.c.id == account.user_id).values(is_disabled=False)
+            )
+
+    async def reset(self, account: Account) -> None:
+        _check_can_sign_in(account)
+        async with self._database.transaction() as connection:
+            await _revoke(connection, account, password_hash=None)
+
+    async def make_code(self, contact: str) -> str:
+        contact = check_account(contact)
+        _check_can_sign_in(await self.find(contact))
+        return await make_code(self._database, contact)
+
+    @asynccontextmanager
+    async def _changing(self, role: Role | None) -> AsyncIterator[AsyncConnection]:
+        try:
+            async with self._database.transaction() as connection:
+                yield connection
+                if role is Role.ADMIN:
+                    await void_links(connection, None)
+        except DATABASE_ERRORS as error:
+            if is_conflict(error):
+                raise Refused(
+                    Status.INVALID_PARAMETER,
+                    "Another user has that id, phone number or e-mail address.",
+                ) from error
+            raise
+
+
+def check_contacts(mobile: str | None, email: str | None) -> dict[str, str | None]:
+    """Columns of `users`, for those that are not None."""
+    if mobile and not as_mobile(mobile):
+        raise Refused(Status.INVALID_PARAMETER, f"{mobile!r} is not a phone number.")
+    if email and not as_email(email):
+        raise Refused(Status.INVALID_PARAMETER, f"{email!r} is not an e-mail address.")
+    given = {"mobile": mobile, "email": email}
+    return {
+        name: check_account(text) if text else None
+        for name, text in given.items()
+        if text is not None
+    }
+
+
+def _check_is_person(account: Account) -> None:
+    if account.role not in PEOPLE:
+        raise Refused(Status.NO_PERMISSION, "A guest can only be disabled or enabled.")
+
+
+def _check_can_sign_in(account: Account) -> None:
+    _check_is_person(account)
+    if account.disabled:
+        raise Refused(
+            Status.NO_PERMISSION, f"{account.user_id} is disabled. Enable the user first."
+        )
+
+
+async def _revoke(connection: AsyncConnection, account: Account, **values: object) -> None:
+    """Void every login, link and code. A running server then ends the user's connections."""
+    user_id = account.user_id
+    await lock_users(connection, user_id)
+    of_user = logins.c.user_id == user_id
+    newest = await connection.scalar(select(func.max(logins.c.created_at)).where(of_user))
+    await connection.execute(
+        update(users)
+        .where(users.c.id == user_id)
+        .values(revoked_at=max(now_ms(), newest or 0), **values)
+    )
+    await connection.execute(delete(logins).where(of_user))
+    await connection.execute(
+        delete(sign_in_codes).where(
+            sign_in_codes.c.account.in_([account.mobile or "", account.email or ""])
+        )
+    )
+    await void_links(connection, user_id)

@@ -1,0 +1,83 @@
+"""Signing in with a password."""
+
+import asyncio
+import secrets
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+from sqlalchemy import select
+
+from messaging.fields import as_email, as_mobile
+from messaging.limits import RateLimit
+from messaging.logins import Logins, check_client_id
+from messaging.users import filter_ids, with_account
+from protocol.errors import Refused, Status
+from storage.database import Database
+from storage.tables import ACCOUNT_LENGTH, users
+
+MIN_LENGTH, MAX_LENGTH = 10, 256
+_HASHER = PasswordHasher()
+# A hash takes 64 MB and most of a core, so they run one at a time.
+_HASHING = ThreadPoolExecutor(1, "passwords")
+_MAX_WAITING = 50
+
+
+async def hash_password(password: str) -> str:
+    if not MIN_LENGTH <= len(password) <= MAX_LENGTH:
+        raise Refused(
+            Status.INVALID_PARAMETER, f"A password is {MIN_LENGTH} to {MAX_LENGTH} characters long."
+        )
+    return await asyncio.wrap_future(_HASHING.submit(_HASHER.hash, password))
+
+
+class Passwords:
+    def __init__(self, database: Database, logins: Logins, *, rate_limits: bool) -> None:
+        self._database = database
+        self._logins = logins
+        self._waiting = asyncio.Semaphore(_MAX_WAITING)
+        limit = partial(RateLimit, "wrong passwords", enabled=rate_limits)
+        self._guesses_by_account = limit(per_second=1 / 60, burst=10)
+        self._guesses_by_address = limit(per_second=1 / 10, burst=50)
+
+    async def sign_in(
+        self, typed: str, password: str, client_id: str, address: str
+    ) -> tuple[str, str]:
+        """`typed` is a user id, a phone number or an e-mail address. Returns the id and a token."""
+        check_client_id(client_id)
+        typed = typed.strip()[: ACCOUNT_LENGTH + 1]
+        account = as_mobile(typed) or as_email(typed) or typed
+        self._guesses_by_address.spend(address)
+        self._guesses_by_account.spend(account)
+        found = await self._database.rows(
+            select(users)
+            .where(users.c.id.in_(filter_ids([typed])) | with_account(typed))
+            .where(users.c.password_hash.is_not(None), ~users.c.is_disabled)
+        )
+        user = min(found, key=lambda row: row.id != typed, default=None)
+        if self._waiting.locked():
+            raise Refused(Status.RATE_LIMITED, "The server is busy. Try again later.")
+        async with self._waiting:
+            checking = _HASHING.submit(_matches, user.password_hash if user else None, password)
+            is_right = await asyncio.wrap_future(checking)
+        if not is_right or user is None:
+            raise Refused(Status.BAD_CREDENTIALS, "The account or the password is wrong.")
+        self._guesses_by_address.refund(address)
+        self._guesses_by_account.refund(account)
+        return user.id, await self._logins.issue(
+            user.id, client_id, unless_revoked_after=user.revoked_at
+        )
+
+
+def _matches(stored: str | None, password: str) -> bool:
+    try:
+        return _HASHER.verify(stored or _decoy(), password)
+    except VerificationError:
+        return False
+
+
+@cache
+def _decoy() -> str:
+    """Checked for an unknown account, which must take as long as a known one."""
+    return _HASHER.hash(secrets.token_hex())
