@@ -1,4 +1,4 @@
-"""Time from sending a question to its first delta, over WebSocket, one question at a time.
+"""Time from sending a question to its first delta in the Python client, one question at a time.
 
 The scripted model takes 400 ms to its first token on every call, then sends 60 tokens 10 ms apart.
 """
@@ -12,7 +12,7 @@ from rich.table import Table
 
 from agent.bots import GUIDE
 from bench.measure import cpu_seconds, percentile_ms
-from bench.wire import connect
+from feida import Client
 from tests.support.model_server import ModelServer, Step, verdict
 from tests.support.server import Server
 
@@ -54,26 +54,22 @@ async def _measure(
     server = Server(folder, {"FEIDA_RATE_LIMITS": "off", **settings}).start()
     assert server.process
     try:
-        peer = await connect(server, "WebSocket")
-        arrivals: list[float] = []
-        answers: asyncio.Queue[str] = asyncio.Queue()
-        peer.on_delta = lambda text: arrivals.append(perf_counter()) if text else None
-        peer.on_text = answers.put_nowait
-
-        async def ask(number: int) -> float:
-            arrivals.clear()
-            asked_at = perf_counter()
-            peer.send(GUIDE.id, _QUESTIONS[number % len(_QUESTIONS)])
-            answer = await asyncio.wait_for(answers.get(), 30)
-            if not any(mark in answer for mark in ("word word", "Source: ", "来源：")):
-                raise RuntimeError(f"the bot did not answer: {answer}")
-            return arrivals[0] - asked_at
-
-        await ask(0)
-        waits: list[float] = []
-        cpu_before, end = cpu_seconds(server.process.pid), perf_counter() + seconds
-        while perf_counter() < end:
-            waits.append(await ask(len(waits)))
-        return waits, (cpu_seconds(server.process.pid) - cpu_before) / len(waits) * 1000
+        async with Client.as_guest(server.url) as client:
+            await _time_first_delta(client, 0)
+            waits: list[float] = []
+            cpu_before, end = cpu_seconds(server.process.pid), perf_counter() + seconds
+            while perf_counter() < end:
+                waits.append(await _time_first_delta(client, len(waits)))
+            return waits, (cpu_seconds(server.process.pid) - cpu_before) / len(waits) * 1000
     finally:
         server.stop()
+
+
+async def _time_first_delta(client: Client, number: int) -> float:
+    asked_at = perf_counter()
+    async with asyncio.timeout(30):
+        answer = await client.ask(GUIDE.id, _QUESTIONS[number % len(_QUESTIONS)])
+        arrivals = [perf_counter() async for _ in answer]
+    if not any(mark in answer.text for mark in ("word word", "Source: ", "来源：")):
+        raise RuntimeError(f"the bot did not answer: {answer.text}")
+    return arrivals[0] - asked_at

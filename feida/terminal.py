@@ -1,11 +1,9 @@
 """What the terminal commands do. They open the data themselves, so need no running server."""
 
 import asyncio
-import re
-import sys
 from collections import deque
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 
 import msgspec
 import uvloop
@@ -13,13 +11,12 @@ import uvloop
 from agent.bots import Bot
 from agent.knowledge.ingest import FAILED, Report, ingest
 from agent.service import MEMORY_ROUNDS, Agent
+from feida.console import note, show, show_json
 from feida.settings import Settings
 from feida.wiring import describe_mode, open_core
 from messaging.turns import Round
 
 _EXCERPT_LENGTH = 160
-# Documents and models must not be able to drive the terminal.
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 async def ingest_sources(
@@ -35,7 +32,7 @@ async def ingest_sources(
                 if not as_json:
                     _show_report(report)
     if as_json:
-        _show_json(reports)
+        show_json(reports)
     return all(report.status != FAILED for report in reports)
 
 
@@ -43,13 +40,13 @@ async def search(settings: Settings, bot_id: str, query: str, count: int, *, as_
     async with _open_bot(settings, bot_id) as (agent, bot):
         ranking = await agent.search(bot, query, "", count)
     if as_json:
-        _show_json(ranking)
+        show_json(ranking)
         return
     for rank, passage in enumerate(ranking.results, 1):
         text = " ".join(passage.text.split())
         excerpt = text if len(text) <= _EXCERPT_LENGTH else f"{text[:_EXCERPT_LENGTH]}…"
-        _show(f"{rank}. {passage.title}  [{passage.id}, score {passage.score:.1f}]\n   {excerpt}\n")
-    _show(f"Confidence: {ranking.confidence:.0%}\n" if ranking.results else "Nothing matches.\n")
+        show(f"{rank}. {passage.title}  [{passage.id}, score {passage.score:.1f}]\n   {excerpt}\n")
+    show(f"Confidence: {ranking.confidence:.0%}\n" if ranking.results else "Nothing matches.\n")
 
 
 def converse(settings: Settings, bot_id: str, questions: Iterable[str], *, as_json: bool) -> bool:
@@ -66,14 +63,14 @@ def converse(settings: Settings, bot_id: str, questions: Iterable[str], *, as_js
         try:
             agent, bot = runner.run(stack.enter_async_context(_open_bot(settings, bot_id)))
             if not as_json:
-                _note(f"[{bot.id}, {describe_mode(settings)}]")
+                note(f"[{bot.id}, {describe_mode(settings)}]")
             for question in questions:
-                emit = (lambda _: None) if as_json else _show
+                emit = (lambda _: None) if as_json else show
                 answer = runner.run(agent.answer(bot, question, recall, emit))
                 if as_json:
-                    _show_json({**msgspec.to_builtins(answer), "mode": agent.mode})
+                    show_json({**msgspec.to_builtins(answer), "mode": agent.mode})
                 else:
-                    _show("\n")
+                    show("\n")
                 if answer.error:
                     all_answered = False
                 else:
@@ -83,45 +80,22 @@ def converse(settings: Settings, bot_id: str, questions: Iterable[str], *, as_js
     return all_answered
 
 
-def typed_lines() -> Iterator[str]:
-    import readline  # noqa: F401  (Importing it gives `input` line editing.)
-
-    with suppress(EOFError):
-        while (line := input("\n> " if sys.stdin.isatty() else "").strip()) != "/quit":
-            if line:
-                yield line
-
-
 @asynccontextmanager
 async def _open_bot(settings: Settings, bot_id: str) -> AsyncIterator[tuple[Agent, Bot]]:
     async with open_core(settings) as core:
         bot = core.agent.bot(bot_id)
         if await core.agent.libraries[bot.id].is_empty():
-            _note(f"{bot.id} knows nothing yet. Use `feida ingest`, or try --bot guide.")
+            note(f"{bot.id} knows nothing yet. Use `feida ingest`, or try --bot guide.")
         yield core.agent, bot
 
 
 def _show_report(report: Report) -> None:
     start = f"{report.status:9} {report.source}"
     if report.reason:
-        _note(f"{start}: {report.reason}")
+        note(f"{start}: {report.reason}")
     else:
-        _show(
-            f"{start}: {_count(report.documents, 'document')}, {_count(report.chunks, 'chunk')}\n"
-        )
+        show(f"{start}: {_count(report.documents, 'document')}, {_count(report.chunks, 'chunk')}\n")
 
 
 def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _show(text: str) -> None:
-    print(_CONTROL.sub("", text), end="", flush=True)
-
-
-def _show_json(value: object) -> None:
-    print(msgspec.json.encode(value).decode(), flush=True)
-
-
-def _note(text: str) -> None:
-    print(_CONTROL.sub("", text), file=sys.stderr, flush=True)

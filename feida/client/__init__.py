@@ -1,0 +1,27 @@
+"""The Python client. Of Feida's other packages it uses only `protocol`."""
+
+from feida.client.answers import Answer, Delta
+from feida.client.client import Client
+from feida.client.errors import ClientError, LoginInvalid, RequestRefused, Unreachable
+from feida.client.inbox import Event
+from feida.client.messages import Chat, Message, Recall
+from feida.client.people import Friend, FriendRequest, Group, Member, User
+
+__all__ = [
+    "Answer",
+    "Chat",
+    "Client",
+    "ClientError",
+    "Delta",
+    "Event",
+    "Friend",
+    "FriendRequest",
+    "Group",
+    "LoginInvalid",
+    "Member",
+    "Message",
+    "Recall",
+    "RequestRefused",
+    "Unreachable",
+    "User",
+]

@@ -1,0 +1,109 @@
+"""Bots' answers as they grow. Each ends as its stored message, whatever became of its stream."""
+
+import asyncio
+from collections.abc import AsyncIterator, Generator, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from msgspec import Struct
+
+from feida.client.errors import ClientError
+from feida.client.messages import Message
+
+
+class Delta(Struct, frozen=True):
+    text: str
+    replaces: bool = False
+    """The bot began again in other words, so `text` takes the place of all before it."""
+
+
+class Answer:
+    """Iterate it for deltas, or await it for the stored message."""
+
+    def __init__(self, bot: str, question_id: int) -> None:
+        self.bot = bot
+        self.question_id = question_id
+        self.text = ""
+        self._outcome: Message | ClientError | None = None
+        self._changed = asyncio.Event()
+
+    async def __aiter__(self) -> AsyncIterator[Delta]:
+        """A slow reader gets fewer, longer deltas, so nothing queues."""
+        shown = ""
+        while True:
+            text, outcome, changed = self.text, self._outcome, self._changed
+            if isinstance(outcome, ClientError):
+                raise outcome.with_traceback(None)
+            # A stream that began again is silent for as long as it repeats itself.
+            if text != shown and (outcome or not shown.startswith(text)):
+                yield Delta(text[len(shown) :]) if text.startswith(shown) else Delta(text, True)
+                shown = text
+            if outcome:
+                return
+            await changed.wait()
+
+    def __await__(self) -> Generator[Any, None, Message]:
+        return self._whole().__await__()
+
+    async def _whole(self) -> Message:
+        while self._outcome is None:
+            await self._changed.wait()
+        if isinstance(self._outcome, ClientError):
+            raise self._outcome.with_traceback(None)
+        return self._outcome
+
+    def _update(self, text: str, outcome: Message | ClientError | None = None) -> None:
+        self.text, self._outcome = text, outcome
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+
+class Answers:
+    def __init__(self) -> None:
+        self.awaited: dict[int, Answer] = {}
+        self._unacknowledged: set[asyncio.Event] = set()
+
+    @property
+    def are_awaited(self) -> bool:
+        return bool(self.awaited or self._unacknowledged)
+
+    @contextmanager
+    def asking(self) -> Iterator[None]:
+        """Hold this from sending a question until calling `expect` with its id."""
+        self._unacknowledged.add(done := asyncio.Event())
+        try:
+            yield
+        finally:
+            self._unacknowledged.remove(done)
+            done.set()
+
+    async def questions_known(self) -> None:
+        """After a drop, an answer can be pulled before its question is acknowledged."""
+        for done in list(self._unacknowledged):
+            await done.wait()
+
+    def expect(self, bot: str, question_id: int) -> Answer:
+        if question_id not in self.awaited:
+            self.awaited[question_id] = Answer(bot, question_id)
+        return self.awaited[question_id]
+
+    def hear(self, piece: dict[str, Any]) -> Answer | None:
+        """Apply an SAI frame. Returns the answer if this is the opening of its first stream."""
+        question, _, attempt = piece["i"].partition(".")
+        if not (piece["d"] or piece["f"]):
+            is_news = not attempt or int(question) not in self.awaited
+            opened = self.expect(piece["t"], int(question))
+            opened._update("")
+            return opened if is_news else None
+        if answer := self.awaited.get(int(question)):
+            answer._update(answer.text + piece["d"])
+        return None
+
+    def settle(self, message: Message) -> None:
+        if answer := self.awaited.pop(message.question_id or 0, None):
+            answer._update(message.text, message)
+
+    def fail(self, failure: ClientError) -> None:
+        while self.awaited:
+            _, answer = self.awaited.popitem()
+            answer._update(answer.text, failure)

@@ -1,0 +1,22 @@
+"""What the client raises."""
+
+
+class ClientError(Exception):
+    """Its message is one line. Raised as it is by a client that is not open."""
+
+
+class LoginInvalid(ClientError):
+    """The credentials are wrong, or the login was ended. Only a new login helps."""
+
+
+class Unreachable(ClientError):
+    """No reply came, so a request may or may not have taken effect."""
+
+
+class RequestRefused(ClientError):
+    """The server said no. The client carries on."""
+
+    def __init__(self, reason: str, *, is_temporary: bool = False) -> None:
+        super().__init__(reason)
+        self.is_temporary = is_temporary
+        """A rate limit or a fault in the server: the same request may work later."""

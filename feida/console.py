@@ -1,0 +1,32 @@
+"""Reading from and writing to the terminal."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
+
+# Documents, models and servers must not be able to drive the terminal.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def typed_lines() -> Iterator[str]:
+    import readline  # noqa: F401  (Importing it gives `input` line editing.)
+
+    with suppress(EOFError):
+        while (line := input("\n> " if sys.stdin.isatty() else "").strip()) != "/quit":
+            if line:
+                yield line
+
+
+def show(text: str) -> None:
+    print(_CONTROL.sub("", text), end="", flush=True)
+
+
+def show_json(value: object) -> None:
+    print(msgspec.json.encode(value).decode(), flush=True)
+
+
+def note(text: str) -> None:
+    print(_CONTROL.sub("", text), file=sys.stderr, flush=True)
