@@ -10,7 +10,7 @@ run:
 	@exec $(BIN)/feida serve $(ARGS)
 
 test: .venv/dev client_web/dist/index.html
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
 lint: .venv/dev client_web/node_modules/.dev
 	$(BIN)/ruff check .

@@ -141,7 +141,7 @@ async def _listen(stack: AsyncExitStack, services: Services, http: Listener, tcp
         ssl=tcp.tls,
         ssl_handshake_timeout=CONNECT_SECONDS if tcp.tls else None,
     )
-    stack.callback(services.sessions.close_all)
+    stack.push_async_callback(services.sessions.close_all)
     # Before connections close, so that what was already sent is acknowledged.
     stack.push_async_callback(_drain_briefly, services.messaging)
     stack.callback(listener.close)

@@ -183,6 +183,11 @@ class Sessions(set[Session]):
             else:
                 session.abort()
 
-    def close_all(self) -> None:
-        for session in self:
-            session.close()
+    async def close_all(self) -> None:
+        """Returns once their readers have ended, or have had every chance to."""
+        for end in (Session.close, Session.abort):
+            for session in self:
+                end(session)
+            deadline = monotonic() + _CLOSE_SECONDS
+            while self and monotonic() < deadline:  # noqa: ASYNC110
+                await asyncio.sleep(0.01)

@@ -58,7 +58,9 @@ def read_file(path: Path, name: str) -> list[Chunk]:
         raise UnreadableFile(_NOT_TEXT) from error
     if "\0" in text:
         raise UnreadableFile(_NOT_TEXT)
-    chunks = list(_READERS[path.suffix.lower()](re.sub(r"\r\n?", "\n", text), name))
+    # Text pasted from a page or a word processor holds no-break spaces, which end no Markdown mark.
+    lines = re.split(r"\r\n?|\n", text.replace("\N{NO-BREAK SPACE}", " "))
+    chunks = list(_READERS[path.suffix.lower()]("\n".join(map(str.rstrip, lines)), name))
     if not chunks:
         raise UnreadableFile("it holds no text")
     return chunks

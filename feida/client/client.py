@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
 from urllib.parse import quote
 
-from protocol.people import UserType
-
 from feida.client import sign_in
 from feida.client.answers import Answer
 from feida.client.connection import Connection
@@ -23,6 +21,7 @@ from feida.client.messages import Chat, Message, as_chat, write_chat
 from feida.client.people import PeopleCalls, opened
 from feida.client.web import Credentials, Web
 from protocol.model import FILE, IMAGE, MAX_INT64, TEXT
+from protocol.people import UserType
 
 _TIMEOUT = 60
 _HEARTBEAT = 20

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from msgspec import Struct, convert, field
-from protocol.people import GroupField, MemberType, ProfileField, RequestStatus, UserType
 
 from feida.client.connection import Connection
 from feida.client.errors import ClientError
 from feida.client.messages import Chat, as_chat
+from protocol.people import GroupField, MemberType, ProfileField, RequestStatus, UserType
 
 T = TypeVar("T")
 

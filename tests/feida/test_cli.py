@@ -95,6 +95,8 @@ def test_a_taken_port(new_server, flag, other):
         ("FEIDA_RATE_LIMITS", "maybe", "boolean"),
         ("FEIDA_DATABASE_URL", "postgres://me:hunter2@127.0.0.1/feida", "mysql://user:password"),
         ("FEIDA_DATABSE_URL", "hunter2", "Did you mean FEIDA_DATABASE_URL"),
+        ("FEIDA_SMTP_URL", "mail.example:hunter2", "smtp://user:password"),
+        ("FEIDA_TLS_CERT", __file__, "PEM"),
         ("ANTHROPIC_BASE_URL", "127.0.0.1", "http://"),
     ],
 )

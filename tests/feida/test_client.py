@@ -10,7 +10,6 @@ import urllib.request
 from pathlib import Path
 
 import pytest
-from protocol.people import MemberType, RequestStatus
 
 from feida import Client
 from feida.client import (
@@ -23,6 +22,7 @@ from feida.client import (
     Unreachable,
 )
 from protocol.model import FILE, GROUP_CREATED, IMAGE, RECALLED
+from protocol.people import MemberType, RequestStatus
 from tests.media.site import PNG
 from tests.support.model_server import Pause
 from tests.support.python_client import client_for, take, take_texts

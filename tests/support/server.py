@@ -59,8 +59,7 @@ class Server:
     def log(self) -> str:
         return (self.folder / "server.log").read_text()
 
-    def start(self) -> "Server":
-        """Returns once `/ready` is 200. After a stop, it starts on the same ports and data."""
+    def launch(self) -> subprocess.Popen[bytes]:
         ports = ["--port", str(self.port), "--tcp-port", str(self.tcp_port)]
         with (self.folder / "server.log").open("ab") as log:
             self.process = subprocess.Popen(
@@ -70,8 +69,12 @@ class Server:
                 stdout=log,
                 stderr=log,
             )
-        deadline = time.monotonic() + 60
-        while self.process.poll() is None and time.monotonic() < deadline:
+        return self.process
+
+    def start(self) -> "Server":
+        """Returns once `/ready` is 200. After a stop, it starts on the same ports and data."""
+        process, deadline = self.launch(), time.monotonic() + 60
+        while process.poll() is None and time.monotonic() < deadline:
             try:
                 if self.request("/ready")[0] == 200:
                     return self

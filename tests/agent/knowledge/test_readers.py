@@ -127,3 +127,10 @@ def test_both_json_lines_shapes_keep_their_ids(read):
 def test_a_bad_file_names_its_cause(read, name, content, cause):
     with pytest.raises(UnreadableFile, match=cause):
         read(name, content)
+
+
+def test_no_break_and_trailing_spaces_change_nothing(tmp_path):
+    clean = "# Refunds\n\nThey take five days.\nAsk us.\n\n## Abroad\n\nTen days.\n"
+    (tmp_path / "clean.md").write_text(clean)
+    (tmp_path / "pasted.md").write_text(clean.replace("\n", " \n").replace(" ", "\u00a0"))
+    assert read_file(tmp_path / "pasted.md", "a.md") == read_file(tmp_path / "clean.md", "a.md")
