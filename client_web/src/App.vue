@@ -1,10 +1,12 @@
 <script setup lang="ts">
 import { computed, watchEffect } from "vue";
 import ChatPage from "./components/ChatPage.vue";
-import EntryCard from "./components/EntryCard.vue";
-import SignInForm from "./components/SignInForm.vue";
+import EntryCard from "./components/entry/EntryCard.vue";
+import LinkForm from "./components/entry/LinkForm.vue";
+import SignInForm from "./components/entry/SignInForm.vue";
 import type { Account } from "./stores/account";
 import { theme } from "./stores/preferences";
+import { countLabel } from "./text/content";
 import { locale, words } from "./text/words";
 
 const { account } = defineProps<{ account: Account }>();
@@ -15,24 +17,33 @@ watchEffect(() => {
   document.documentElement.lang = locale.value;
   document.documentElement.dataset.theme = theme.value;
   const unread = screen.value.name === "chat" ? screen.value.chat.conversations.unread.value : 0;
-  document.title = unread ? `(${unread}) ${words.value.product}` : words.value.product;
+  document.title = unread ? `(${countLabel(unread)}) ${words.value.product}` : words.value.product;
 });
 </script>
 
 <template>
   <ChatPage
-    v-if="screen.name === 'chat' && config"
+    v-if="screen.name === 'chat'"
     :key="screen.chat.login.token"
     :chat="screen.chat"
-    :config="config"
     @sign-in="account.askForLogin()"
     @sign-out="account.signOut(screen.chat)"
   />
   <EntryCard v-else-if="screen.name === 'signIn'" :title="words.signInTitle">
-    <SignInForm :problem="screen.problem" :submit="(login) => account.signIn(login)" />
+    <SignInForm :account="account" :revoked="screen.revoked" />
     <button v-if="config?.guests" class="button quiet" @click="account.enter()">
       {{ words.continueAsGuest }}
     </button>
+  </EntryCard>
+  <EntryCard
+    v-else-if="screen.name === 'link'"
+    :title="screen.userId === null ? words.entry.adminTitle : words.entry.resetTitle"
+  >
+    <LinkForm :account="account" :link="screen.link" :user-id="screen.userId" />
+  </EntryCard>
+  <EntryCard v-else-if="screen.name === 'linkDead'" :title="words.linkDeadTitle">
+    <p class="explanation" role="alert">{{ words.linkDead }}</p>
+    <button class="button" @click="account.enter()">{{ words.continue }}</button>
   </EntryCard>
   <EntryCard v-else-if="screen.name === 'problem'" :title="words.problemTitle">
     <p class="explanation" role="alert">{{ words.problem[screen.problem] }}</p>

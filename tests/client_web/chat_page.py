@@ -11,6 +11,12 @@ PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touc
 # The browser logs these itself when a test takes the server away.
 _NETWORK_NOISE = ("WebSocket connection to", "Failed to load resource")
 
+# Once per profile, so that a later reload does not undo signing out.
+_KEEP_LOGIN = """if (location.hostname && !localStorage.seeded) {
+    localStorage.seeded = true;
+    localStorage[`feida:${location.pathname}:user`] = JSON.stringify(%s);
+}"""
+
 _WATCH_BUBBLES = """log => {
     const ids = new Map();
     window.bubbleStates = [];
@@ -30,16 +36,19 @@ class ChatPage:
         self.errors, self.sent, self.guest_requests = [], [], []
         self.log = page.get_by_role("log")
         self.bubbles = page.locator("article .bubble")
+        self.notices = page.locator(".notice-line")
+        self.dialog = page.get_by_role("dialog").last
+        self.alert = page.get_by_role("alert")
         self.box = page.locator("textarea")
-        self.title = page.locator("main header h2")
+        self.title = page.locator("main > header h2")
         self.status = page.locator("footer [role=status]")
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", self._on_console)
         page.on("websocket", self._on_socket)
         page.on("request", self._on_request)
 
-    async def visit(self, server, path=""):
-        await self.page.goto(f"http://{HOST}:{server.port}{path}/")
+    async def visit(self, server, path="", fragment=""):
+        await self.page.goto(f"http://{HOST}:{server.port}{path}/{fragment}")
 
     async def open(self, server, path=""):
         await self.visit(server, path)
@@ -49,22 +58,42 @@ class ChatPage:
     async def until_loaded(self):
         await expect(self.page.locator(".welcome, article").first).to_be_attached()
 
-    async def fill_in(self, login):
-        await self.page.get_by_label("User ID").fill(login.user_id)
-        await self.page.get_by_label("Client ID").fill(login.client_id)
-        await self.page.get_by_label("Token").fill(login.token)
+    async def open_as(self, login, server, path=""):
+        """As a browser that has signed in before."""
+        saved = {"userId": login.user_id, "clientId": login.client_id, "token": login.token}
+        await self.page.add_init_script(_KEEP_LOGIN % json.dumps(saved))
+        return await self.open(server, path)
+
+    async def submit(self, fields):
+        """Fills in fields by their labels, and presses Enter in the last."""
+        for label, value in fields.items():
+            await self.page.get_by_label(label, exact=True).last.fill(value)
         await self.page.keyboard.press("Enter")
 
-    async def sign_in(self, login):
-        await self.button("Sign in").click()
-        await self.fill_in(login)
-        await self.until_loaded()
+    async def show_contacts(self):
+        await self.page.get_by_role("button", name="Contacts").click()
+
+    async def search(self, keyword):
+        await self.submit({"ID, phone, e-mail or full name": keyword})
+
+    async def open_profile(self, user_id):
+        await self.show_contacts()
+        await self.search(user_id)
+        await self.region("Search results").get_by_role("button").click()
 
     async def start_chat(self, user_id):
-        await self.button("New chat").click()
-        await self.page.get_by_label("User ID").fill(user_id)
-        await self.page.keyboard.press("Enter")
+        await self.open_profile(user_id)
+        await self.button("Send a message").click()
         await expect(self.page.get_by_text(f"@{user_id}")).to_be_visible()
+
+    async def confirm(self, verb):
+        await self.page.get_by_role("dialog", name=verb).get_by_role("button", name=verb).click()
+
+    async def recall(self, text):
+        message = self.page.locator("article", has_text=text)
+        await message.hover()
+        await message.get_by_role("button", name="Recall").click()
+        await self.confirm("Recall")
 
     async def say(self, text):
         await self.box.fill(text)
@@ -88,6 +117,9 @@ class ChatPage:
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
 
+    def region(self, name):
+        return self.page.get_by_role("region", name=name)
+
     def row(self, name):
         return self.page.locator("nav button", has=self.page.get_by_text(name, exact=True))
 
@@ -99,7 +131,8 @@ class ChatPage:
         return [f["content"]["userName"] for f in self.sent if f["signal"] == "CONNECT"]
 
     def _on_console(self, message):
-        is_noise = message.text.startswith(_NETWORK_NOISE) and "404" not in message.text
+        is_missing = "404" in message.text and not message.location["url"].endswith("/links/check")
+        is_noise = message.text.startswith(_NETWORK_NOISE) and not is_missing
         if message.type in ("error", "warning") and not is_noise:
             self.errors.append(message.text)
 
@@ -111,6 +144,20 @@ class ChatPage:
             self.errors.append(f"requested {request.url}")
         if request.url.endswith("/guests"):
             self.guest_requests.append(request.post_data_json)
+
+
+async def make_group(owner, name, *members):
+    """`owner` is a wire client. Returns the group's id."""
+    listed = [{"memberId": member.user_id, "type": 0} for member in members]
+    request = {"groupInfo": {"name": name, "type": 0}, "groupMembers": listed}
+    return (await owner.request("GC", request))["groupId"]
+
+
+async def latest_content(reader, target, conversation_type=0):
+    """The newest message's content, exactly as one of FshareIM's clients would get it."""
+    chat = {"conversationType": conversation_type, "target": target, "line": 0}
+    reply = await reader.request("LRM", {"beforeUid": "0", "count": 1, "conversation": chat})
+    return reply["messageResponseList"][0]["content"]
 
 
 def answer_with(model, *steps):

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 PREFIX = "/support"
-_REQUEST_LINE = re.compile(rb"\A(GET|POST) (%s)?/" % PREFIX.encode())
+_REQUEST_LINE = re.compile(rb"\A(GET|POST|PUT) (%s)?/" % PREFIX.encode())
 
 
 class Relay:

@@ -199,8 +199,7 @@ async def test_enter_during_ime_composition_sends_nothing(chat, claude_server, m
 
 
 async def test_the_text_box_sends_only_what_the_server_takes(chat, claude_server, friend):
-    await chat.open(claude_server)
-    await chat.sign_in(claude_server.login())
+    await chat.open_as(claude_server.login(), claude_server)
     await chat.start_chat(friend.user_id)
 
     await chat.say(" \n ")
@@ -218,4 +217,6 @@ async def test_the_text_box_sends_only_what_the_server_takes(chat, claude_server
     await chat.page.keyboard.type("second line")
     await chat.button("Send").click()
 
-    assert await friend.receives(2) == [longest, "half \ufffd\nsecond line"]
+    await expect(chat.in_state("stored")).to_have_count(2)
+    stored = await friend.history(chat.user_ids()[0])
+    assert [said.text for said in stored] == ["half \ufffd\nsecond line", longest]

@@ -1,7 +1,6 @@
-"""Getting in: guests, signed-in users, and what happens when a login stops working."""
+"""Getting in as a guest, signing out, and what happens when a guest's login stops working."""
 
 import re
-from dataclasses import replace
 from uuid import UUID
 
 import pytest
@@ -24,7 +23,8 @@ async def test_a_first_visit_over_plain_http_opens_on_the_guide(chat, fresh_serv
     assert await chat.page.evaluate(missing) == [False, "undefined", "undefined"]
     await expect(chat.title).to_have_text("Feida Guide")
     await expect(chat.page.get_by_text("No model key")).to_be_visible()
-    await expect(chat.button("New chat")).to_have_count(0)
+    for for_members in ("New group", "Contacts", "Your profile", "Attach files"):
+        await expect(chat.button(for_members)).to_have_count(0)
 
     suggestions = chat.page.get_by_role("group", name="Suggested questions").get_by_role("button")
     first, *others = await suggestions.all_text_contents()
@@ -38,6 +38,7 @@ async def test_a_first_visit_over_plain_http_opens_on_the_guide(chat, fresh_serv
     assert transcript[0] == first.strip()
     await expect(suggestions).to_have_text(others)
     (request,) = chat.guest_requests
+    assert chat.sent[0]["content"]["native"] is True
     assert UUID(request["clientId"]).version == 4
     assert 0 < int(chat.requests("MS")[0]["localMessageId"]) < 2**63
     await chat.row("Assistant").click()
@@ -87,10 +88,9 @@ async def test_failures_to_enter_are_explained_and_never_loop(chat, claude_serve
     await expect(chat.status).to_have_text("Online")
 
 
-async def test_signing_out_revokes_the_login_and_returns_to_the_guest(chat, claude_server, friend):
+async def test_signing_out_revokes_the_login_and_leaves_a_guest(chat, claude_server, friend):
     login = claude_server.login(displayName="Alice")
-    await chat.open(claude_server)
-    await chat.sign_in(login)
+    await chat.open_as(login, claude_server)
     await expect(chat.page.locator("footer")).to_contain_text("Alice")
     await friend.send(login.user_id, "a secret")
     await expect(chat.row("Bob")).to_contain_text("a secret")
@@ -100,30 +100,12 @@ async def test_signing_out_revokes_the_login_and_returns_to_the_guest(chat, clau
     await expect(chat.page.locator("footer")).to_contain_text("Guest")
     await chat.until_loaded()
     await expect(chat.row("Bob")).to_have_count(0)
-    assert chat.user_ids()[-1] == chat.user_ids()[0]
     saved = await chat.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
     assert "a secret" not in saved
     assert login.token not in saved
     await eventually(
         lambda: claude_server.request("/api/search", {"query": "x"}, login.token)[0] == 401
     )
-
-
-async def test_with_guests_off_only_a_valid_login_gets_past_the_form(chat, new_server):
-    server = new_server({"FEIDA_GUESTS": "false"}).start()
-    login, alert = server.login(), chat.page.get_by_role("alert")
-    await chat.visit(server)
-    for token in ("not a token", server.login().token):
-        await chat.fill_in(replace(login, token=token))
-        await expect(alert).to_contain_text("That login is not valid")
-    await expect(chat.button("Continue as a guest")).to_have_count(0)
-
-    await chat.fill_in(login)
-    await expect(chat.status).to_have_text("Online")
-    await revoke(server, login)
-
-    await expect(alert).to_contain_text("no longer valid")
-    assert chat.guest_requests == []
 
 
 async def revoke(server, login):

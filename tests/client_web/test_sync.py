@@ -5,17 +5,32 @@ import asyncio
 import pytest
 from playwright.async_api import expect
 
-from tests.client_web.chat_page import answer_with
+from tests.client_web.chat_page import answer_with, make_group
 from tests.client_web.relay import PREFIX
+from tests.support.clients import eventually
 from tests.support.model_server import Pause
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
+MENTION_OF_ALL = {"type": 1, "searchableContent": "@all", "mentionedType": 2}
 SCROLL_TO_TOP = """log => {
     log.scrollTop = 0;
     const bubble = log.querySelector(".bubble");
     return [bubble.textContent, bubble.getBoundingClientRect().top];
 }"""
+
+
+class DeafToNews:
+    """Keeps MN from the page, so that it acts on what it knew a moment ago."""
+
+    is_on = False
+
+    def __call__(self, page_side):
+        server_side = page_side.connect_to_server()
+        server_side.on_message(lambda text: self._is_held(text) or page_side.send(text))
+
+    def _is_held(self, text):
+        return self.is_on and '"subSignal":"MN"' in text
 
 
 async def send_numbered(sender, target, count):
@@ -26,23 +41,22 @@ async def send_numbered(sender, target, count):
 
 async def test_people_chat_and_the_list_counts_unread(chat, new_page, claude_server, friend):
     me = claude_server.login()
-    await chat.open(claude_server)
-    await chat.sign_in(me)
+    await chat.open_as(me, claude_server)
     other_tab = await (await new_page(beside=chat)).open(claude_server)
 
     await friend.send(me.user_id, "**hi** <i>there</i>")
     await friend.send(me.user_id, "", content_type=91)
-    await friend.send(me.user_id, "[图片]", content_type=3)
+    await friend.send(me.user_id, "", content_type=7)
     for tab in (chat, other_tab):
         await expect(tab.row("Bob").get_by_label("2 unread")).to_be_visible()
-    await expect(chat.page.locator("nav button").first).to_contain_text("[Image]")
+    await expect(chat.page.locator("nav button").first).to_contain_text("[Sticker]")
     await expect(chat.page).to_have_title("(2) Feida")
 
     await chat.box.fill("a draft")
     await chat.row("Bob").click()
     await chat.say("hello")
-    await chat.until_stored("**hi** <i>there</i>", "[Image]", "hello")
-    assert await friend.receives(1) == ["hello"]
+    await chat.until_stored("**hi** <i>there</i>", "Sticker", "hello")
+    await eventually(lambda: "hello" in friend.texts)
     for tab in (chat, other_tab):
         await expect(tab.row("Bob")).to_contain_text("You: hello")
         await expect(tab.page).to_have_title("Feida")
@@ -53,8 +67,7 @@ async def test_people_chat_and_the_list_counts_unread(chat, new_page, claude_ser
 async def test_history_loads_on_scroll_and_keeps_the_place(chat, claude_server, friend):
     me = claude_server.login()
     texts = await send_numbered(friend, me.user_id, 80)
-    await chat.open(claude_server)
-    await chat.sign_in(me)
+    await chat.open_as(me, claude_server)
     await chat.row("Bob").click()
     await chat.until_stored(*texts[-30:])
     await expect(chat.bubbles.last).to_be_in_viewport()
@@ -74,48 +87,75 @@ async def test_history_loads_on_scroll_and_keeps_the_place(chat, claude_server, 
 
 async def test_a_reload_pulls_only_what_is_new_however_long(chat, claude_server, friend):
     me = claude_server.login()
-    await chat.open(claude_server)
-    await chat.sign_in(me)
+    await chat.open_as(me, claude_server)
     await friend.send(me.user_id, "before")
     await expect(chat.row("Bob").get_by_label("1 unread")).to_be_visible()
     await chat.page.goto("about:blank")
-    await send_numbered(friend, me.user_id, 520)
+    await send_numbered(friend, me.user_id, 1020)
     chat.sent.clear()
 
     await chat.open(claude_server)
 
-    await expect(chat.row("Bob").get_by_label("521 unread")).to_be_visible()
-    await expect(chat.row("Bob")).to_contain_text("note 519")
+    await expect(chat.row("Bob").get_by_label("99+ unread")).to_be_visible()
+    await expect(chat.row("Bob")).to_contain_text("note 1019")
     first_pull, *later_pages = chat.requests("MP")
     assert first_pull["messageId"] != "0"
     assert later_pages
 
 
-async def test_a_refused_message_is_marked_and_can_be_retried(chat, claude_server):
-    await chat.open(claude_server)
-    await chat.sign_in(claude_server.login())
-    await chat.start_chat("not-yet-a-user")
+async def test_a_new_device_counts_and_reads_through_a_gap(new_page, claude_server, friend):
+    """Eleven chats share the first pull, which leaves each fewer messages than are unread."""
+    me = claude_server.login()
+    for number in range(10):
+        group = await make_group(friend, f"Room {number}", me)
+    await friend.send(group, "", conversationType=1, content=MENTION_OF_ALL)
+    for _ in range(95):
+        await friend.send(group, "chatter", conversationType=1)
+    texts = await send_numbered(friend, me.user_id, 1000)
+
+    chat = await (await new_page()).open_as(me, claude_server)
+
+    await expect(chat.row("Room 9").get_by_label("96 unread")).to_be_visible()
+    await expect(chat.row("Room 9").get_by_label("You were mentioned")).to_be_visible()
+    await expect(chat.page).to_have_title("(99+) Feida")
+    assert chat.requests("LRM")[-1]["beforeUid"] != "0"
+    await chat.row("Bob").click()
+    await chat.until_stored(*texts[-30:])
+    await expect(chat.page).to_have_title("(96) Feida")
+
+
+async def test_a_refused_message_is_marked_and_can_be_retried(chat, claude_server, friend):
+    me = claude_server.login()
+    group = await make_group(friend, "Team", me)
+    await chat.page.route_web_socket("**/ws", deaf_to_news := DeafToNews())
+    await chat.open_as(me, claude_server)
+    await chat.row("Team").click()
+    await expect(chat.page.get_by_text("2 members")).to_be_visible()
+    deaf_to_news.is_on = True
+    await friend.request("GKM", {"groupId": group, "memberIds": [me.user_id]})
     await chat.say("keep")
     await chat.say("drop")
     await expect(chat.in_state("failed")).to_have_text(["keep", "drop"])
+    await expect(chat.button("Retry")).to_have_count(2)
 
-    claude_server.login("not-yet-a-user")
+    await friend.request("GAM", {"groupId": group, "groupMembers": [{"memberId": me.user_id}]})
     await chat.button("Delete").last.click()
     await chat.button("Retry").click()
 
     await chat.until_stored("keep")
+    tries = [sent for sent in chat.requests("MS") if sent["content"]["searchableContent"] == "keep"]
+    assert [sent["localMessageId"] for sent in tries] == [tries[0]["localMessageId"]] * 2
 
 
 async def test_unacknowledged_messages_go_again_once_and_in_order(
     chat, claude_server, relay, friend
 ):
-    await chat.open(relay, PREFIX)
-    await chat.sign_in(claude_server.login())
+    await chat.open_as(claude_server.login(), relay, PREFIX)
     await chat.start_chat(friend.user_id)
     await chat.until_loaded()
     relay.loses_replies = True
     await chat.say("stored, but its acknowledgement is lost")
-    await friend.receives(1)
+    await eventually(lambda: any(friend.texts))
     relay.cut()
     await expect(chat.page.get_by_role("alert")).to_contain_text("Connection lost")
     await chat.say("written offline")

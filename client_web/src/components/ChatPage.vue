@@ -1,24 +1,27 @@
 <script setup lang="ts">
-import { computed, nextTick, ref, useTemplateRef, watch } from "vue";
+import { computed, nextTick, ref, shallowRef, useTemplateRef, watch } from "vue";
 import { useMediaQuery } from "../composables/useMediaQuery";
 import { usePageVisible } from "../composables/usePageVisible";
-import type { PublicConfig } from "../protocol/http";
+import { singleChat, type Conversation } from "../protocol/types";
 import type { Chat } from "../stores/chat";
-import { describePeer } from "../stores/peers";
-import { Saved } from "../stores/saved";
 import { words } from "../text/words";
 import ChatPane from "./ChatPane.vue";
 import ChatSidebar from "./ChatSidebar.vue";
 import FramePanel from "./FramePanel.vue";
-import IconButton from "./IconButton.vue";
-import UnreadBadge from "./UnreadBadge.vue";
+import IconButton from "./base/IconButton.vue";
+import UnreadBadge from "./base/UnreadBadge.vue";
+import NewGroupDialog from "./groups/NewGroupDialog.vue";
+import OwnProfileDialog from "./people/OwnProfileDialog.vue";
+import ProfileDialog from "./people/ProfileDialog.vue";
 
-const { chat, config } = defineProps<{ chat: Chat; config: PublicConfig }>();
+const { chat } = defineProps<{ chat: Chat }>();
 defineEmits<{ signIn: []; signOut: [] }>();
 
-const lastOpened = new Saved<string>(`open:${chat.login.userId}`, "tab");
-const target = ref(lastOpened.read() ?? config.defaultBot);
-const peer = computed(() => describePeer(target.value, chat.users, config));
+const defaultChat = () => singleChat(chat.config().defaultBot);
+const current = shallowRef(chat.storage.opened.read() ?? defaultChat());
+const view = ref<"chats" | "contacts">("chats");
+const profile = ref<string | null>(null);
+const makingGroup = ref(false);
 const listWanted = ref(false);
 const framesOpen = ref(false);
 
@@ -34,14 +37,16 @@ const showsList = computed(() => {
 const root = useTemplateRef<HTMLElement>("root");
 
 watch(
-  () => config,
+  () => chat.config(),
   ({ defaultBot, bots }) => {
-    for (const id of [defaultBot, ...bots.map((bot) => bot.id)]) chat.conversations.list(id);
+    for (const id of [defaultBot, ...bots.map((bot) => bot.id)]) {
+      chat.conversations.list(singleChat(id));
+    }
   },
   { immediate: true },
 );
 watch(
-  () => (showsChat.value && pageVisible.value ? target.value : null),
+  () => (showsChat.value && pageVisible.value ? current.value : null),
   (inView) => chat.watch(inView),
   { immediate: true },
 );
@@ -52,9 +57,16 @@ async function focus(selector: string): Promise<void> {
   root.value?.querySelector<HTMLElement>(selector)?.focus();
 }
 
-function open(id: string): void {
-  target.value = id;
-  lastOpened.write(id);
+function select(conversation: Conversation): void {
+  current.value = conversation;
+  chat.storage.opened.write(conversation);
+}
+
+function open(conversation: Conversation): void {
+  select(conversation);
+  view.value = "chats";
+  profile.value = null;
+  makingGroup.value = false;
   listWanted.value = false;
   // On a phone, focusing the text box would cover the chat with the keyboard.
   void focus(isPhone.value ? "[role=log]" : "textarea");
@@ -63,6 +75,12 @@ function open(id: string): void {
 function showList(): void {
   listWanted.value = true;
   void focus("[aria-current=true]");
+}
+
+function hideCurrent(): void {
+  chat.hide(current.value);
+  select(defaultChat());
+  showList();
 }
 
 function toggleFrames(): void {
@@ -75,21 +93,24 @@ function toggleFrames(): void {
   <div ref="root" class="page" :class="{ phone: isPhone }">
     <ChatSidebar
       v-if="showsList"
+      v-model:view="view"
       class="list"
       :chat="chat"
-      :config="config"
-      :current="target"
+      :current="current.target"
       @open="open"
+      @profile="profile = $event"
+      @new-group="makingGroup = true"
       @sign-in="$emit('signIn')"
       @sign-out="$emit('signOut')"
     />
     <ChatPane
       v-if="showsChat"
-      :key="target"
+      :key="current.target"
       class="chat"
       :chat="chat"
-      :peer="peer"
-      :mode="config.mode"
+      :conversation="current"
+      @profile="profile = $event"
+      @hide="hideCurrent"
     >
       <template #leading>
         <IconButton
@@ -99,7 +120,10 @@ function toggleFrames(): void {
           :label="words.backToConversations"
           @click="showList"
         >
-          <UnreadBadge class="elsewhere" :count="chat.conversations.unread.value" />
+          <UnreadBadge
+            class="elsewhere"
+            :count="chat.conversations.unread.value + chat.contacts.pending.value.length"
+          />
         </IconButton>
       </template>
       <template #actions>
@@ -119,6 +143,15 @@ function toggleFrames(): void {
       :log="chat.frameLog"
       @close="toggleFrames"
     />
+    <OwnProfileDialog v-if="profile === chat.userId" :chat="chat" @close="profile = null" />
+    <ProfileDialog
+      v-else-if="profile !== null"
+      :chat="chat"
+      :user-id="profile"
+      @message="open(singleChat(profile))"
+      @close="profile = null"
+    />
+    <NewGroupDialog v-if="makingGroup" :chat="chat" @created="open" @close="makingGroup = false" />
   </div>
 </template>
 

@@ -1,145 +1,119 @@
 <script setup lang="ts">
-import { computed, ref, useTemplateRef, watch } from "vue";
-import type { PublicConfig } from "../protocol/http";
+import { computed, ref, useTemplateRef } from "vue";
+import { useFileDrop } from "../composables/useFileDrop";
+import type { Conversation } from "../protocol/types";
 import type { Chat } from "../stores/chat";
-import type { Peer } from "../stores/peers";
 import { language } from "../stores/preferences";
+import { endedText } from "../text/notices";
 import { words } from "../text/words";
-import AppIcon from "./AppIcon.vue";
+import IconButton from "./base/IconButton.vue";
+import ChatHeader from "./ChatHeader.vue";
 import ChatWelcome from "./ChatWelcome.vue";
-import MessageComposer from "./MessageComposer.vue";
-import MessageList from "./MessageList.vue";
-import PeerAvatar from "./PeerAvatar.vue";
+import ChatComposer from "./composer/ChatComposer.vue";
+import EndedNote from "./groups/EndedNote.vue";
+import GroupDialog from "./groups/GroupDialog.vue";
+import MessageList from "./messages/MessageList.vue";
 import SuggestedQuestions from "./SuggestedQuestions.vue";
 
-/** One chat. Give it a key, as it does not follow a change of peer. */
-const { chat, peer } = defineProps<{ chat: Chat; peer: Peer; mode: PublicConfig["mode"] }>();
+/** One chat. Give it a key, as it does not follow a change of conversation. */
+const { chat, conversation } = defineProps<{ chat: Chat; conversation: Conversation }>();
+defineEmits<{ profile: [userId: string]; hide: [] }>();
 
-const timeline = chat.timeline(peer.id);
-const list = useTemplateRef<{ scrollToEnd: () => void }>("list");
-const composer = useTemplateRef<{ offerFocus: () => void }>("composer");
+const { target } = conversation;
+const timeline = chat.messages.timeline(conversation);
+const peer = computed(() => chat.peers.of(conversation));
 const isNew = computed(() => timeline.entries.value.length === 0);
-const draft = ref(chat.drafts.get(peer.id) ?? "");
-watch(draft, (text) => chat.drafts.set(peer.id, text));
+const ended = computed(() => chat.groups.hasEnded(target));
+const groupInfoOpen = ref(false);
+
+const list = useTemplateRef<{ scrollToEnd: () => void }>("list");
+const composer = useTemplateRef<{
+  attach: (files: File[]) => void;
+  say: (text: string) => void;
+}>("composer");
+const { depth: dragging, handlers } = useFileDrop((files) => composer.value?.attach(files));
+const ask = (question: string) => composer.value?.say(question);
 
 /** Those not asked yet, until the user asks something of their own. */
 const suggestions = computed(() => {
-  const offered = peer.bot?.suggestions[language.value] ?? [];
+  const offered = peer.value.bot?.suggestions[language.value] ?? [];
   const asked = timeline.entries.value
-    .filter(({ from }) => from !== peer.id)
+    .filter(({ from }) => from !== target)
     .map(({ content }) => content.searchableContent);
   if (!timeline.complete.value || asked.some((text) => !offered.includes(text))) return [];
   return offered.filter((question) => !asked.includes(question));
 });
-
-function send(text: string): void {
-  chat.outbox.send(peer.id, text);
-  list.value?.scrollToEnd();
-  // A suggestion that was clicked is about to vanish, and the focus with it.
-  composer.value?.offerFocus();
-}
 </script>
 
 <template>
-  <main class="pane">
-    <header>
-      <slot name="leading" />
-      <PeerAvatar :peer="peer" :size="38" />
-      <div class="title">
-        <div class="name">
-          <h2 class="truncate">{{ peer.name }}</h2>
-          <span v-if="peer.isBot" class="tag">{{ words.bot }}</span>
-        </div>
-        <p v-if="peer.isBot" class="detail mode">
-          <AppIcon :name="mode === 'model' ? 'spark' : 'book'" :size="14" />
-          {{ words.mode[mode] }}
-        </p>
-        <p v-else class="detail truncate">@{{ peer.id }}</p>
-      </div>
-      <slot name="actions" />
-    </header>
+  <main class="pane" v-on="handlers">
+    <ChatHeader :chat="chat" :peer="peer">
+      <template #leading><slot name="leading" /></template>
+      <template #actions>
+        <IconButton
+          v-if="peer.kind === 'group' && !ended"
+          icon="group"
+          :label="words.groups.info"
+          @click="groupInfoOpen = true"
+        />
+        <IconButton
+          v-if="peer.kind === 'person' && !chat.isGuest"
+          icon="person"
+          :label="words.people.profileOf(peer.name)"
+          @click="$emit('profile', target)"
+        />
+        <slot name="actions" />
+      </template>
+    </ChatHeader>
     <p v-if="chat.state.value === 'reconnecting'" class="offline" role="alert">
       {{ words.connectionLost }}
       <button class="link-button" @click="chat.connection.wake()">{{ words.reconnectNow }}</button>
     </p>
     <MessageList
       ref="list"
+      :chat="chat"
       :timeline="timeline"
       :peer="peer"
-      :user-id="chat.login.userId"
-      @retry="chat.outbox.retry($event)"
-      @discard="chat.outbox.remove($event)"
+      @profile="$emit('profile', $event)"
     >
       <template #start>
         <ChatWelcome :peer="peer" :is-new="isNew">
-          <SuggestedQuestions v-if="isNew" :questions="suggestions" :compact="false" @ask="send" />
+          <SuggestedQuestions v-if="isNew" :questions="suggestions" :compact="false" @ask="ask" />
         </ChatWelcome>
       </template>
       <template #end>
-        <SuggestedQuestions v-if="!isNew" :questions="suggestions" compact @ask="send" />
+        <SuggestedQuestions v-if="!isNew" :questions="suggestions" compact @ask="ask" />
       </template>
     </MessageList>
-    <MessageComposer
+    <EndedNote
+      v-if="ended"
+      :text="endedText(chat.conversations.get(target)?.last, chat.userId)"
+      @hide="$emit('hide')"
+    />
+    <ChatComposer
+      v-else
       ref="composer"
-      v-model="draft"
-      :placeholder="peer.isBot ? words.askPlaceholder : words.messagePlaceholder"
-      @send="send"
+      :chat="chat"
+      :conversation="conversation"
+      @sent="list?.scrollToEnd()"
+    />
+    <p v-if="dragging && !ended" class="drop">{{ words.media.drop }}</p>
+    <GroupDialog
+      v-if="groupInfoOpen && !ended"
+      :chat="chat"
+      :group-id="target"
+      @profile="$emit('profile', $event)"
+      @close="groupInfoOpen = false"
     />
   </main>
 </template>
 
 <style scoped>
 .pane {
+  position: relative;
   display: flex;
   flex-direction: column;
   container-type: inline-size;
-}
-
-header {
-  display: flex;
-  flex: none;
-  align-items: center;
-  gap: 12px;
-  min-height: var(--header-height);
-  padding: 6px 12px 6px 20px;
-  border-bottom: 1px solid var(--line);
-}
-
-.title {
-  flex: 1;
-  min-width: 0;
-  line-height: 1.35;
-}
-
-.name {
-  display: flex;
-  align-items: center;
-  gap: 8px;
-}
-
-h2 {
-  font-size: 16px;
-}
-
-.tag {
-  flex: none;
-  padding: 1px 7px;
-  border-radius: 6px;
-  background: var(--selected);
-  color: var(--accent-text);
-  font-size: 11px;
-  font-weight: 600;
-}
-
-.detail {
-  color: var(--text-muted);
-  font-size: 12.5px;
-}
-
-.mode {
-  display: flex;
-  align-items: center;
-  gap: 5px;
 }
 
 .offline {
@@ -150,19 +124,18 @@ h2 {
   text-align: center;
 }
 
-@container (max-width: 480px) {
-  header {
-    gap: 10px;
-    padding-inline: 14px 6px;
-  }
-
-  .mode {
-    font-size: 12px;
-    line-height: 1.25;
-  }
-
-  .mode svg {
-    display: none;
-  }
+.drop {
+  position: absolute;
+  inset: 10px;
+  display: grid;
+  place-items: center;
+  border: 2px dashed var(--accent-text);
+  border-radius: 18px;
+  background: var(--selected);
+  color: var(--accent-text);
+  font-size: 18px;
+  font-weight: 600;
+  opacity: 0.94;
+  pointer-events: none;
 }
 </style>

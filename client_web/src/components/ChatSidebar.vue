@@ -1,27 +1,32 @@
 <script setup lang="ts">
-import { computed, ref } from "vue";
+import { computed } from "vue";
 import logo from "../assets/logo.svg";
-import type { PublicConfig } from "../protocol/http";
+import type { Conversation } from "../protocol/types";
 import type { Chat } from "../stores/chat";
-import { describePeer } from "../stores/peers";
 import { words } from "../text/words";
-import AppIcon from "./AppIcon.vue";
+import AccountFooter from "./AccountFooter.vue";
+import IconButton from "./base/IconButton.vue";
+import SegmentedSwitch from "./base/SegmentedSwitch.vue";
+import UnreadBadge from "./base/UnreadBadge.vue";
 import ConversationRow from "./ConversationRow.vue";
-import IconButton from "./IconButton.vue";
-import NewChatForm from "./NewChatForm.vue";
-import PeerAvatar from "./PeerAvatar.vue";
-import PreferenceButtons from "./PreferenceButtons.vue";
+import ContactsPanel from "./people/ContactsPanel.vue";
 
-const { chat, config } = defineProps<{ chat: Chat; config: PublicConfig; current: string }>();
-const emit = defineEmits<{ open: [target: string]; signIn: []; signOut: [] }>();
+type SidebarView = "chats" | "contacts";
 
-const me = computed(() => describePeer(chat.login.userId, chat.users, config));
-const startingChat = ref(false);
+defineProps<{ chat: Chat; current: string }>();
+const emit = defineEmits<{
+  open: [conversation: Conversation];
+  profile: [userId: string];
+  newGroup: [];
+  signIn: [];
+  signOut: [];
+}>();
+const view = defineModel<SidebarView>("view", { required: true });
 
-function start(target: string): void {
-  startingChat.value = false;
-  emit("open", target);
-}
+const views = computed((): { key: SidebarView; label: string }[] => [
+  { key: "chats", label: words.value.chats },
+  { key: "contacts", label: words.value.people.contacts },
+]);
 </script>
 
 <template>
@@ -32,38 +37,48 @@ function start(target: string): void {
       <IconButton
         v-if="!chat.isGuest"
         icon="plus"
-        :label="words.newChat"
-        :aria-expanded="startingChat"
-        @click="startingChat = !startingChat"
+        :label="words.groups.new"
+        @click="emit('newGroup')"
       />
     </header>
-    <NewChatForm v-if="startingChat" @start="start" @cancel="startingChat = false" />
-    <nav :aria-label="words.conversations">
-      <h2>{{ words.conversations }}</h2>
-      <ul>
-        <li v-for="summary in chat.conversations.all.value" :key="summary.target">
+    <SegmentedSwitch
+      v-if="!chat.isGuest"
+      v-slot="{ option }"
+      v-model="view"
+      class="views"
+      :options="views"
+    >
+      <UnreadBadge
+        v-if="option === 'contacts'"
+        :count="chat.contacts.pending.value.length"
+        :label="words.people.pending"
+      />
+      <UnreadBadge v-else-if="view !== 'chats'" :count="chat.conversations.unread.value" />
+    </SegmentedSwitch>
+    <ContactsPanel
+      v-if="view === 'contacts'"
+      class="scroller"
+      :chat="chat"
+      @profile="emit('profile', $event)"
+    />
+    <nav v-else class="scroller" :aria-label="words.conversations">
+      <ul class="rows">
+        <li v-for="summary in chat.conversations.shown.value" :key="summary.conversation.target">
           <ConversationRow
+            :chat="chat"
             :summary="summary"
-            :peer="describePeer(summary.target, chat.users, config)"
-            :aria-current="summary.target === current"
-            @click="emit('open', summary.target)"
+            :aria-current="summary.conversation.target === current"
+            @click="emit('open', summary.conversation)"
           />
         </li>
       </ul>
     </nav>
-    <footer>
-      <span v-if="chat.isGuest" class="guest"><AppIcon name="person" :size="18" /></span>
-      <PeerAvatar v-else :peer="me" :size="34" />
-      <div class="me">
-        <p class="name truncate" :title="me.id">{{ chat.isGuest ? words.guest : me.name }}</p>
-        <p class="state truncate" :class="chat.state.value" role="status">
-          {{ words.connection[chat.state.value] }}
-        </p>
-      </div>
-      <PreferenceButtons />
-      <IconButton v-if="chat.isGuest" icon="signIn" :label="words.signIn" @click="emit('signIn')" />
-      <IconButton v-else icon="signOut" :label="words.signOut" @click="emit('signOut')" />
-    </footer>
+    <AccountFooter
+      :chat="chat"
+      @profile="emit('profile', chat.userId)"
+      @sign-in="emit('signIn')"
+      @sign-out="emit('signOut')"
+    />
   </aside>
 </template>
 
@@ -89,74 +104,13 @@ h1 {
   letter-spacing: -0.01em;
 }
 
-nav {
+.views {
+  margin: 0 12px 10px;
+}
+
+.scroller {
   flex: 1;
   padding: 0 10px 10px;
   overflow-y: auto;
-}
-
-h2 {
-  padding: 8px 10px;
-  color: var(--text-muted);
-  font-size: 12.5px;
-  font-weight: 600;
-}
-
-ul {
-  display: flex;
-  flex-direction: column;
-  gap: 2px;
-  margin: 0;
-  padding: 0;
-  list-style: none;
-}
-
-footer {
-  display: flex;
-  align-items: center;
-  padding: 12px 10px max(12px, env(safe-area-inset-bottom)) 18px;
-  border-top: 1px solid var(--line);
-}
-
-.guest {
-  display: grid;
-  flex: none;
-  place-items: center;
-  width: 34px;
-  height: 34px;
-  border-radius: 50%;
-  background: var(--line);
-  color: var(--text-muted);
-}
-
-.me {
-  flex: 1;
-  min-width: 0;
-  margin-left: 10px;
-  line-height: 1.35;
-}
-
-.name {
-  font-size: 14px;
-  font-weight: 600;
-}
-
-.state {
-  color: var(--text-muted);
-  font-size: 12px;
-}
-
-.state::before {
-  content: "";
-  display: inline-block;
-  width: 7px;
-  height: 7px;
-  margin: 0 5px 1px 0;
-  border-radius: 50%;
-  background: var(--warning);
-}
-
-.state.online::before {
-  background: var(--good);
 }
 </style>

@@ -2,8 +2,8 @@
 import type { Peer } from "../stores/peers";
 import { language } from "../stores/preferences";
 import { words } from "../text/words";
-import MarkdownText from "./MarkdownText.vue";
-import PeerAvatar from "./PeerAvatar.vue";
+import MarkdownText from "./messages/MarkdownText.vue";
+import PeerAvatar from "./base/PeerAvatar.vue";
 
 defineProps<{ peer: Peer; isNew: boolean }>();
 </script>
@@ -13,7 +13,9 @@ defineProps<{ peer: Peer; isNew: boolean }>();
     <PeerAvatar :peer="peer" :size="isNew ? 60 : 44" />
     <p class="name">{{ peer.name }}</p>
     <MarkdownText v-if="peer.bot" class="greeting" :source="peer.bot.greeting[language]" />
-    <p v-else-if="isNew" class="greeting">{{ words.sayHello(peer.name) }}</p>
+    <p v-else-if="isNew && peer.kind !== 'group'" class="greeting">
+      {{ words.sayHello(peer.name) }}
+    </p>
     <p v-if="peer.bot?.empty" class="notice">
       {{ words.emptyBot }} <code class="command">feida ingest</code>
     </p>

@@ -1,24 +1,29 @@
 <script setup lang="ts">
 import { computed } from "vue";
+import { isNotice } from "../protocol/content";
+import type { Chat } from "../stores/chat";
 import type { Summary } from "../stores/conversations";
-import type { Peer } from "../stores/peers";
 import { language } from "../stores/preferences";
 import { textOf } from "../text/content";
 import { stripMarkdown } from "../text/markdown";
+import { noticeText } from "../text/notices";
 import { briefLabel } from "../text/time";
 import { words } from "../text/words";
-import PeerAvatar from "./PeerAvatar.vue";
-import UnreadBadge from "./UnreadBadge.vue";
+import PeerAvatar from "./base/PeerAvatar.vue";
+import UnreadBadge from "./base/UnreadBadge.vue";
 
-const { summary, peer } = defineProps<{ summary: Summary; peer: Peer }>();
+const { chat, summary } = defineProps<{ chat: Chat; summary: Summary }>();
 
+const peer = computed(() => chat.peers.of(summary.conversation));
 const preview = computed(() => {
   const { last } = summary;
-  if (!last)
-    return stripMarkdown(peer.bot?.greeting[language.value] ?? "") || words.value.noMessages;
+  const { kind, bot } = peer.value;
+  if (!last) return stripMarkdown(bot?.greeting[language.value] ?? "") || words.value.noMessages;
+  if (isNotice(last.content)) return noticeText(last, chat.userId, chat.peers);
   const text = textOf(last.content);
-  if (last.from !== peer.id) return words.value.ownPreview(text);
-  return peer.isBot ? stripMarkdown(text) : text;
+  if (last.from === chat.userId) return words.value.preview(words.value.you, text);
+  if (kind === "group") return words.value.preview(chat.peers.user(last.from).name, text);
+  return kind === "bot" ? stripMarkdown(text) : text;
 });
 </script>
 
@@ -31,8 +36,18 @@ const preview = computed(() => {
         <span v-if="summary.last" class="time">{{ briefLabel(summary.last.timestamp) }}</span>
       </span>
       <span class="line">
-        <span class="preview truncate" :class="{ fresh: summary.unread }">{{ preview }}</span>
-        <UnreadBadge :count="summary.unread" />
+        <span class="preview truncate" :class="{ fresh: summary.unread.length }">{{
+          preview
+        }}</span>
+        <span
+          v-if="summary.mentions.length"
+          class="mentioned"
+          role="img"
+          :aria-label="words.mentions.mark"
+          :title="words.mentions.mark"
+          >@</span
+        >
+        <UnreadBadge :count="summary.unread.length" />
       </span>
     </span>
   </button>
@@ -81,7 +96,21 @@ const preview = computed(() => {
   font-size: 12px;
 }
 
+.mentioned {
+  flex: none;
+  width: 19px;
+  margin-right: -4px;
+  border-radius: 50%;
+  background: var(--danger-fill);
+  color: var(--on-accent);
+  font-size: 12px;
+  font-weight: 700;
+  line-height: 19px;
+  text-align: center;
+}
+
 .preview {
+  flex: 1;
   color: var(--text-muted);
   font-size: 13.5px;
 }

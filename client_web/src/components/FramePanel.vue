@@ -3,8 +3,8 @@ import { computed, ref, useTemplateRef } from "vue";
 import { useChatScroll } from "../composables/useChatScroll";
 import type { FrameLog } from "../stores/frameLog";
 import { words } from "../text/words";
-import AppIcon from "./AppIcon.vue";
-import IconButton from "./IconButton.vue";
+import AppIcon from "./base/AppIcon.vue";
+import IconButton from "./base/IconButton.vue";
 
 const ICONS = { sent: "up", received: "down", closed: "close" } as const;
 const clock = new Intl.DateTimeFormat("en-GB", {

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { words } from "../text/words";
-import AppIcon from "./AppIcon.vue";
+import AppIcon from "./base/AppIcon.vue";
 
 defineProps<{ questions: string[]; compact: boolean }>();
 defineEmits<{ ask: [question: string] }>();

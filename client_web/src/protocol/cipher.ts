@@ -2,14 +2,11 @@
 
 import { cbc } from "@noble/ciphers/aes.js";
 import { concatBytes, hexToBytes } from "@noble/ciphers/utils.js";
+import { fromBase64 } from "./base64";
 
 const TOKEN_KEY = hexToBytes("001122334455667778797a7b7c7d7e7f");
 /** Both plaintexts open with four bytes that nobody reads. */
 const PREFIX = hexToBytes("6994f900");
-
-function fromBase64(text: string): Uint8Array {
-  return Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-}
 
 /** Returns null if `token` is not a login token. */
 export function passwordFor(token: string): string | null {

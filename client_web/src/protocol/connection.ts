@@ -2,7 +2,8 @@
 
 import { passwordFor } from "./cipher";
 import { decodeFrame, encodeFrame, PING, PONG, type Frame } from "./frames";
-import type { ConnectAck, Login, Pushes, Requests } from "./types";
+import type { Pushes, Requests } from "./requests";
+import type { ConnectAck, Login, Pull } from "./types";
 
 const LOGIN_NOT_VALID = 4401;
 const LAST_REQUEST_ID = 65_536;
@@ -28,10 +29,13 @@ interface Events extends Pushes {
   state: ConnectionState;
   connected: ConnectAck;
   traffic: Traffic;
+  /** Messages that are not stored, such as typing. They come as a reply to no request. */
+  transparent: Pull;
 }
 
 /** The server answered no, or the connection went before it answered and the outcome is unknown. */
-export type Reply<T> = { ok: true; value: T } | { ok: false; reason: "refused" | "disconnected" };
+export type Reply<T> =
+  { ok: true; value: T } | { ok: false; reason: "refused" | "disconnected"; status?: number };
 
 export class Connection {
   private state: ConnectionState = "connecting";
@@ -72,6 +76,8 @@ export class Connection {
         userName: this.login.userId,
         password,
         clientIdentifier: this.login.clientId,
+        // Text is drawn safely here, so the server need not alter it.
+        native: true,
       };
       const frame = { signal: "CONNECT", subSignal: "NONE", messageId: 0, content };
       this.send(frame, { ...frame, content: { ...content, password: "(hidden)" } });
@@ -96,10 +102,18 @@ export class Connection {
       this.waiting.set(messageId, (reply) => {
         clearTimeout(timeout);
         this.waiting.delete(messageId);
-        resolve(reply as Reply<Requests[Name]["reply"]>);
+        resolve(reply);
       });
       this.send({ signal: "PUBLISH", subSignal, messageId, content });
     });
+  }
+
+  /** Whether the server did it. */
+  async command<Name extends keyof Requests>(
+    subSignal: Name,
+    content: Requests[Name]["request"],
+  ): Promise<boolean> {
+    return (await this.request(subSignal, content)).ok;
   }
 
   /** The network may have changed: skips the backoff, or checks that an open socket still works. */
@@ -149,10 +163,12 @@ export class Connection {
       this.stableTimer = setTimeout(() => (this.failures = 0), STABLE_AFTER_MS);
       this.enter("online");
       this.emit("connected", frame.content as ConnectAck);
+    } else if (frame.signal === "PUB_ACK" && frame.messageId === 0) {
+      if (frame.subSignal === "MP") this.emit("transparent", frame.content as Pull);
     } else if (frame.signal === "PUB_ACK") {
       this.waiting.get(frame.messageId)?.(
-        frame.content === null
-          ? { ok: false, reason: "refused" }
+        frame.content === null || frame.status !== undefined
+          ? { ok: false, reason: "refused", status: frame.status }
           : { ok: true, value: frame.content },
       );
     } else if (frame.signal === "PUBLISH") {
@@ -203,22 +219,6 @@ export class Connection {
   private emit<Name extends keyof Events>(name: Name, event: Events[Name]): void {
     for (const listener of this.listeners.get(name) ?? []) listener(event as never);
   }
-}
-
-/** Connects once to learn whether the server takes `login`. */
-export function checkLogin(
-  url: string,
-  login: Login,
-): Promise<"accepted" | "refused" | "unreachable"> {
-  return new Promise((resolve) => {
-    const connection = new Connection(url, login);
-    connection.on("state", (state) => {
-      if (state === "closed") return;
-      resolve(state === "online" ? "accepted" : state === "refused" ? "refused" : "unreachable");
-      connection.close();
-    });
-    connection.open();
-  });
 }
 
 function labelOf({ signal, subSignal }: Frame): string {

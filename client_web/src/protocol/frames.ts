@@ -3,12 +3,16 @@
 export const PING = "PING";
 export const PONG = "PONG";
 
+/** The refusals that are told apart from the rest. */
+export const STATUS = { notInGroup: 9, alreadyRequested: 16 } as const;
+
 export interface Frame {
   signal: string;
   subSignal: string;
   messageId: number;
-  /** Null in a reply that refuses its request. */
   content: unknown;
+  /** Set on a refusal, whose `content` may look like an empty result. */
+  status?: number;
 }
 
 /** Replaces halves of surrogate pairs, on which the server would close the connection. */

@@ -1,5 +1,6 @@
 /** The routes a visitor may call before having a login. */
 
+import { newClientId } from "./ids";
 import type { Login } from "./types";
 
 const TIMEOUT_MS = 15_000;
@@ -22,14 +23,37 @@ export interface PublicConfig {
   /** `knowledge` means there is no model key, so answers are quoted from the knowledge. */
   mode: "model" | "knowledge";
   guests: boolean;
+  /** A first sign-in by code creates the account. */
+  signUp: boolean;
+  maxUploadBytes: number;
+  maxGuestUploadBytes: number;
   defaultBot: string;
   bots: Bot[];
 }
 
+export interface LinkUse {
+  link: string;
+  password: string;
+  /** Given, like `displayName`, only where the link creates the admin. */
+  userId?: string;
+  displayName?: string;
+}
+
+type Granted = Omit<Login, "clientId">;
+
 export class HttpError extends Error {
-  constructor(readonly status: number) {
-    super(`The server answered with status ${status}`);
+  constructor(
+    readonly status: number,
+    /** The server's own words, if any. */
+    message: string,
+  ) {
+    super(message);
   }
+}
+
+/** 0 if the server was not reached. */
+export function statusOf(error: unknown): number {
+  return error instanceof HttpError ? error.status : 0;
 }
 
 export class Server {
@@ -44,19 +68,57 @@ export class Server {
     return this.call("api/public/config", { cache: "no-store" });
   }
 
-  async createGuest(clientId: string): Promise<Login> {
-    const { userId, token } = await this.call<Omit<Login, "clientId">>("api/public/guests", {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ clientId }),
-    });
-    return { userId, clientId, token };
+  createGuest(): Promise<Login> {
+    return asNewDevice((clientId) => this.post("api/public/guests", { clientId }));
+  }
+
+  signInWithPassword(account: string, password: string): Promise<Login> {
+    return asNewDevice((clientId) =>
+      this.post("api/public/sessions", { account, password, clientId }),
+    );
+  }
+
+  async sendCode(account: string): Promise<void> {
+    await this.postCoded("send_code", { mobile: account });
+  }
+
+  signInWithCode(account: string, code: string): Promise<Login> {
+    return asNewDevice((clientId) => this.postCoded("login", { mobile: account, code, clientId }));
+  }
+
+  /** `userId` is null if the link creates the admin. */
+  checkLink(link: string): Promise<{ userId: string | null }> {
+    return this.post("api/public/links/check", { link });
+  }
+
+  useLink(use: LinkUse): Promise<Login> {
+    return asNewDevice((clientId) => this.post("api/public/links/use", { ...use, clientId }));
+  }
+
+  /** FshareIM's routes answer 200 even when they refuse, and put the status in `code`. */
+  private async postCoded<T>(path: string, body: object): Promise<T> {
+    const reply = await this.post<{ code: number; message: string; result: T }>(path, body);
+    if (reply.code !== 0) throw new HttpError(reply.code, reply.message);
+    return reply.result;
+  }
+
+  private post<T>(path: string, body: object): Promise<T> {
+    const headers = { "Content-Type": "application/json" };
+    return this.call(path, { method: "POST", headers, body: JSON.stringify(body) });
   }
 
   private async call<T>(path: string, options: RequestInit): Promise<T> {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
     const response = await fetch(new URL(path, this.base), { ...options, signal });
-    if (!response.ok) throw new HttpError(response.status);
-    return (await response.json()) as T;
+    if (response.ok) return (await response.json()) as T;
+    // A proxy's error page is not JSON.
+    const { error = "" } = (await response.json().catch(() => ({}))) as { error?: string };
+    throw new HttpError(response.status, error);
   }
+}
+
+async function asNewDevice(ask: (clientId: string) => Promise<Granted>): Promise<Login> {
+  const clientId = newClientId();
+  const { userId, token } = await ask(clientId);
+  return { userId, clientId, token };
 }

@@ -1,5 +1,7 @@
 /** The shapes on the wire. Uids and sequences are decimal strings, as they outgrow a number. */
 
+import type { Content } from "./content";
+
 export interface Login {
   userId: string;
   clientId: string;
@@ -7,16 +9,13 @@ export interface Login {
 }
 
 export const SINGLE_CHAT = 0;
+export const GROUP_CHAT = 1;
 export const ROBOT = 1;
-export const TEXT = 1;
-/** In Unicode code points, which is how the server counts. */
-export const MAX_TEXT_LENGTH = 65_536;
-
-export interface Content {
-  type: number;
-  searchableContent: string;
-  content?: string;
-}
+export const ROLE = { member: 0, manager: 1, owner: 2 } as const;
+export const REQUEST = { pending: 0, accepted: 1, rejected: 2 } as const;
+export const REPORT = { delivered: 1, read: 2 } as const;
+/** Of a person, a group or an alias. */
+export const MAX_NAME_LENGTH = 64;
 
 export interface Message {
   /** The uid, which rises with time. */
@@ -36,6 +35,44 @@ export interface User {
   uid: string;
   displayName: string;
   type: number;
+  portrait: string;
+  /** Empty, like `email`, except for friends. */
+  mobile: string;
+  email: string;
+}
+
+export interface FriendRequest {
+  from: string;
+  reason: string;
+  status: number;
+  timestamp: number;
+}
+
+export interface Group {
+  target: string;
+  name: string;
+  portrait: string;
+}
+
+export interface Member {
+  memberId: string;
+  /** One of `ROLE`. */
+  type: number;
+}
+
+/** `uid` has received, or read, everything in the chat `target` from before `date`. */
+export interface Report {
+  reportType: number;
+  uid: string;
+  target: string;
+  date: number;
+}
+
+export interface Setting {
+  scope: number;
+  key: string;
+  value: string;
+  updateDt: number;
 }
 
 export interface Conversation {
@@ -59,30 +96,13 @@ export interface Pull {
   current: string;
   head: string;
   messageResponseList: Message[];
-  gapList?: { conversation: Conversation; beforeUid: string }[];
+  gapList?: Gap[];
 }
 
-/** Each sub-signal's request and reply. */
-export interface Requests {
-  FP: { request: { version: 0 }; reply: { friendUid: string }[] };
-  UPUI: { request: string[]; reply: User[] };
-  MS: {
-    request: Conversation & { from: string; localMessageId: string; content: Content };
-    reply: { messageId: string; timestamp: number };
-  };
-  MP: {
-    request: { messageId: string; type: 0; pullType: 0 | 1; sendMessageCount: 0 };
-    reply: Pull;
-  };
-  LRM: {
-    request: { beforeUid: string; count: number; conversation: Conversation & { type: number } };
-    reply: { messageResponseList: Message[] };
-  };
-}
-
-export interface Pushes {
-  MN: { messageHead: string };
-  SAI: StreamFrame;
+/** The pull left out messages of this chat from before this uid. */
+export interface Gap {
+  conversation: Conversation;
+  beforeUid: string;
 }
 
 export interface ConnectAck {
@@ -91,4 +111,19 @@ export interface ConnectAck {
 
 export function singleChat(target: string): Conversation {
   return { conversationType: SINGLE_CHAT, target, line: 0 };
+}
+
+export function groupChat(target: string): Conversation {
+  return { conversationType: GROUP_CHAT, target, line: 0 };
+}
+
+export function isGroup({ conversationType }: Conversation): boolean {
+  return conversationType === GROUP_CHAT;
+}
+
+/** The chat in which `userId` sees the message. Null for chat rooms and channels. */
+export function chatOf(message: Message, userId: string): Conversation | null {
+  const { conversationType, from, target } = message;
+  if (conversationType === GROUP_CHAT) return groupChat(target);
+  return conversationType === SINGLE_CHAT ? singleChat(from === userId ? target : from) : null;
 }

@@ -1,20 +1,20 @@
 /** Who is using the page: a guest, a signed-in user, or nobody yet. */
 
 import { shallowRef } from "vue";
-import { checkLogin } from "../protocol/connection";
-import { HttpError, type PublicConfig, type Server } from "../protocol/http";
-import { newClientId } from "../protocol/ids";
+import { statusOf, type PublicConfig, type Server } from "../protocol/http";
 import type { Login } from "../protocol/types";
 import { Chat } from "./chat";
+import { ChatStorage } from "./chatStorage";
 import { Saved } from "./saved";
 
-export type Problem =
-  "unreachable" | "tooManyGuests" | "guestRefused" | "loginRefused" | "loginExpired";
+export type Problem = "unreachable" | "tooManyGuests" | "guestRefused";
 
 export type Screen =
   | { name: "loading" }
   | { name: "problem"; problem: Problem }
-  | { name: "signIn"; problem?: Problem }
+  | { name: "signIn"; revoked?: boolean }
+  | { name: "link"; link: string; userId: string | null }
+  | { name: "linkDead" }
   | { name: "chat"; chat: Chat };
 
 export class Account {
@@ -26,10 +26,12 @@ export class Account {
   private readonly guest = new Saved<Login>("guest");
   /** A guest was made and has not connected yet. Replacing that one too would be a loop. */
   private guestUnproven = false;
+  /** The secret of a one-time link that has been opened and not yet used. */
+  private link: string | null = null;
 
-  constructor(private readonly server: Server) {
+  constructor(readonly server: Server) {
     this.user.follow((login) => {
-      if (login || this.screen.value.name !== "signIn") void this.enter();
+      if (this.link === null && (login || this.screen.value.name !== "signIn")) void this.enter();
     });
     // An operator who adds knowledge in a terminal comes back to a bot that is no longer empty.
     addEventListener("focus", () => void this.refreshConfig());
@@ -43,20 +45,22 @@ export class Account {
     if (this.screen.value === loading) this.show(next);
   }
 
+  async openLink(link: string): Promise<void> {
+    this.link = link;
+    await this.enter();
+  }
+
   askForLogin(): void {
+    this.link = null;
     this.show({ name: "signIn" });
   }
 
   async signIn(login: Login): Promise<void> {
-    const form = this.screen.value;
-    const outcome = await checkLogin(this.server.socketUrl, login);
-    if (this.screen.value !== form) return;
-    if (outcome === "accepted") {
-      this.user.write(login);
-      this.show(this.chatScreen(login, false));
-    } else {
-      this.show({ name: "signIn", problem: outcome === "refused" ? "loginRefused" : outcome });
-    }
+    const replaced = this.user.read();
+    if (replaced) new ChatStorage(replaced.userId, false).clear();
+    this.link = null;
+    this.user.write(login);
+    await this.enter();
   }
 
   async signOut(chat: Chat): Promise<void> {
@@ -69,19 +73,30 @@ export class Account {
   private async nextScreen(): Promise<Screen> {
     try {
       const config = (this.config.value = await this.server.config());
+      const { link } = this;
+      if (link !== null) return { name: "link", link, ...(await this.server.checkLink(link)) };
       const user = this.user.read();
-      if (user) return this.chatScreen(user, false);
+      if (user) return this.chatScreen(user, false, config);
       if (!config.guests) return { name: "signIn" };
-      return this.chatScreen(this.guest.read() ?? (await this.createGuest()), true);
+      return this.chatScreen(this.guest.read() ?? (await this.createGuest()), true, config);
     } catch (error) {
-      const status = error instanceof HttpError ? error.status : 0;
-      if (status === 403) return { name: "signIn" };
-      return { name: "problem", problem: status === 429 ? "tooManyGuests" : "unreachable" };
+      return this.screenAfter(statusOf(error));
     }
   }
 
+  private screenAfter(status: number): Screen {
+    if (this.link === null) {
+      if (status === 403) return { name: "signIn" };
+      if (status === 429) return { name: "problem", problem: "tooManyGuests" };
+    } else if (status === 400 || status === 404) {
+      this.link = null;
+      return { name: "linkDead" };
+    }
+    return { name: "problem", problem: "unreachable" };
+  }
+
   private async createGuest(): Promise<Login> {
-    const created = await this.server.createGuest(newClientId());
+    const created = await this.server.createGuest();
     this.guestUnproven = true;
     // Another tab may have made one meanwhile, and tabs must agree.
     const login = this.guest.read() ?? created;
@@ -89,8 +104,8 @@ export class Account {
     return login;
   }
 
-  private chatScreen(login: Login, isGuest: boolean): Screen {
-    const chat = new Chat(this.server.socketUrl, login, isGuest);
+  private chatScreen(login: Login, isGuest: boolean, config: PublicConfig): Screen {
+    const chat = new Chat(this.server, login, isGuest, () => this.config.value ?? config);
     chat.connection.on("connected", () => (this.guestUnproven = false));
     chat.connection.on("state", (state) => {
       if (state === "refused") this.onRefused(chat);
@@ -112,7 +127,7 @@ export class Account {
     const saved = chat.isGuest ? this.guest : this.user;
     // Another tab may have replaced the login already.
     if (saved.read()?.token === chat.login.token) saved.write(null);
-    if (!chat.isGuest) this.show({ name: "signIn", problem: "loginExpired" });
+    if (!chat.isGuest) this.show({ name: "signIn", revoked: true });
     else if (this.guestUnproven) this.show({ name: "problem", problem: "guestRefused" });
     else void this.enter();
   }

@@ -1,64 +1,91 @@
-/** Everything one login sees. Routes the connection's events to the stores and saves the result. */
+/** Everything one login sees. Joins the stores to each other, and saves the result. */
 
 import { ref } from "vue";
 import { Connection, type ConnectionState } from "../protocol/connection";
-import { ROBOT, SINGLE_CHAT } from "../protocol/types";
-import type { Login, Message, Pull, User } from "../protocol/types";
-import { isShown } from "../text/content";
-import { Conversations, type Summary } from "./conversations";
+import { isGroupNotice, isNotice, isShown } from "../protocol/content";
+import type { PublicConfig, Server } from "../protocol/http";
+import { Media } from "../protocol/media";
+import { chatOf, isGroup, singleChat } from "../protocol/types";
+import type { Conversation, Login, Message, Pull } from "../protocol/types";
+import { ChatStorage } from "./chatStorage";
+import { Contacts } from "./contacts";
+import { Conversations } from "./conversations";
 import { FrameLog } from "./frameLog";
+import { Groups } from "./groups";
 import { Inbox } from "./inbox";
-import { Outbox, type Unsent } from "./outbox";
-import { Saved } from "./saved";
-import { Timeline } from "./timeline";
+import { Messages } from "./messages";
+import { Outbox } from "./outbox";
+import { Peers } from "./peers";
+import { Reading } from "./reading";
+import { Receipts } from "./receipts";
+import { Reporter } from "./reporter";
+import { Sending } from "./sending";
+import { SharedMarks } from "./sharedMarks";
+import { Typing } from "./typing";
+import { Uploads } from "./uploads";
 import { Users } from "./users";
-
-/** One value, so that the cursor is never saved ahead of the list it produced. */
-interface Snapshot {
-  cursor: string;
-  conversations: Summary[];
-  users: User[];
-}
 
 export class Chat {
   readonly state = ref<ConnectionState>("connecting");
-  readonly connection: Connection;
-  readonly conversations = new Conversations();
   readonly frameLog = new FrameLog();
-  readonly drafts = new Map<string, string>();
-  readonly outbox: Outbox;
+  readonly userId: string;
+  readonly connection: Connection;
+  readonly storage: ChatStorage;
+  readonly media: Media;
   readonly users: Users;
+  readonly groups: Groups;
+  readonly contacts: Contacts;
+  readonly peers: Peers;
+  readonly conversations: Conversations;
+  readonly sending: Sending;
+  readonly messages: Messages;
+  readonly receipts: Receipts;
+  readonly typing: Typing;
 
+  /** A guest has one device, and so nobody to share marks with. */
+  private readonly marks: SharedMarks | null;
+  private readonly reporter: Reporter;
+  private readonly reading: Reading;
   private readonly inbox: Inbox;
-  private readonly timelines = new Map<string, Timeline>();
-  private readonly snapshot: Saved<Snapshot>;
-  private readonly unsent: Saved<Unsent[]>;
   private readonly lifetime = new AbortController();
-  /** The chat that the user can see right now. */
-  private watched: string | null = null;
 
   constructor(
-    socketUrl: string,
+    server: Server,
     readonly login: Login,
     readonly isGuest: boolean,
+    readonly config: () => PublicConfig,
   ) {
-    this.snapshot = new Saved(`chat:${login.userId}`);
-    // A guest whose login is replaced keeps what they had typed.
-    this.unsent = new Saved(isGuest ? "guest-unsent" : `unsent:${login.userId}`, "tab");
-    const saved = this.snapshot.read();
-    this.conversations.merge(saved?.conversations ?? []);
+    const userId = (this.userId = login.userId);
+    const connection = (this.connection = new Connection(server.socketUrl, login));
+    const save = () => this.save();
+    this.storage = new ChatStorage(userId, isGuest);
+    const saved = this.storage.snapshot.read();
 
-    const connection = (this.connection = new Connection(socketUrl, login));
-    this.users = new Users(connection, saved?.users ?? []);
-    this.inbox = new Inbox(connection, saved?.cursor ?? "0", this.onPull.bind(this));
-    this.outbox = new Outbox(login.userId, connection, this.unsent, (sent) => this.file([sent]));
+    this.media = new Media(server.base, connection, userId);
+    this.users = new Users(connection, userId, save);
+    this.users.learn(saved?.users ?? []);
+    this.groups = new Groups(connection, userId, save);
+    this.groups.learn(saved?.groups ?? []);
+    this.contacts = new Contacts(connection, isGuest, (ids) => void this.listBots(ids));
+    this.peers = new Peers(this.users, this.groups, this.contacts, this.media, config);
+
+    const list = (this.conversations = new Conversations(userId, saved?.conversations ?? []));
+    // Before the inbox, so that the marks are asked for ahead of the messages they apply to.
+    this.marks = isGuest ? null : new SharedMarks(connection, list, save);
+    this.inbox = new Inbox(connection, saved?.cursor ?? "0", (pull) => void this.onPull(pull));
+    const outbox = new Outbox(userId, connection, this.storage.unsent, (sent) => this.onSent(sent));
+    this.sending = new Sending(outbox, new Uploads(connection, this.media, outbox));
+    this.messages = new Messages(connection, userId, list, this.sending, this.onFiled.bind(this));
+
+    this.receipts = new Receipts(connection);
+    this.typing = new Typing(connection, userId);
+    this.reporter = new Reporter(connection);
+    const isBot = (id: string) => this.isBot(id);
+    this.reading = new Reading(userId, list, this.messages, this.marks, this.reporter, isBot);
+
     connection.on("traffic", (traffic) => this.frameLog.record(traffic));
-    connection.on("SAI", (frame) => this.timeline(frame.t).stream(frame));
-    connection.on("connected", () => void this.onConnected());
-    connection.on("state", (state) => {
-      this.state.value = state;
-      for (const timeline of this.timelines.values()) timeline.markStale();
-    });
+    connection.on("connected", () => this.watch(this.reading.watched));
+    connection.on("state", (state) => (this.state.value = state));
   }
 
   start(): void {
@@ -70,10 +97,14 @@ export class Chat {
       if (!document.hidden) wake();
     };
     document.addEventListener("visibilitychange", wakeIfVisible, { signal });
-    this.snapshot.follow((other) => {
+    const warnOfUploads = (event: Event) => {
+      if (this.sending.uploads.all.length) event.preventDefault();
+    };
+    addEventListener("beforeunload", warnOfUploads, { signal });
+    this.storage.snapshot.follow((other) => {
+      const learnt = this.conversations.merge(other?.conversations ?? []);
       // This tab's last save may have landed after the other's, so what was learnt is saved again.
-      if (this.conversations.merge(other?.conversations ?? [])) this.save();
-      this.readWatched();
+      if (this.reading.readWatched() || learnt) this.save();
     }, signal);
     this.connection.open();
   }
@@ -81,86 +112,86 @@ export class Chat {
   stop(): void {
     this.lifetime.abort();
     this.connection.close();
+    for (const { localId } of this.sending.uploads.all) this.sending.discard(localId);
   }
 
   /** Stops, and removes this login's messages from the browser. */
   forget(): void {
     this.stop();
-    this.snapshot.write(null);
-    if (!this.isGuest) this.unsent.write(null);
-  }
-
-  timeline(target: string): Timeline {
-    let timeline = this.timelines.get(target);
-    if (!timeline) {
-      timeline = new Timeline(target, this.connection, this.outbox, (page) => this.file(page));
-      this.timelines.set(target, timeline);
-    }
-    return timeline;
+    this.storage.clear();
   }
 
   /** Says which chat is in view, if any: it is loaded, and its messages count as read. */
-  watch(target: string | null): void {
-    this.watched = target;
-    if (target === null) return;
-    this.conversations.list(target);
-    this.readWatched();
-    void this.timeline(target).catchUp();
-    void this.fetchUsers([target]);
+  watch(conversation: Conversation | null): void {
+    this.reading.watched = conversation;
+    if (!conversation) return;
+    this.conversations.list(conversation);
+    if (this.reading.readWatched()) this.save();
+    void this.messages.timeline(conversation).catchUp();
+    const { target } = conversation;
+    void (isGroup(conversation) ? this.groups.load(target) : this.users.refresh([target]));
   }
 
-  private async onConnected(): Promise<void> {
-    this.watch(this.watched);
-    const reply = await this.connection.request("FP", { version: 0 });
-    const friends = reply.ok ? reply.value.map(({ friendUid }) => friendUid) : [];
-    const listed = this.conversations.all.value.map(({ target }) => target);
-    await this.fetchUsers([this.login.userId, ...friends, ...listed]);
-    for (const id of friends) if (this.users.get(id)?.type === ROBOT) this.conversations.list(id);
+  hide(conversation: Conversation): void {
+    this.reading.hide(conversation);
+    this.save();
   }
 
-  private onPull({ messageResponseList, gapList = [] }: Pull, isNews: boolean): void {
-    for (const { conversation } of gapList) this.timelines.get(conversation.target)?.markStale();
-    this.file(messageResponseList, isNews);
-    if (gapList.length) this.watch(this.watched);
+  private isBot(id: string): boolean {
+    return this.config().bots.some((bot) => bot.id === id);
   }
 
-  /** The one way in for stored messages, whether pulled, read from history or just acknowledged. */
-  private file(messages: Message[], isNews = false): void {
-    const targets: string[] = [];
-    for (const message of messages) {
-      if (message.conversationType !== SINGLE_CHAT || !isShown(message.content)) continue;
-      const own = message.from === this.login.userId;
-      const target = own ? message.target : message.from;
-      const seen = own || target === this.watched;
-      if (message.localMessageId) this.outbox.remove(message.localMessageId);
-      this.timelines.get(target)?.add(message);
-      this.conversations.note(target, message, seen ? "clear" : isNews ? "count" : "keep");
-      targets.push(target);
+  private async listBots(friends: string[]): Promise<void> {
+    await this.users.refresh(friends);
+    for (const id of friends) {
+      if (this.peers.user(id).kind === "bot") this.conversations.list(singleChat(id));
     }
-    this.save();
-    void this.fetchUsers(targets.filter((target) => !this.users.get(target)));
   }
 
-  private readWatched(): void {
-    const summary = this.conversations.all.value.find(({ target }) => target === this.watched);
-    if (!summary?.unread) return;
-    this.conversations.markRead(summary.target);
-    this.save();
+  private async onPull({ messageResponseList, gapList = [] }: Pull): Promise<void> {
+    for (const gap of gapList) this.messages.noteGap(gap);
+    const changedGroups = new Set<string>();
+    for (const message of messageResponseList) {
+      const { from, content } = message;
+      const conversation = chatOf(message, this.userId);
+      if (!conversation || !isShown(content)) continue;
+      this.typing.stop(conversation.target, from);
+      if (isGroupNotice(content)) changedGroups.add(conversation.target);
+      const fromPerson = from === conversation.target && !this.isBot(from) && !isNotice(content);
+      if (fromPerson) this.reporter.delivered(message);
+    }
+    this.messages.file(messageResponseList);
+    for (const groupId of changedGroups) this.groups.changed(groupId);
+    if (!gapList.length) return;
+    this.watch(this.reading.watched);
+    await this.marks?.fetched;
+    for (const gap of gapList) await this.messages.countInto(gap);
   }
 
-  private async fetchUsers(ids: string[]): Promise<void> {
-    if (!ids.length || !this.connection.online) return;
-    await this.users.fetch(ids);
+  private onSent(message: Message): void {
+    this.typing.stop(message.target, this.userId);
+    this.messages.file([message]);
+  }
+
+  private onFiled(chats: Conversation[]): void {
+    for (const conversation of chats) this.marks?.apply(conversation);
+    this.reading.readWatched();
     this.save();
   }
 
   private save(): void {
     // A reply that settles after `forget` must not bring the data back.
     if (this.lifetime.signal.aborted) return;
-    this.snapshot.write({
+    const conversations = this.conversations.all.value.filter(({ last }) => last);
+    const named = conversations.flatMap((each) => [
+      each.conversation.target,
+      each.last?.from ?? "",
+    ]);
+    this.storage.snapshot.write({
       cursor: this.inbox.cursor,
-      conversations: this.conversations.all.value.filter(({ last }) => last),
-      users: this.users.all,
+      conversations,
+      users: this.users.held([this.userId, ...named]),
+      groups: this.groups.held(named),
     });
   }
 }

@@ -1,15 +1,31 @@
-/** The conversation list: each chat's last message and unread count. */
+/**
+ * The conversation list: each chat's last message and what is unread in it.
+ *
+ * Unread is whatever others wrote after the chat's read mark. Messages and marks may therefore
+ * arrive in any order, and more than once, with the same result on every device.
+ */
 
 import { computed, shallowReactive } from "vue";
+import { isGroupNotice, isNotice, mentions, type Content } from "../protocol/content";
 import { compareIds } from "../protocol/ids";
-import type { Content, Message } from "../protocol/types";
+import { isGroup, type Conversation, type Message } from "../protocol/types";
 
 const PREVIEW_LENGTH = 200;
+/** Counting stops here. A badge shows this as "99+". */
+export const MAX_UNREAD = 100;
 
-export interface Summary {
-  target: string;
-  unread: number;
+/** Uids. Nothing up to `read` is unread, and a chat is listed once it goes past `hidden`. */
+export interface Marks {
+  read: string;
+  hidden: string;
+}
+
+export interface Summary extends Marks {
+  conversation: Conversation;
   last?: { uid: string; from: string; timestamp: number; content: Content };
+  /** Uids, oldest first. */
+  unread: string[];
+  mentions: string[];
 }
 
 export class Conversations {
@@ -19,49 +35,107 @@ export class Conversations {
   readonly all = computed(() =>
     [...this.summaries.values()].sort((a, b) => compareIds(lastUid(b), lastUid(a))),
   );
-  readonly unread = computed(() => this.all.value.reduce((sum, { unread }) => sum + unread, 0));
+  readonly shown = computed(() =>
+    this.all.value.filter(
+      (summary) => summary.hidden === "0" || compareIds(lastUid(summary), summary.hidden) > 0,
+    ),
+  );
+  readonly unread = computed(() =>
+    this.shown.value.reduce((sum, { unread }) => sum + unread.length, 0),
+  );
 
-  list(target: string): void {
-    if (!this.summaries.has(target)) this.summaries.set(target, { target, unread: 0 });
+  constructor(
+    private readonly userId: string,
+    saved: Summary[],
+  ) {
+    for (const summary of saved) this.keep(summary);
   }
 
-  /** A message no newer than the last changes nothing, so a replay is never counted twice. */
-  note(target: string, message: Message, effect: "count" | "clear" | "keep"): void {
-    const { messageId: uid, from, timestamp } = message;
-    const known = this.summaries.get(target);
-    if (compareIds(uid, lastUid(known)) <= 0) return;
-    const content = {
-      type: message.content.type,
-      searchableContent: message.content.searchableContent.slice(0, PREVIEW_LENGTH),
-      content: message.content.content?.slice(0, PREVIEW_LENGTH),
-    };
-    const unread = effect === "clear" ? 0 : (known?.unread ?? 0) + Number(effect === "count");
-    this.summaries.set(target, { target, unread, last: { uid, from, timestamp, content } });
+  get(target: string): Summary | undefined {
+    return this.summaries.get(target);
   }
 
-  markRead(target: string): void {
-    const summary = this.summaries.get(target);
-    if (summary?.unread) this.summaries.set(target, { ...summary, unread: 0 });
+  list(conversation: Conversation): Summary {
+    const empty = { conversation, read: "0", hidden: "0", unread: [], mentions: [] };
+    return this.get(conversation.target) ?? this.keep(empty);
   }
 
-  /**
-   * Takes in a saved list, perhaps another tab's: the newer message wins, and so does "read".
-   * Returns whether anything changed.
-   */
-  merge(saved: Summary[]): boolean {
+  note(conversation: Conversation, { messageId: uid, from, timestamp, content }: Message): void {
+    const summary = { ...this.list(conversation) };
+    if (compareIds(uid, lastUid(summary)) >= 0) {
+      summary.last = { uid, from, timestamp, content: abridged(content) };
+    }
+    const said = !isNotice(content);
+    // Whoever writes in a chat has seen it, even from a client that keeps no marks.
+    if (said && from === this.userId) summary.read = later(summary.read, uid);
+    const mentioned = said && isGroup(conversation) && mentions(content, this.userId);
+    summary.unread = including(summary.unread, uid, said);
+    summary.mentions = including(summary.mentions, uid, mentioned);
+    this.keep(summary);
+  }
+
+  recall(uid: string, content: Content): void {
+    for (const { last, ...summary } of this.summaries.values()) {
+      if (last?.uid !== uid && ![...summary.unread, ...summary.mentions].includes(uid)) continue;
+      this.keep({
+        ...summary,
+        last: last?.uid === uid ? { ...last, content } : last,
+        unread: including(summary.unread, uid, false),
+        mentions: including(summary.mentions, uid, false),
+      });
+    }
+  }
+
+  /** Marks only move forwards. Returns whether this one moved. */
+  mark(conversation: Conversation, mark: keyof Marks, uid: string): boolean {
+    const summary = this.list(conversation);
+    if (compareIds(uid, summary[mark]) <= 0) return false;
+    this.keep({ ...summary, [mark]: uid });
+    return true;
+  }
+
+  /** Takes in what another tab read or sent. Returns whether anything changed. */
+  merge(others: Summary[]): boolean {
     let changed = false;
-    for (const summary of saved) {
-      const known = this.summaries.get(summary.target);
-      const order = compareIds(lastUid(summary), lastUid(known));
-      if (!known || order > 0 || (order === 0 && summary.unread < known.unread)) {
-        this.summaries.set(summary.target, summary);
+    for (const { conversation, last, read, hidden } of others) {
+      const known = this.list(conversation);
+      if (last && compareIds(last.uid, lastUid(known)) > 0) {
+        this.keep({ ...known, last });
         changed = true;
       }
+      if (this.mark(conversation, "read", read)) changed = true;
+      if (this.mark(conversation, "hidden", hidden)) changed = true;
     }
     return changed;
   }
+
+  private keep(summary: Summary): Summary {
+    const unread = (uids: string[]) =>
+      uids.filter((uid) => compareIds(uid, summary.read) > 0).slice(-MAX_UNREAD);
+    const kept = { ...summary, unread: unread(summary.unread), mentions: unread(summary.mentions) };
+    this.summaries.set(summary.conversation.target, kept);
+    return kept;
+  }
 }
 
-function lastUid(summary: Summary | undefined): string {
-  return summary?.last?.uid ?? "0";
+function lastUid(summary: Summary): string {
+  return summary.last?.uid ?? "0";
+}
+
+function later(a: string, b: string): string {
+  return compareIds(a, b) > 0 ? a : b;
+}
+
+function including(uids: string[], uid: string, wanted: boolean): string[] {
+  const others = uids.filter((other) => other !== uid);
+  return wanted ? [...others, uid].sort(compareIds) : others;
+}
+
+function abridged(content: Content): Content {
+  return {
+    type: content.type,
+    searchableContent: content.searchableContent.slice(0, PREVIEW_LENGTH),
+    content: content.content?.slice(0, PREVIEW_LENGTH),
+    binaryContent: isGroupNotice(content) ? content.binaryContent : undefined,
+  };
 }

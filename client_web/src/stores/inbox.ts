@@ -5,19 +5,15 @@ import { compareIds } from "../protocol/ids";
 import type { Pull } from "../protocol/types";
 
 export class Inbox {
-  /** What a device finds at its first connection is history, and is not counted as unread. */
-  private historyEnd = "0";
-
   constructor(
     private readonly connection: Connection,
     /** The last sequence handed to `onPull`. */
     public cursor: string,
-    private readonly onPull: (pull: Pull, isNews: boolean) => void,
+    private readonly onPull: (pull: Pull) => void,
   ) {
     connection.on("connected", ({ messageHead }) => {
       // A cursor past the head means that the server was restored from a backup.
       if (compareIds(this.cursor, messageHead) > 0) this.cursor = "0";
-      if (this.cursor === "0") this.historyEnd = messageHead;
       void this.pull(this.cursor, 0);
     });
     connection.on("MN", ({ messageHead }) => void this.pull(messageHead, 1));
@@ -27,8 +23,7 @@ export class Inbox {
     const request = { messageId, type: 0, pullType, sendMessageCount: 0 } as const;
     const reply = await this.connection.request("MP", request);
     if (!reply.ok) return;
-    const isNews = compareIds(this.cursor, this.historyEnd) >= 0;
     if (compareIds(reply.value.current, this.cursor) > 0) this.cursor = reply.value.current;
-    this.onPull(reply.value, isNews);
+    this.onPull(reply.value);
   }
 }

@@ -2,15 +2,15 @@
 
 import { shallowRef } from "vue";
 import type { Connection } from "../protocol/connection";
-import { wellFormed } from "../protocol/frames";
+import type { Content } from "../protocol/content";
 import { newLocalMessageId } from "../protocol/ids";
-import { singleChat, TEXT, type Message } from "../protocol/types";
+import type { Conversation, Message } from "../protocol/types";
 import type { Saved } from "./saved";
 
 export interface Unsent {
   localId: string;
-  target: string;
-  text: string;
+  conversation: Conversation;
+  content: Content;
   timestamp: number;
   /** The server refused it; only the user sends it again. */
   failed: boolean;
@@ -32,12 +32,11 @@ export class Outbox {
   }
 
   messagesTo(target: string): Unsent[] {
-    return this.unsent.value.filter((message) => message.target === target);
+    return this.unsent.value.filter((message) => message.conversation.target === target);
   }
 
-  send(target: string, text: string): void {
-    const localId = newLocalMessageId();
-    this.enqueue({ localId, target, text: wellFormed(text), timestamp: Date.now(), failed: false });
+  send(conversation: Conversation, content: Content, localId = newLocalMessageId()): void {
+    this.enqueue({ localId, conversation, content, timestamp: Date.now(), failed: false });
   }
 
   retry(localId: string): void {
@@ -59,10 +58,10 @@ export class Outbox {
 
   private async transmit(message: Unsent): Promise<void> {
     const request = {
-      ...singleChat(message.target),
+      ...message.conversation,
       from: this.userId,
       localMessageId: message.localId,
-      content: { type: TEXT, searchableContent: message.text },
+      content: message.content,
     };
     const reply = await this.connection.request("MS", request);
     if (reply.ok) {

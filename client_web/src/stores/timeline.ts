@@ -7,17 +7,17 @@
 
 import { computed, ref, shallowReactive } from "vue";
 import type { Connection } from "../protocol/connection";
+import { textContent, type Content } from "../protocol/content";
+import { LATEST, readHistory } from "../protocol/history";
 import { compareIds } from "../protocol/ids";
-import { SINGLE_CHAT, singleChat, TEXT } from "../protocol/types";
-import type { Content, Message, StreamFrame } from "../protocol/types";
-import type { Outbox } from "./outbox";
+import type { UploadFailure } from "../protocol/media";
+import type { Conversation, Message, StreamFrame } from "../protocol/types";
 
 const PAGE_SIZE = 30;
-const LATEST = "0";
 
 export interface Entry {
   key: string;
-  state: "sending" | "failed" | "streaming" | "stored";
+  state: "uploading" | "sending" | "failed" | "streaming" | "stored";
   from: string;
   timestamp: number;
   content: Content;
@@ -25,6 +25,9 @@ export interface Entry {
   turn?: string;
   streamId?: string;
   localId?: string;
+  /** Of an upload, from 0 to 1. */
+  progress?: number;
+  failure?: UploadFailure;
 }
 
 export class Timeline {
@@ -40,9 +43,9 @@ export class Timeline {
   private unsureAfter: string | null = "0";
 
   constructor(
-    readonly target: string,
+    readonly conversation: Conversation,
     private readonly connection: Connection,
-    private readonly outbox: Outbox,
+    private readonly unsent: () => Entry[],
     private readonly onHistory: (messages: Message[]) => void,
   ) {}
 
@@ -53,6 +56,12 @@ export class Timeline {
       this.held.set(key, { key, state: "stored", uid, from, timestamp, content, turn });
     } else {
       this.held.delete(key);
+    }
+  }
+
+  replace(uid: string, content: Content): void {
+    for (const entry of this.held.values()) {
+      if (entry.uid === uid) this.held.set(entry.key, { ...entry, content });
     }
   }
 
@@ -70,7 +79,7 @@ export class Timeline {
       state: "streaming",
       from,
       timestamp: bubble?.timestamp ?? Date.now(),
-      content: { type: TEXT, searchableContent: text },
+      content: textContent(text),
       turn,
       streamId,
     });
@@ -100,20 +109,12 @@ export class Timeline {
   private async readPage(before: string, settle: (oldest: string, complete: boolean) => void) {
     if (this.history.value === "loading" || !this.connection.online) return;
     this.history.value = "loading";
-    const conversation = { ...singleChat(this.target), type: SINGLE_CHAT };
-    const page: Message[] = [];
-    // A short reply may have been cut for size. Only an empty one marks the start of the chat.
-    while (page.length < PAGE_SIZE) {
-      const beforeUid = page.at(-1)?.messageId ?? before;
-      const count = PAGE_SIZE - page.length;
-      const reply = await this.connection.request("LRM", { beforeUid, count, conversation });
-      if (!reply.ok) {
-        this.history.value = reply.reason === "refused" ? "failed" : "idle";
-        return;
-      }
-      if (reply.value.messageResponseList.length === 0) break;
-      page.push(...reply.value.messageResponseList);
+    const reply = await readHistory(this.connection, this.conversation, before, PAGE_SIZE);
+    if (!reply.ok) {
+      this.history.value = reply.reason === "refused" ? "failed" : "idle";
+      return;
     }
+    const page = reply.value;
     settle(page.at(-1)?.messageId ?? before, page.length < PAGE_SIZE);
     this.onHistory(page.reverse());
     this.history.value = "idle";
@@ -145,19 +146,9 @@ export class Timeline {
   /** An answer sits under its question, so it stays put when the next is asked mid-stream. */
   private inOrder(): Entry[] {
     const newest = this.newestUid();
-    const unsent = this.outbox
-      .messagesTo(this.target)
-      .map(({ localId, text, timestamp, failed }): Entry => ({
-        key: `local:${localId}`,
-        state: failed ? "failed" : "sending",
-        from: this.outbox.userId,
-        timestamp,
-        content: { type: TEXT, searchableContent: text },
-        localId,
-      }));
     const place = (entry: Entry) => entry.turn ?? entry.uid ?? newest;
     const rank = (entry: Entry) => (entry.localId ? 2 : entry.turn ? 1 : 0);
-    return [...this.held.values(), ...unsent].sort(
+    return [...this.held.values(), ...this.unsent()].sort(
       (a, b) => compareIds(place(a), place(b)) || rank(a) - rank(b),
     );
   }

@@ -1,41 +1,31 @@
-/** Names and kinds of the people and bots on screen. */
+/** The profiles of people and bots. */
 
-import { shallowReactive } from "vue";
 import type { Connection } from "../protocol/connection";
 import type { User } from "../protocol/types";
+import { Lookup } from "./lookup";
 
-const BATCH_SIZE = 100;
+const PROFILE_FIELD = { displayName: 0, portrait: 1 };
 
-export class Users {
-  private readonly known = shallowReactive(new Map<string, User>());
-  /** Asked for on this connection. No push announces a new name, so each connection asks afresh. */
-  private readonly asked = new Set<string>();
-
+export class Users extends Lookup<User> {
   constructor(
-    private readonly connection: Connection,
-    saved: User[],
+    connection: Connection,
+    private readonly userId: string,
+    onFetched: () => void,
   ) {
-    for (const user of saved) this.known.set(user.uid, user);
-    connection.on("state", () => this.asked.clear());
+    super(connection, "UPUI", ({ uid }) => uid, onFetched);
   }
 
-  get all(): User[] {
-    return [...this.known.values()];
+  /** By exact id, phone number, e-mail address or name. Null if the search failed. */
+  async search(keyword: string): Promise<string[] | null> {
+    const reply = await this.connection.request("US", { keyword, fuzzy: 0, page: 0 });
+    if (!reply.ok) return null;
+    this.learn(reply.value);
+    return reply.value.map(({ uid }) => uid);
   }
 
-  get(id: string): User | undefined {
-    return this.known.get(id);
-  }
-
-  async fetch(ids: string[]): Promise<void> {
-    const wanted = [...new Set(ids)].filter((id) => !this.asked.has(id));
-    for (const id of wanted) this.asked.add(id);
-    while (wanted.length) {
-      const reply = await this.connection.request("UPUI", wanted.splice(0, BATCH_SIZE));
-      if (!reply.ok) continue;
-      for (const { uid, displayName, type } of reply.value) {
-        this.known.set(uid, { uid, displayName, type });
-      }
-    }
+  async changeOwn(field: keyof typeof PROFILE_FIELD, value: string): Promise<boolean> {
+    const done = await this.connection.command("MMI", { type: PROFILE_FIELD[field], value });
+    await this.refresh([this.userId]);
+    return done;
   }
 }

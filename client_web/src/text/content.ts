@@ -1,32 +1,38 @@
 /** What each content type reads as. */
 
-import { TEXT, type Content } from "../protocol/types";
+import { CALL, FILE, fileNameOf, IMAGE, LOCATION, STICKER } from "../protocol/content";
+import { TEXT, VIDEO, VOICE, type Content } from "../protocol/content";
 import type { en } from "./en";
-import { words } from "./words";
-
-const TIP = 90;
+import { locale, words } from "./words";
 
 const LABELS: Record<number, keyof typeof en.content> = {
-  0: "other",
-  2: "voice",
-  3: "image",
-  4: "location",
-  5: "file",
-  6: "video",
-  7: "sticker",
-  8: "image",
-  9: "other",
-  80: "recalled",
-  400: "call",
+  [VOICE]: "voice",
+  [IMAGE]: "image",
+  [LOCATION]: "location",
+  [FILE]: "file",
+  [VIDEO]: "video",
+  [STICKER]: "sticker",
+  [CALL]: "call",
 };
 
-/** Other types, such as typing and call control, are signals between clients. */
-export function isShown({ type }: Content): boolean {
-  return type === TEXT || type === TIP || type in LABELS;
+export function labelOf({ type }: Content): string {
+  return words.value.content[LABELS[type] ?? "other"];
 }
 
-export function textOf({ type, searchableContent, content }: Content): string {
-  if (type === TEXT) return searchableContent;
-  if (type === TIP) return content ?? "";
-  return words.value.content[LABELS[type] ?? "other"];
+/** One line for the chat list. Notices have `noticeText`. */
+export function textOf(content: Content): string {
+  if (content.type === TEXT) return content.searchableContent;
+  const label = `[${labelOf(content)}]`;
+  return content.type === FILE ? `${label} ${fileNameOf(content)}` : label;
+}
+
+export function sizeLabel(bytes: number): string {
+  const units = ["B", "KB", "MB", "GB"];
+  const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  const amount = (bytes / 1024 ** power).toLocaleString(locale.value, { maximumFractionDigits: 1 });
+  return `${amount} ${units[power] ?? ""}`;
+}
+
+export function countLabel(count: number): string {
+  return count > 99 ? "99+" : String(count);
 }

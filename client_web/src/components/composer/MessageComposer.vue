@@ -1,34 +1,54 @@
 <script setup lang="ts">
-import { computed, onMounted, useTemplateRef, watch } from "vue";
-import { MAX_TEXT_LENGTH } from "../protocol/types";
-import { words } from "../text/words";
-import AppIcon from "./AppIcon.vue";
+import { computed, onMounted, useId, useTemplateRef, watch } from "vue";
+import { useMentionPicker } from "../../composables/useMentionPicker";
+import { MAX_TEXT_LENGTH } from "../../protocol/content";
+import type { Peer } from "../../stores/peers";
+import type { Draft } from "../../stores/sending";
+import { words } from "../../text/words";
+import AppIcon from "../base/AppIcon.vue";
+import MentionList from "./MentionList.vue";
 
 const IME_KEY_CODE = 229;
 
-defineProps<{ placeholder: string }>();
-const emit = defineEmits<{ send: [text: string] }>();
-const draft = defineModel<string>({ required: true });
+/** `members` gives those who can be mentioned, or null outside groups. */
+const props = defineProps<{ draft: Draft; placeholder: string; members: () => Peer[] | null }>();
+const emit = defineEmits<{ send: [text: string]; typing: [] }>();
 
+// The draft belongs to the store, and is this box's to write in.
+const { draft } = { ...props };
 const input = useTemplateRef<HTMLTextAreaElement>("input");
+const listId = useId();
+const { choices, active, follow, pick, onKey, close } = useMentionPicker(input, draft, () =>
+  props.members(),
+);
+
 // Leading spaces stay, as they may be the indentation of pasted code.
-const text = computed(() => draft.value.replace(/^\s*\n/, "").trimEnd());
+const text = computed(() => draft.text.replace(/^\s*\n/, "").trimEnd());
 const excess = computed(() => Math.max(0, Array.from(text.value).length - MAX_TEXT_LENGTH));
-const canSend = computed(() => text.value !== "" && excess.value === 0);
+const canSend = computed(() => !excess.value && (!!text.value || draft.attachments.length > 0));
 
 function send(): void {
   input.value?.focus();
   if (!canSend.value) return;
+  close();
   emit("send", text.value);
-  draft.value = "";
 }
 
-function onEnter(event: KeyboardEvent): void {
+function onKeydown(event: KeyboardEvent): void {
   // Safari ends the composition before this event, and then only the key code tells.
   // eslint-disable-next-line @typescript-eslint/no-deprecated
-  if (event.isComposing || event.keyCode === IME_KEY_CODE || event.shiftKey) return;
-  event.preventDefault();
-  send();
+  if (event.isComposing || event.keyCode === IME_KEY_CODE) return;
+  if (onKey(event)) {
+    event.preventDefault();
+  } else if (event.key === "Enter" && !event.shiftKey) {
+    event.preventDefault();
+    send();
+  }
+}
+
+function onInput(event: Event): void {
+  follow(event);
+  if (input.value?.value.trim()) emit("typing");
 }
 
 function fitHeight(): void {
@@ -42,7 +62,7 @@ function offerFocus(): void {
   if (matchMedia("(pointer: fine)").matches) input.value?.focus();
 }
 
-watch(draft, fitHeight, { flush: "post" });
+watch(() => draft.text, fitHeight, { flush: "post" });
 onMounted(() => {
   fitHeight();
   offerFocus();
@@ -53,16 +73,32 @@ defineExpose({ offerFocus });
 <template>
   <form class="composer" @submit.prevent="send">
     <div class="box" :class="{ invalid: excess }">
+      <MentionList
+        v-if="choices.length"
+        :id="listId"
+        :choices="choices"
+        :active="active"
+        @pick="pick"
+      />
+      <slot name="above" />
+      <slot name="tools" />
       <textarea
         ref="input"
-        v-model="draft"
+        v-model="draft.text"
         rows="1"
         dir="auto"
         enterkeyhint="send"
         :placeholder="placeholder"
         :aria-label="words.message"
         :aria-invalid="excess > 0"
-        @keydown.enter="onEnter"
+        :aria-controls="choices.length ? listId : undefined"
+        :aria-activedescendant="choices.length ? `${listId}-${active}` : undefined"
+        @keydown="onKeydown"
+        @input="onInput"
+        @compositionend="follow"
+        @keyup="follow"
+        @click="follow"
+        @blur="close"
       />
       <button
         class="send"
@@ -88,10 +124,12 @@ defineExpose({ offerFocus });
 }
 
 .box {
+  position: relative;
   display: flex;
+  flex-wrap: wrap;
   align-items: flex-end;
-  gap: 8px;
-  padding: 7px 7px 7px 16px;
+  gap: 6px;
+  padding: 7px;
   border: 1px solid var(--line-strong);
   border-radius: 18px;
   background: var(--surface-raised);
@@ -105,6 +143,10 @@ defineExpose({ offerFocus });
 
 .box.invalid {
   border-color: var(--danger);
+}
+
+textarea:first-child {
+  margin-left: 9px;
 }
 
 textarea {

@@ -1,12 +1,13 @@
 <script setup lang="ts">
-import { computed } from "vue";
-import type { Peer } from "../stores/peers";
+import { computed, ref } from "vue";
+import type { Peer } from "../../stores/peers";
 import AppIcon from "./AppIcon.vue";
 
 const COLOURS = ["#c2500f", "#c2255c", "#7048e8", "#3b5bdb", "#0b7f8c", "#24803a"];
 
 const { peer, size = 40 } = defineProps<{ peer: Peer; size?: number }>();
 
+const unloadable = ref<string | null>(null);
 const style = computed(() => {
   const hash = Array.from(peer.id).reduce((sum, letter) => sum + letter.charCodeAt(0), 0);
   return { "--size": `${size}px`, background: COLOURS[hash % COLOURS.length] };
@@ -14,8 +15,20 @@ const style = computed(() => {
 </script>
 
 <template>
-  <span class="avatar" :class="{ bot: peer.isBot }" :style="style" aria-hidden="true">
-    <AppIcon v-if="peer.isBot" name="bot" :size="size * 0.6" />
+  <span
+    class="avatar"
+    :class="{ square: peer.kind !== 'person' }"
+    :style="style"
+    aria-hidden="true"
+  >
+    <img
+      v-if="peer.portrait && peer.portrait !== unloadable"
+      :src="peer.portrait"
+      alt=""
+      loading="lazy"
+      @error="unloadable = peer.portrait"
+    />
+    <AppIcon v-else-if="peer.kind !== 'person'" :name="peer.kind" :size="size * 0.6" />
     <template v-else>{{ Array.from(peer.name)[0]?.toUpperCase() }}</template>
   </span>
 </template>
@@ -34,7 +47,14 @@ const style = computed(() => {
   user-select: none;
 }
 
-.bot {
+img {
+  width: var(--size);
+  height: var(--size);
+  border-radius: inherit;
+  object-fit: cover;
+}
+
+.square {
   border-radius: 30%;
 }
 </style>

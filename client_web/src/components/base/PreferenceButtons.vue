@@ -1,6 +1,6 @@
 <script setup lang="ts">
-import { language, theme } from "../stores/preferences";
-import { words } from "../text/words";
+import { language, theme } from "../../stores/preferences";
+import { words } from "../../text/words";
 import IconButton from "./IconButton.vue";
 
 const switchLanguage = () => (language.value = language.value === "en" ? "zh" : "en");

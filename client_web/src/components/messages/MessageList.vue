@@ -1,42 +1,32 @@
 <script setup lang="ts">
 import { computed, onMounted, onUpdated, useTemplateRef } from "vue";
-import { useChatScroll } from "../composables/useChatScroll";
-import type { Peer } from "../stores/peers";
-import type { Entry, Timeline } from "../stores/timeline";
-import { dayLabel, dayOf } from "../text/time";
-import { words } from "../text/words";
-import AppIcon from "./AppIcon.vue";
-import MessageBubble from "./MessageBubble.vue";
+import { useChatScroll } from "../../composables/useChatScroll";
+import { isNotice } from "../../protocol/content";
+import type { Chat } from "../../stores/chat";
+import type { Peer } from "../../stores/peers";
+import type { Entry, Timeline } from "../../stores/timeline";
+import { noticeText } from "../../text/notices";
+import { dayLabel } from "../../text/time";
+import { words } from "../../text/words";
+import AppIcon from "../base/AppIcon.vue";
+import MessageRow from "./MessageRow.vue";
+import { rowsOf } from "./rows";
 
 const LOAD_WITHIN_PX = 300;
-const RUN_GAP_MS = 5 * 60_000;
 
-const { timeline } = defineProps<{ timeline: Timeline; peer: Peer; userId: string }>();
-defineEmits<{ retry: [localId: string]; discard: [localId: string] }>();
+const { chat, timeline, peer } = defineProps<{ chat: Chat; timeline: Timeline; peer: Peer }>();
+defineEmits<{ profile: [userId: string] }>();
 
 const viewport = useTemplateRef<HTMLElement>("viewport");
 const { following, scrollToEnd } = useChatScroll(viewport);
 defineExpose({ scrollToEnd });
 
-/** A run is one sender's messages close in time; it shows one avatar and one time. */
-function sameRun(a: Entry | undefined, b: Entry | undefined): boolean {
-  return !!a && !!b && a.from === b.from && b.timestamp - a.timestamp < RUN_GAP_MS;
+function receiptOf({ from, state, timestamp }: Entry) {
+  const reported = from === chat.userId && state === "stored" && peer.kind !== "bot";
+  return reported ? chat.receipts.of(peer.id, timestamp) : undefined;
 }
 
-const rows = computed(() => {
-  let day = 0;
-  return timeline.entries.value.map((entry, index, all) => {
-    // A streaming bubble has only this device's clock, which may be on another day.
-    const startsDay = entry.state !== "streaming" && dayOf(entry.timestamp) > day;
-    if (startsDay) day = dayOf(entry.timestamp);
-    return {
-      entry,
-      startsDay,
-      startsRun: !sameRun(all[index - 1], entry),
-      endsRun: !sameRun(entry, all[index + 1]),
-    };
-  });
-});
+const rows = computed(() => rowsOf(timeline.entries.value, receiptOf));
 
 function loadIfNearTop(): void {
   const nearTop = viewport.value && viewport.value.scrollTop < LOAD_WITHIN_PX;
@@ -72,15 +62,18 @@ onUpdated(loadIfNearTop);
         <p v-else class="history" :class="{ alone: !rows.length }">
           <span class="spinner" role="img" :aria-label="words.loading" />
         </p>
-        <div v-for="{ entry, startsDay, startsRun, endsRun } in rows" :key="entry.key">
+        <div v-for="{ entry, startsDay, ...row } in rows" :key="entry.key">
           <p v-if="startsDay" class="day">{{ dayLabel(entry.timestamp) }}</p>
-          <MessageBubble
+          <p v-if="isNotice(entry.content)" class="notice-line" dir="auto" data-anchor>
+            {{ noticeText(entry, chat.userId, chat.peers) }}
+          </p>
+          <MessageRow
+            v-else
+            v-bind="row"
+            :chat="chat"
+            :peer="peer"
             :entry="entry"
-            :author="entry.from === userId ? undefined : peer"
-            :starts-run="startsRun"
-            :ends-run="endsRun"
-            @retry="$emit('retry', $event)"
-            @discard="$emit('discard', $event)"
+            @profile="$emit('profile', $event)"
           />
         </div>
         <slot name="end" />
@@ -146,6 +139,15 @@ onUpdated(loadIfNearTop);
   content: "";
   flex: 1;
   border-top: 1px solid var(--line);
+}
+
+.notice-line {
+  margin: 12px auto 0;
+  max-width: 90%;
+  color: var(--text-muted);
+  font-size: 12.5px;
+  text-align: center;
+  overflow-wrap: anywhere;
 }
 
 .latest {

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { onBeforeUnmount, ref, watch } from "vue";
-import { renderMarkdown } from "../text/markdown";
+import { renderMarkdown } from "../../text/markdown";
 
 const { source } = defineProps<{ source: string }>();
 

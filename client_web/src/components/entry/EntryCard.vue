@@ -1,6 +1,6 @@
 <script setup lang="ts">
-import logo from "../assets/logo.svg";
-import PreferenceButtons from "./PreferenceButtons.vue";
+import logo from "../../assets/logo.svg";
+import PreferenceButtons from "../base/PreferenceButtons.vue";
 
 defineProps<{ title: string }>();
 </script>
@@ -27,6 +27,7 @@ defineProps<{ title: string }>();
 
 .card {
   display: grid;
+  grid-template-columns: minmax(0, 1fr);
   gap: 8px;
   width: 100%;
   max-width: 400px;
@@ -42,6 +43,7 @@ img {
 }
 
 h1 {
+  margin-bottom: 10px;
   font-size: 21px;
   text-align: center;
 }

@@ -1,12 +1,18 @@
 <script setup lang="ts">
-import { words } from "../text/words";
+import { countLabel } from "../../text/content";
+import { words } from "../../text/words";
 
-defineProps<{ count: number }>();
+defineProps<{ count: number; label?: (count: string) => string }>();
 </script>
 
 <template>
-  <span v-if="count" class="unread" role="img" :aria-label="words.unread(count)">
-    {{ count > 99 ? "99+" : count }}
+  <span
+    v-if="count"
+    class="unread"
+    role="img"
+    :aria-label="(label ?? words.unread)(countLabel(count))"
+  >
+    {{ countLabel(count) }}
   </span>
 </template>
 

@@ -1,0 +1,76 @@
+<script setup lang="ts">
+import { ref } from "vue";
+import { useEntryForm } from "../../composables/useEntryForm";
+import { MAX_NAME_LENGTH } from "../../protocol/types";
+import type { Account } from "../../stores/account";
+import { words } from "../../text/words";
+import FailureNote from "../base/FailureNote.vue";
+import TextField from "../base/TextField.vue";
+
+const MIN_PASSWORD_LENGTH = 10;
+
+/** `userId` is null if the link creates the admin. */
+const { account, link, userId } = defineProps<{
+  account: Account;
+  link: string;
+  userId: string | null;
+}>();
+
+const chosenId = ref(userId ?? "");
+const name = ref("");
+const password = ref("");
+const repeated = ref("");
+const differs = ref(false);
+const { busy, problem, attempt } = useEntryForm(
+  (status) => ({ 404: words.value.linkDead })[status],
+);
+
+async function use(): Promise<void> {
+  differs.value = password.value !== repeated.value;
+  if (differs.value) return;
+  const admin = { userId: chosenId.value.trim(), displayName: name.value.trim() || undefined };
+  const request = { link, password: password.value, ...(userId === null && admin) };
+  await account.signIn(await account.server.useLink(request));
+}
+</script>
+
+<template>
+  <form class="stack" @submit.prevent="attempt(use)">
+    <TextField
+      v-model="chosenId"
+      :label="words.userId"
+      :help="userId === null ? words.entry.userIdHelp : undefined"
+      :readonly="userId !== null"
+      autocomplete="username"
+      required
+    />
+    <TextField
+      v-if="userId === null"
+      v-model="name"
+      :label="words.people.name"
+      :maxlength="MAX_NAME_LENGTH"
+      autocomplete="name"
+    />
+    <TextField
+      v-model="password"
+      type="password"
+      :label="words.entry.newPassword"
+      :help="words.entry.newPasswordHelp(MIN_PASSWORD_LENGTH)"
+      :minlength="MIN_PASSWORD_LENGTH"
+      autocomplete="new-password"
+      required
+    />
+    <TextField
+      v-model="repeated"
+      type="password"
+      :label="words.entry.repeatPassword"
+      autocomplete="new-password"
+      required
+    />
+    <FailureNote v-if="differs">{{ words.entry.mismatch }}</FailureNote>
+    <FailureNote v-else-if="problem">{{ problem }}</FailureNote>
+    <button class="button" :aria-busy="busy">
+      {{ userId === null ? words.entry.adminAction : words.entry.resetAction }}
+    </button>
+  </form>
+</template>

@@ -1,0 +1,56 @@
+<script setup lang="ts">
+import { computed, ref, watch } from "vue";
+import { isGroup } from "../../protocol/types";
+import type { Chat } from "../../stores/chat";
+import { matches } from "../../stores/peers";
+import { words } from "../../text/words";
+import PeopleSearch from "./PeopleSearch.vue";
+import PersonRow from "./PersonRow.vue";
+
+/** Offers friends, the people in the chat list, and whoever a search finds. */
+const { chat, except } = defineProps<{ chat: Chat; except: string[] }>();
+const chosen = defineModel<string[]>({ required: true });
+
+const query = ref("");
+const found = ref<string[]>([]);
+const everFound = ref<string[]>([]);
+watch(query, () => (found.value = []));
+watch(found, (ids) => everFound.value.push(...ids));
+
+const offered = computed(() => {
+  const recent = chat.conversations.all.value.flatMap(({ conversation }) =>
+    isGroup(conversation) ? [] : conversation.target,
+  );
+  return chat.peers
+    .people([...chat.contacts.friends.value.keys(), ...recent, ...everFound.value])
+    .filter(({ id }) => !except.includes(id))
+    .filter((peer) => matches(peer, query.value) || found.value.includes(peer.id));
+});
+</script>
+
+<template>
+  <PeopleSearch v-model="query" :users="chat.users" @found="found = $event" />
+  <ul v-if="offered.length" class="rows">
+    <li v-for="peer in offered" :key="peer.id">
+      <label class="row">
+        <PersonRow :peer="peer" />
+        <input v-model="chosen" type="checkbox" :value="peer.id" />
+      </label>
+    </li>
+  </ul>
+  <p v-else-if="!query" class="aside">{{ words.groups.noCandidates }}</p>
+</template>
+
+<style scoped>
+ul {
+  max-height: min(280px, 34vh);
+  margin: -6px -10px;
+  overflow-y: auto;
+}
+
+input {
+  width: 18px;
+  height: 18px;
+  accent-color: var(--accent);
+}
+</style>

@@ -1,0 +1,89 @@
+/** The one way in for stored messages, and the chats they are filed under. */
+
+import type { Connection } from "../protocol/connection";
+import { isShown, recalledContent, type Content } from "../protocol/content";
+import { LATEST, readHistory } from "../protocol/history";
+import { compareIds } from "../protocol/ids";
+import { chatOf, singleChat } from "../protocol/types";
+import type { Conversation, Gap, Message } from "../protocol/types";
+import { MAX_UNREAD, type Conversations } from "./conversations";
+import type { Sending } from "./sending";
+import { Timeline } from "./timeline";
+
+/** A gap's `beforeUid` when the pull held nothing of that chat. */
+const NOTHING_DELIVERED = "9223372036854775807";
+
+export class Messages {
+  private readonly timelines = new Map<string, Timeline>();
+  /** A reply that was under way when a message was recalled still holds its words. */
+  private readonly recalled = new Map<string, Content>();
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly userId: string,
+    private readonly conversations: Conversations,
+    private readonly sending: Sending,
+    private readonly onChange: (chats: Conversation[]) => void,
+  ) {
+    connection.on("SAI", (frame) => this.timeline(singleChat(frame.t)).stream(frame));
+    connection.on("RMN", ({ messageUid, fromUser }) => this.withdraw(messageUid, fromUser));
+    connection.on("state", () => {
+      for (const timeline of this.timelines.values()) timeline.markStale();
+    });
+  }
+
+  timeline(conversation: Conversation): Timeline {
+    const { target } = conversation;
+    let timeline = this.timelines.get(target);
+    if (!timeline) {
+      const unsent = () => this.sending.entries(target);
+      timeline = new Timeline(conversation, this.connection, unsent, (page) => this.file(page));
+      this.timelines.set(target, timeline);
+    }
+    return timeline;
+  }
+
+  /** Takes messages that were pulled, read from history or just acknowledged. */
+  file(messages: Message[]): void {
+    const chats = new Map<string, Conversation>();
+    for (const each of messages) {
+      const message = { ...each, content: this.recalled.get(each.messageId) ?? each.content };
+      const conversation = chatOf(message, this.userId);
+      if (!conversation || !isShown(message.content)) continue;
+      if (message.localMessageId) this.sending.outbox.remove(message.localMessageId);
+      this.timelines.get(conversation.target)?.add(message);
+      this.conversations.note(conversation, message);
+      chats.set(conversation.target, conversation);
+    }
+    this.onChange([...chats.values()]);
+  }
+
+  async recall(uid: string): Promise<boolean> {
+    const done = await this.connection.command("MR", { messageUid: uid });
+    if (done) this.withdraw(uid, this.userId);
+    return done;
+  }
+
+  /** Call before filing the pull, so that what it holds is not joined to what went before. */
+  noteGap({ conversation }: Gap): void {
+    this.timelines.get(conversation.target)?.markStale();
+  }
+
+  /** Reads far enough into a gap to list its chat with the right unread count. */
+  async countInto({ conversation, beforeUid }: Gap): Promise<void> {
+    const { read = "0", unread = [] } = this.conversations.get(conversation.target) ?? {};
+    const counted = unread.filter((uid) => compareIds(uid, beforeUid) >= 0).length;
+    if (compareIds(read, beforeUid) >= 0 || counted >= MAX_UNREAD) return;
+    const before = beforeUid === NOTHING_DELIVERED ? LATEST : beforeUid;
+    const reply = await readHistory(this.connection, conversation, before, MAX_UNREAD);
+    if (reply.ok) this.file(reply.value.reverse());
+  }
+
+  private withdraw(uid: string, operator: string): void {
+    const content = recalledContent(operator);
+    this.recalled.set(uid, content);
+    for (const timeline of this.timelines.values()) timeline.replace(uid, content);
+    this.conversations.recall(uid, content);
+    this.onChange([]);
+  }
+}

@@ -1,0 +1,63 @@
+/** Mentions are plain "@name" text, with the users' ids beside it. */
+
+import { MENTION, textContent, type Content } from "../protocol/content";
+import { MAX_NAME_LENGTH } from "../protocol/types";
+import type { Peer } from "../stores/peers";
+import { en } from "./en";
+import { zh } from "./zh";
+
+export const EVERYONE = [en.mentions.all, zh.mentions.all];
+
+/** Not the @ of an e-mail address. Chinese puts no space before a mention. */
+const AT = /(?<![A-Za-z0-9_./])[@＠]/g;
+const LATIN_PAIR = /^[\p{Script=Latin}0-9_]{2}$/u;
+
+export interface Span {
+  start: number;
+  end: number;
+  name: string;
+}
+
+/** Each "@name" in the text. The longest name wins, so "@Ann Lee" does not mention Ann. */
+export function findMentions(text: string, names: string[]): Span[] {
+  const known = new Set(names);
+  const lengths = [...new Set(names.map(({ length }) => length))].sort((a, b) => b - a);
+  const spans: Span[] = [];
+  for (const { index: start } of text.matchAll(AT)) {
+    if (start < (spans.at(-1)?.end ?? 0)) continue;
+    for (const length of lengths) {
+      const end = start + 1 + length;
+      const name = text.slice(start + 1, end);
+      if (!known.has(name) || LATIN_PAIR.test(text.slice(end - 1, end + 1))) continue;
+      spans.push({ start, end: start + 1 + name.length, name });
+      break;
+    }
+  }
+  return spans;
+}
+
+/** The mention being typed just before the caret, if any. */
+export function mentionAt(text: string, caret: number): { start: number; query: string } | null {
+  const from = Math.max(0, caret - MAX_NAME_LENGTH);
+  const last = [...text.slice(from, caret).matchAll(AT)].at(-1);
+  if (!last) return null;
+  const start = from + last.index;
+  const query = text.slice(start + 1, caret);
+  return /^\s|\s$|\n/.test(query) ? null : { start, query };
+}
+
+/** Among `members` of one name, those `picked` are meant; if none was, all of them. */
+export function withMentions(text: string, members: Peer[], picked: string[]): Content {
+  const names = [...EVERYONE, ...members.map(({ publicName }) => publicName)];
+  const found = new Set(findMentions(text, names).map(({ name }) => name));
+  const named = members.filter(({ publicName }) => found.has(publicName));
+  const chosen = new Set(
+    named.flatMap((peer) => (picked.includes(peer.id) ? peer.publicName : [])),
+  );
+  const mentionedTargets = named
+    .filter(({ id, publicName }) => picked.includes(id) || !chosen.has(publicName))
+    .map(({ id }) => id);
+  const everyone = EVERYONE.some((word) => found.has(word) && !chosen.has(word));
+  const some = mentionedTargets.length ? MENTION.some : MENTION.none;
+  return { ...textContent(text), mentionedType: everyone ? MENTION.all : some, mentionedTargets };
+}
