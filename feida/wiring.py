@@ -33,7 +33,7 @@ class Core:
 @asynccontextmanager
 async def open_database(settings: Settings) -> AsyncIterator[Database]:
     """Migrated, and with the bots' ids taken before anyone else can have them."""
-    database = _database(settings, DataFolder(settings.data))
+    database = database_of(settings, DataFolder(settings.data))
     try:
         await migrate(database)
         for bot in (ASSISTANT, GUIDE):
@@ -62,7 +62,7 @@ def describe_mode(settings: Settings) -> str:
     return "no-key mode: answers are quoted from the knowledge (ANTHROPIC_API_KEY turns Claude on)"
 
 
-def _database(settings: Settings, folder: DataFolder) -> Database:
+def database_of(settings: Settings, folder: DataFolder) -> Database:
     if settings.database_url is None:
         return Database.sqlite(folder.database)
     file = settings.database_password_file
