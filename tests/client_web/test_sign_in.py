@@ -39,7 +39,7 @@ async def test_a_link_makes_the_admin_who_then_signs_in_by_password(chat, office
     await expect(chat.status).to_have_text("Online")
 
     await chat.button("Sign out").click()
-    await chat.button("With a password").click()
+    await chat.button("Password").click()
     await expect(chat.button("Continue as a guest")).to_have_count(0)
     await chat.submit({"User ID, e-mail or phone": "boss", "Password": SECOND})
     await expect(chat.alert).to_have_text("The account or the password is wrong.")
@@ -84,3 +84,12 @@ async def test_a_member_signs_in_by_code_and_waits_a_minute_for_another(chat, of
     await expect(chat.status).to_have_text("Online")
     await chat.button("Your profile").click()
     await expect(chat.dialog).to_contain_text("mei@example.test")
+
+
+async def test_a_tester_signs_in_with_a_token(chat, office):
+    await chat.visit(office)
+    await chat.button("Token").click()
+    await chat.submit({"Token": "not-a-token"})
+    await expect(chat.alert).to_have_text("That is not the token of a login.")
+    await chat.submit({"Token": f" {office.login(displayName='Tess').token} "})
+    await expect(chat.page.locator("footer")).to_contain_text("Tess")

@@ -78,6 +78,12 @@ export class Server {
     );
   }
 
+  async signInWithToken(token: string): Promise<Login> {
+    const headers = { Authorization: `Bearer ${token}` };
+    const { userId, clientId } = await this.call<Login>("api/me", { headers });
+    return { userId, clientId, token };
+  }
+
   async sendCode(account: string): Promise<void> {
     await this.postCoded("send_code", { mobile: account });
   }

@@ -195,8 +195,8 @@ export const en = {
   continueAsGuest: "Continue as a guest",
 
   entry: {
-    withCode: "With a code",
-    withPassword: "With a password",
+    withCode: "Code",
+    withPassword: "Password",
     phoneOrEmail: "Phone number or e-mail",
     code: "Code",
     sendCode: "Send code",
@@ -206,6 +206,9 @@ export const en = {
     account: "User ID, e-mail or phone",
     password: "Password",
     passwordHelp: "For staff. If you have forgotten yours, ask your admin for a new link.",
+    token: "Token",
+    tokenHelp: "For testers: a token from POST /api/logins.",
+    wrongToken: "That is not the token of a login.",
     revoked: "You have been signed out: this login is no longer valid. Sign in again.",
     adminTitle: "Create the admin account",
     adminAction: "Create account",

@@ -7,8 +7,9 @@ import FailureNote from "../base/FailureNote.vue";
 import SegmentedSwitch from "../base/SegmentedSwitch.vue";
 import CodeForm from "./CodeForm.vue";
 import PasswordForm from "./PasswordForm.vue";
+import TokenForm from "./TokenForm.vue";
 
-type Method = "code" | "password";
+type Method = "code" | "password" | "token";
 
 defineProps<{ account: Account; revoked?: boolean }>();
 
@@ -19,6 +20,7 @@ watch(method, (chosen) => lastMethod.write(chosen));
 const options = computed((): { key: Method; label: string }[] => [
   { key: "code", label: words.value.entry.withCode },
   { key: "password", label: words.value.entry.withPassword },
+  { key: "token", label: words.value.entry.token },
 ]);
 </script>
 
@@ -27,6 +29,7 @@ const options = computed((): { key: Method; label: string }[] => [
     <FailureNote v-if="revoked">{{ words.entry.revoked }}</FailureNote>
     <SegmentedSwitch v-model="method" :options="options" />
     <CodeForm v-if="method === 'code'" :account="account" />
-    <PasswordForm v-else :account="account" />
+    <PasswordForm v-else-if="method === 'password'" :account="account" />
+    <TokenForm v-else :account="account" />
   </div>
 </template>
