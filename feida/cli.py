@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 import uvloop
 
-from feida import user_cli
+from feida import import_cli, user_cli
 from feida.options import AsJson, BotId, Data, settings_from
 from protocol.errors import Refused
 from storage.errors import OperatorError
@@ -20,6 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(user_cli.app, name="user")
+app.command("import")(import_cli.load)
 
 _DEFAULT_BOT = "assistant"
 
