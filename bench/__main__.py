@@ -7,9 +7,14 @@ from pathlib import Path
 import uvloop
 from rich.console import Console
 
-from bench import first_delta, messages
+from bench import first_delta, groups, history, messages
 
-BENCHMARKS = {"messages": messages.run, "first-delta": first_delta.run}
+BENCHMARKS = {
+    "messages": messages.run,
+    "groups": groups.run,
+    "history": history.run,
+    "first-delta": first_delta.run,
+}
 
 parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
 parser.add_argument("--only", choices=BENCHMARKS, action="append")

@@ -1,8 +1,35 @@
 """Small measuring tools that the benchmarks share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 
 import psutil
+from rich.table import Table
+
+from tests.support.mysql import MysqlServer, find_mysqld
+from tests.support.server import Server
+
+
+@contextmanager
+def databases(table: Table) -> Iterator[dict[str, MysqlServer | None]]:
+    """Each kind that can be had, by name. The table's caption tells of one that cannot."""
+    program = find_mysqld()
+    if program is None:
+        table.caption = "No MariaDB or MySQL server program was found."
+        yield {"SQLite": None}
+        return
+    mysql = MysqlServer(program).start()
+    try:
+        yield {"SQLite": None, "MariaDB" if "MariaDB" in mysql.version else "MySQL": mysql}
+    finally:
+        mysql.remove()
+
+
+def new_server(folder: Path, mysql: MysqlServer | None) -> Server:
+    """With an empty database, and not yet started."""
+    url = mysql.new_database() if mysql else ""
+    return Server(folder, {"FEIDA_RATE_LIMITS": "off", "FEIDA_DATABASE_URL": url})
 
 
 def cpu_seconds(pid: int) -> float:

@@ -5,16 +5,16 @@ A message counts when its receiver holds the text. The database's CPU is include
 
 import asyncio
 import sqlite3
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from time import perf_counter
 
 from rich.table import Table
 
-from bench.measure import cpu_seconds, percentile_ms
-from bench.wire import PEERS, Peer, connect
-from tests.support.mysql import MysqlServer, find_mysqld
-from tests.support.server import Server
+from bench.measure import cpu_seconds, databases, new_server, percentile_ms
+from bench.wire import PEERS, Peer, connect, port_of
+from protocol.model import Conversation
+from tests.support.mysql import MysqlServer
 
 PAIRS = 100
 _WARM_UP_SECONDS = 2
@@ -33,7 +33,7 @@ class _Pair:
     def send(self) -> None:
         self._text = f"{self.delivered:08} ".ljust(100, "x")
         self._sent_at = perf_counter()
-        self.sender.send(self.receiver.login.user_id, self._text)
+        self.sender.send(Conversation(self.receiver.login.user_id), self._text)
 
     def _received(self, text: str) -> None:
         if text != self._text:
@@ -50,19 +50,10 @@ async def run(folder: Path, seconds: float) -> Table:
     table = Table("Database", "Transport", title="Delivered messages")
     for column in ("CPU µs", "Feida", "database", "per second", "p50 ms", "p99 ms"):
         table.add_column(column, justify="right")
-    with ExitStack() as stack:
-        databases: dict[str, MysqlServer | None] = {"SQLite": None}
-        if program := find_mysqld():
-            mysql = MysqlServer(program).start()
-            stack.callback(mysql.remove)
-            databases["MariaDB" if "MariaDB" in mysql.version else "MySQL"] = mysql
-        else:
-            table.caption = "No MariaDB or MySQL server program was found."
-        for name, database in databases.items():
+    with databases(table) as kinds:
+        for name, mysql in kinds.items():
             for transport in PEERS:
-                figures = await _measure(
-                    folder / f"{name}-{transport}", database, transport, seconds
-                )
+                figures = await _measure(folder / f"{name}-{transport}", mysql, transport, seconds)
                 table.add_row(name, transport, *(f"{figure:,.0f}" for figure in figures))
     return table
 
@@ -70,8 +61,7 @@ async def run(folder: Path, seconds: float) -> Table:
 async def _measure(
     folder: Path, mysql: MysqlServer | None, transport: str, seconds: float
 ) -> list[float]:
-    url = mysql.new_database() if mysql else ""
-    server = Server(folder, {"FEIDA_RATE_LIMITS": "off", "FEIDA_DATABASE_URL": url}).start()
+    server = new_server(folder, mysql).start()
     latencies: list[float] = []
 
     def sample() -> tuple[float, float, float]:
@@ -80,10 +70,9 @@ async def _measure(
         return perf_counter(), cpu_seconds(server.process.pid), of_database
 
     try:
-        pairs = [
-            _Pair(await connect(server, transport), await connect(server, transport), latencies)
-            for _ in range(PAIRS)
-        ]
+        port = port_of(server, transport)
+        peers = [await connect(port, transport, server.login()) for _ in range(2 * PAIRS)]
+        pairs = [_Pair(peers[n], peers[PAIRS + n], latencies) for n in range(PAIRS)]
         for pair in pairs:
             pair.send()
         await asyncio.sleep(_WARM_UP_SECONDS)
@@ -101,7 +90,7 @@ async def _measure(
         server.stop()
 
     if mysql:
-        ((stored,),) = mysql.query(_COUNT, url.rpartition("/")[2])
+        ((stored,),) = mysql.query(_COUNT, server.settings["FEIDA_DATABASE_URL"].rpartition("/")[2])
     else:
         with closing(sqlite3.connect(server.data / "feida.db")) as sqlite:
             ((stored,),) = sqlite.execute(_COUNT)

@@ -2,8 +2,10 @@
 
 import asyncio
 import base64
+import itertools
 import os
 import struct
+import time
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any, cast
@@ -12,22 +14,25 @@ import msgspec
 
 from protocol import wire_pb2 as pb
 from protocol.cipher import make_password
+from protocol.model import Conversation
 from protocol.tcp_frames import PacketParser, Signal, Sub, pack
 from tests.support.server import Login, Server
 
 _encode, _decode = msgspec.json.encode, msgspec.json.decode
+# A user may connect again, and a repeated local id would be taken for a resend.
+_local_ids = itertools.count(time.time_ns())
 
 
 class Peer(asyncio.Protocol):
     """Logs in, pulls whenever told to, and reports the texts it receives."""
 
-    def __init__(self, login: Login) -> None:
+    def __init__(self, login: Login, cursor: int = 0) -> None:
         self.login = login
+        self.received = 0
         self.on_text: Callable[[str], None] = lambda _: None
-        self.on_delta: Callable[[str], None] = lambda _: None
         self.ready = asyncio.Event()
-        self.acknowledged = 0
-        self._local_id = 0
+        self._cursor = cursor
+        self._pages: asyncio.Queue[int] = asyncio.Queue()
         self._connect_body = {
             "userName": login.user_id,
             "clientIdentifier": login.client_id,
@@ -38,29 +43,48 @@ class Peer(asyncio.Protocol):
         self.transport = cast(asyncio.Transport, transport)
         self._open()
 
-    def send(self, target: str, text: str) -> None:
-        self._local_id += 1
-        self._send(target, text)
+    def send(self, chat: Conversation, text: str) -> None:
+        self._send(chat, text, next(_local_ids))
+
+    async def read_history(self, chat: Conversation, before: int, count: int) -> int:
+        """Returns how many messages came."""
+        self._ask_history(chat, before, count)
+        return await self._pages.get()
+
+    def _pulled(self, texts: list[str]) -> None:
+        self.ready.set()
+        self.received += len(texts)
+        for text in texts:
+            self.on_text(text)
 
     @abstractmethod
     def _open(self) -> None: ...
 
     @abstractmethod
-    def _send(self, target: str, text: str) -> None: ...
+    def _send(self, chat: Conversation, text: str, local_id: int) -> None: ...
+
+    @abstractmethod
+    def _ask_history(self, chat: Conversation, before: int, count: int) -> None: ...
 
 
 class TcpPeer(Peer):
     def _open(self) -> None:
         self._parser = PacketParser()
         self.transport.write(pack(Signal.CONNECT, 0, 0, _encode(self._connect_body)))
-        self._pull(0)
+        self._pull(self._cursor)
 
-    def _send(self, target: str, text: str) -> None:
-        message = pb.Message(from_user=self.login.user_id, local_message_id=self._local_id)
-        message.conversation.target = target
-        message.conversation.type = message.conversation.line = 0
+    def _send(self, chat: Conversation, text: str, local_id: int) -> None:
+        message = pb.Message(
+            conversation=_as_protobuf(chat), from_user=self.login.user_id, local_message_id=local_id
+        )
         message.content.type, message.content.searchable_content = 1, text
         self.transport.write(pack(Signal.PUBLISH, Sub.MS, 1, message.SerializeToString()))
+
+    def _ask_history(self, chat: Conversation, before: int, count: int) -> None:
+        body = pb.LoadRemoteMessages(
+            conversation=_as_protobuf(chat), before_uid=before, count=count
+        )
+        self.transport.write(pack(Signal.PUBLISH, Sub.LRM, 1, body.SerializeToString()))
 
     def _pull(self, after: int) -> None:
         body = pb.PullMessageRequest(id=after, type=0).SerializeToString()
@@ -68,16 +92,21 @@ class TcpPeer(Peer):
 
     def data_received(self, data: bytes) -> None:
         for _, sub, _, body in self._parser.feed(data):
-            if sub == Sub.MS:
-                self.acknowledged += body[0] == 0
-            elif sub == Sub.MN:
+            if sub == Sub.MN:
                 self._pull(pb.NotifyMessage.FromString(body).head - 1)
             elif sub == Sub.MP:
-                self.ready.set()
-                for message in pb.PullMessageResult.FromString(body[1:]).message:
-                    self.on_text(message.content.searchable_content)
-            elif sub == Sub.SAI:
-                self.on_delta(_decode(body)["d"])
+                listed = pb.PullMessageResult.FromString(body[1:]).message
+                self._pulled([message.content.searchable_content for message in listed])
+            elif sub == Sub.LRM:
+                self._pages.put_nowait(len(pb.PullMessageResult.FromString(body[1:]).message))
+
+
+def _as_protobuf(chat: Conversation) -> pb.Conversation:
+    return pb.Conversation(type=chat.type, target=chat.target, line=0)
+
+
+def _as_json(chat: Conversation) -> dict[str, object]:
+    return {"conversationType": chat.type, "target": chat.target, "line": 0}
 
 
 class WebSocketPeer(Peer):
@@ -90,12 +119,17 @@ class WebSocketPeer(Peer):
             % base64.b64encode(os.urandom(16))
         )
 
-    def _send(self, target: str, text: str) -> None:
-        local_id = str(self._local_id)
+    def _send(self, chat: Conversation, text: str, local_id: int) -> None:
         content = {"type": 1, "searchableContent": text, "mentionedType": 0, "mentionedTargets": []}
-        chat = {"conversationType": 0, "target": target, "line": 0, "from": self.login.user_id}
-        ids = {"tos": "", "messageId": local_id, "localMessageId": local_id}
-        self._write("PUBLISH", "MS", {**chat, **ids, "content": content})
+        ids = {"messageId": str(local_id), "localMessageId": str(local_id)}
+        parties = {"from": self.login.user_id, "tos": "", **_as_json(chat)}
+        self._write("PUBLISH", "MS", {**parties, **ids, "content": content})
+
+    def _ask_history(self, chat: Conversation, before: int, count: int) -> None:
+        named = {"type": chat.type, **_as_json(chat)}
+        self._write(
+            "PUBLISH", "LRM", {"conversation": named, "beforeUid": str(before), "count": count}
+        )
 
     def _write(self, signal: str, sub: str, content: object) -> None:
         payload = _encode({"signal": signal, "subSignal": sub, "messageId": 1, "content": content})
@@ -111,7 +145,7 @@ class WebSocketPeer(Peer):
         if not self._is_upgraded and b"\r\n\r\n" in buffer:
             self._is_upgraded, buffer = True, buffer.partition(b"\r\n\r\n")[2]
             self._write("CONNECT", "NONE", self._connect_body)
-            self._write("PUBLISH", "MP", {"messageId": "0", "type": 0, "pullType": 0})
+            self._write("PUBLISH", "MP", {"messageId": str(self._cursor), "type": 0, "pullType": 0})
         while self._is_upgraded and len(buffer) >= 2:
             start = {126: 4, 127: 10}.get(buffer[1], 2)
             end = start + (int.from_bytes(buffer[2:start]) if start > 2 else buffer[1])
@@ -124,27 +158,29 @@ class WebSocketPeer(Peer):
 
     def _received(self, frame: dict[str, Any]) -> None:
         sub, content = frame["subSignal"], frame["content"]
-        if sub == "MS":
-            self.acknowledged += bool(content)
-        elif sub == "MN":
+        if sub == "MN":
             head = _decode(content)["messageHead"]
             self._write("PUBLISH", "MP", {"messageId": head, "type": 0, "pullType": 1})
         elif sub == "MP":
-            self.ready.set()
-            for message in _decode(content)["messageResponseList"]:
-                self.on_text(message["content"]["searchableContent"])
-        elif sub == "SAI":
-            self.on_delta(_decode(content)["d"])
+            listed = _decode(content)["messageResponseList"]
+            self._pulled([message["content"]["searchableContent"] for message in listed])
+        elif sub == "LRM":
+            self._pages.put_nowait(len(_decode(content)["messageResponseList"]))
 
 
 PEERS: dict[str, type[Peer]] = {"WebSocket": WebSocketPeer, "TCP": TcpPeer}
 
 
-async def connect(server: Server, transport: str) -> Peer:
-    """As a new user."""
-    login = server.login()
-    port = server.tcp_port if transport == "TCP" else server.port
+def port_of(server: Server, transport: str) -> int:
+    return server.tcp_port if transport == "TCP" else server.port
+
+
+async def connect(port: int, transport: str, login: Login, cursor: int = 0) -> Peer:
+    """Returns once the first pull is answered."""
     loop = asyncio.get_running_loop()
-    _, peer = await loop.create_connection(lambda: PEERS[transport](login), "127.0.0.1", port)
-    await peer.ready.wait()
+    _, peer = await loop.create_connection(
+        lambda: PEERS[transport](login, cursor), "127.0.0.1", port
+    )
+    async with asyncio.timeout(60):
+        await peer.ready.wait()
     return peer
