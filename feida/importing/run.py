@@ -16,7 +16,7 @@ from feida.importing.people import People
 from feida.importing.report import Report
 from feida.importing.source import Source
 from feida.settings import Settings
-from feida.wiring import _database, open_database
+from feida.wiring import database_of, open_database
 from storage.database import DATABASE_ERRORS, Database, driver_error
 from storage.errors import OperatorError
 from storage.tables import messages
@@ -65,7 +65,7 @@ async def _held_database(settings: Settings, *, dry_run: bool) -> AsyncIterator[
                 f"A Feida server or another import is using {folder.path}. Stop it first."
             ) from None
         if spare:
-            database = _database(settings, folder)
+            database = database_of(settings, folder)
             stack.push_async_callback(database.close)
             if (not database.is_sqlite or folder.database.exists()) and await _has_tables(database):
                 yield database
