@@ -17,7 +17,7 @@ BUSY_CHATS += [Conversation(f"group-{n}", GROUP) for n in range(5)]
 IDLE_CHAT = Conversation("old-friend")
 """Its messages are the oldest of all, so a search by id would reach them last."""
 _LEFT_GROUP = Conversation("left-group", GROUP)
-"""The reader left before its messages, which are a tenth of all."""
+"""The reader left after its first message. The rest are a tenth of all."""
 _START_MS = 1_600_000_000_000
 FIRST_ID = first_id_at(_START_MS)
 _PATTERN = 1000
@@ -29,6 +29,7 @@ async def fill(connection: AsyncConnection, count: int) -> int:
     bulk, messages = Bulk(connection), tables.messages
     await _add_chats(connection)
     idle = [_row(-n, IDLE_CHAT.target, Conversation(READER)) for n in range(1, _IDLE_MESSAGES + 1)]
+    idle.append(_row(-_IDLE_MESSAGES - 1, READER, _LEFT_GROUP))
     await bulk.insert(messages, [*idle, *(_row(n, *_parties(n)) for n in range(_PATTERN))])
     number, filled = messages.c.id - FIRST_ID, _PATTERN
     while filled < count:
