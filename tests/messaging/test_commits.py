@@ -7,55 +7,13 @@ from sqlalchemy import select
 
 from messaging.clock import MessageIds
 from messaging.limits import RateLimit
-from messaging.logins import Login
-from messaging.service import Messaging
 from messaging.turns import TurnState
 from messaging.users import Role
 from protocol.errors import Refused, Status
-from protocol.model import Content, Conversation
 from protocol.replies import Notice, Sent
-from protocol.requests import Pull, Send
+from protocol.requests import Pull
 from storage.tables import inbox_entries
-
-
-class Recorder(list):
-    """Stands in for a connection, and for the agent."""
-
-    is_mobile = False
-    push = take = list.append
-
-    def has_room_for(self, turn):
-        return True
-
-
-async def node(database):
-    messaging = await Messaging.open(database)
-    messaging.sending.turn_taker = Recorder()
-    return messaging
-
-
-async def online(messaging, user_id):
-    await messaging.users.ensure(user_id, Role.MEMBER)
-    feed = await messaging.hub.join(Login(user_id, "device", Role.MEMBER), Recorder())
-    feed.is_live = True
-    await pulled(feed, Pull(0, answers_notice=False))
-    return feed
-
-
-async def pulled(feed, request):
-    replies = []
-    await feed.pull(request, replies.append)
-    return replies[0].messages
-
-
-async def send_all(messaging, feed, target, texts):
-    results = []
-    for text in texts:
-        await messaging.sending.send(
-            feed, Send(Conversation(target), Content(1, text)), results.append
-        )
-    await messaging.sending.drain()
-    return results
+from tests.support.inside import node, online, pulled, send_all
 
 
 async def test_a_message_that_the_database_rejects_fails_alone(database):
