@@ -46,6 +46,10 @@ class Backlog:
                 .values(head=head)
             )
 
+    async def has_entry(self, user_id: str, sequence: int) -> bool:
+        entry = select(_ENTRY.sequence).filter_by(user_id=user_id, sequence=sequence)
+        return bool(await self._database.value(entry))
+
     async def is_long(self, user_id: str, after: int, through: int) -> bool:
         # Clients count whatever follows their first reply as unread, so a new one gets one page.
         limit = _MAX_WHOLE_BACKLOG if after else MAX_PULL_ENTRIES

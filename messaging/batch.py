@@ -39,7 +39,8 @@ async def write_batch(
 
     Resends are rare, so leaving them to the unique key saves every other batch a query.
     """
-    firsts = await _stored_before(scope.connection, posts) if look_for_resends else {}
+    keys = [(post.message.sender, post.message.local_id) for post in posts if look_for_resends]
+    firsts = await _stored_before(scope.connection, keys)
     written = Written({})
     results, now = written.results, now_ms()
     for post, message_id in zip(posts, ids.reserve(len(posts), now), strict=True):
@@ -53,7 +54,7 @@ async def write_batch(
             try:
                 await post.prepare(scope, post)
             except Refused as refusal:
-                results[post] = refusal
+                results[post] = await first_sending(scope.connection, *resend_key) or refusal
                 continue
         results[post] = firsts[resend_key] = Sent(message_id, now)
         written.stored.append(post)
@@ -87,13 +88,19 @@ async def _insert(bulk: Bulk, written: Written, known_chats: Container[str]) -> 
     await bulk.merge(private_chats, sorted(set(chat_rows)))
 
 
+async def first_sending(connection: AsyncConnection, sender: str, local_id: int) -> Sent | None:
+    return (await _stored_before(connection, [(sender, local_id)])).get((sender, local_id))
+
+
 async def _stored_before(
-    connection: AsyncConnection, posts: list[Post]
+    connection: AsyncConnection, resend_keys: list[tuple[str, int]]
 ) -> dict[tuple[str, int], Sent]:
-    keyed = [post.message for post in posts if post.message.local_id]
+    local_ids = {local_id for _, local_id in resend_keys if local_id}
+    if not local_ids:
+        return {}
     rows = await connection.execute(
         select(messages.c.author, messages.c.local_id, messages.c.id, messages.c.sent_at)
-        .where(messages.c.author.in_({message.sender for message in keyed}))
-        .where(messages.c.local_id.in_({message.local_id for message in keyed}))
+        .where(messages.c.author.in_({sender for sender, _ in resend_keys}))
+        .where(messages.c.local_id.in_(local_ids))
     )
     return {(row.author, row.local_id): Sent(row.id, row.sent_at) for row in rows}

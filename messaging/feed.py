@@ -6,6 +6,7 @@ another MN.
 """
 
 from collections.abc import Callable
+from math import inf
 from time import monotonic
 from typing import Protocol
 
@@ -60,7 +61,8 @@ class Feed:
         self._resume_mark: int | None = None
         self._recalls_heard_until = 0
         self.has_synced = False
-        self._synced_at = 0.0
+        self._replay_heard_at = inf
+        """A frame after this time shows that the device has read the replayed recalls."""
         self._history_through = 0
         """The head when the client last pulled from nothing."""
         self._wants_own = range(0)
@@ -86,7 +88,7 @@ class Feed:
         if self.is_live and not self.has_synced and self._resume_mark is None:
             # The client may have taken its cursor from CONNECT_ACK, while holding nothing.
             self._marks.unsaved.setdefault(self.key, (0, 0))
-        elif self.is_live and 0 < self._synced_at < self.device.heard_at:
+        elif self.is_live and self._replay_heard_at < self.device.heard_at:
             silent_ms = int((monotonic() - self.device.heard_at) * 1000)
             self._recalls_heard_until = now_ms() - silent_ms - _CROSSING_MS
             self._cover(self._covered)
@@ -100,6 +102,8 @@ class Feed:
             self.forget_fresh()
 
     def add(self, sequence: int, message: Message, size: int, origin: "Feed | None") -> None:
+        if origin is not None and origin is not self and self._is_other_tab(origin, message):
+            _remember(self._from_other_tabs, sequence)
         if sequence != self.head + 1:
             self.learn_head(sequence)
             return
@@ -110,8 +114,6 @@ class Feed:
                 return
         else:
             self._first_unannounced = self._first_unannounced or sequence
-            if origin is not None and origin.is_live and origin.key == self.key:
-                _remember(self._from_other_tabs, sequence)
         self._fresh.append((sequence, message))
         self._fresh_bytes += size
         if len(self._fresh) > _MAX_FRESH_ENTRIES or self._fresh_bytes > _MAX_FRESH_BYTES:
@@ -140,6 +142,8 @@ class Feed:
                 await self._backlog.raise_head(user_id, cursor)
                 self.learn_head(cursor)
             cursor = 0
+        elif await self._is_foreign(cursor):
+            cursor = 0
         missed = []
         if cursor > 0 and not self.has_synced:
             missed = await self._backlog.recalls_since(user_id, self._recalls_heard_until)
@@ -150,8 +154,14 @@ class Feed:
             self._serve(await self._read_page(after), reply)
         for recall in missed:
             self.device.push(recall)
-        self._synced_at = monotonic()
+        self._replay_heard_at = min(self._replay_heard_at, monotonic() + _CROSSING_MS / 1000)
         return True
+
+    async def _is_foreign(self, cursor: int) -> bool:
+        """Another of the user's devices may have raised the head past this one's old cursor."""
+        if cursor <= 1 or self.has_synced or self._resume_mark is not None:
+            return False
+        return not await self._backlog.has_entry(self.login.user_id, cursor)
 
     async def _read_page(self, after: int) -> Pulled:
         through = self.head
@@ -176,10 +186,11 @@ class Feed:
         newest, gaps = await self._backlog.cut(self.login.user_id, after, through)
         # A client drops what it held of a chat with a gap, its own messages too.
         cut = {gap.conversation.target for gap in gaps}
+        # These come with no sequences, so own messages are wanted all or not at all.
         shown = [
             message
             for message in newest
-            if self._wants(through, message)
+            if self._wants(self._wants_own.start, message)
             or (message.device and message.conversation.target in cut)
         ]
         return Pulled(shown, through, self.login.user_id, gaps)
@@ -233,9 +244,13 @@ class Feed:
             or sequence in self._from_other_tabs
         )
 
+    def _is_other_tab(self, origin: "Feed", message: Message) -> bool:
+        # A closed one may have been this very tab, but a copy with a local id is merged.
+        return origin.key == self.key and (origin.is_live or bool(message.local_id))
+
     def _cover(self, sequence: int) -> None:
         self._covered = sequence
-        if self.has_synced:
+        if self.has_synced and self.is_live:
             self._marks.unsaved[self.key] = (sequence, self._recalls_heard_until)
 
     def forget_fresh(self) -> None:

@@ -55,8 +55,7 @@ class Groups:
             raise Refused(Status.INVALID_PARAMETER, "no such type of group")
         owner = origin.login.user_id
         member_ids = await self._people([owner, *request.member_ids])
-        # The web clients name a new group by joining its members' names.
-        name = check_name(defuse(" ".join(request.name.split()))[:NAME_LENGTH])
+        name = check_name(_cut_to_fit(request.name))
         portrait = check_web_address(request.portrait)
         extra = check_text(request.extra, MAX_EXTRA_LENGTH)
         # Always the server's own, or a group could take an id that a host site's user will need.
@@ -75,7 +74,7 @@ class Groups:
         if len(request.group_ids) > _MAX_ASKED:
             raise Refused(Status.INVALID_PARAMETER, "too many ids")
         user_id, found = origin.login.user_id, []
-        for group_id in dict.fromkeys(request.group_ids):
+        for group_id in await self._rosters.known_to(user_id, request.group_ids):
             roster = await self._rosters.get(group_id)
             if roster and (seat := roster.seats.get(user_id)):
                 # A former member's old messages need a title, but later changes are not theirs.
@@ -212,6 +211,14 @@ class Groups:
 def _check_size(count: int) -> None:
     if count > MAX_MEMBERS:
         raise Refused(Status.INVALID_PARAMETER, f"a group has at most {MAX_MEMBERS} members")
+
+
+def _cut_to_fit(name: str) -> str:
+    """The clients name a new group by joining its members' names."""
+    name = " ".join(name.split())[:NAME_LENGTH]
+    while len(defuse(name)) > NAME_LENGTH:
+        name = name[:-1]
+    return name
 
 
 def _notice(actor: str, group_id: str, notice_type: int) -> Message:

@@ -11,6 +11,7 @@ from messaging.fields import check_name, check_text, check_web_address
 from messaging.users import PEOPLE, Role, filter_ids, with_account
 from protocol import replies, requests
 from protocol.errors import Refused, Status
+from protocol.markup import defuse
 from protocol.people import Profile, ProfileField, UserType
 from storage.database import Database
 from storage.tables import ACCOUNT_LENGTH, friendships, users
@@ -38,7 +39,8 @@ class Profiles:
         portrait = _default_portrait(origin, UserType.PERSON)
         return replies.Profiles(
             [
-                known.get(user_id) or Profile(user_id, user_id, portrait=portrait, found=False)
+                known.get(user_id)
+                or Profile(user_id, defuse(user_id), portrait=portrait, found=False)
                 for user_id in dict.fromkeys(request.user_ids)
             ]
         )
@@ -50,7 +52,7 @@ class Profiles:
             return replies.FoundUsers([])
         # Anyone can take another's id or number as a display name, so those come first.
         is_exact = or_(users.c.id == keyword, with_account(keyword))
-        for matches in (is_exact, users.c.display_name == keyword):
+        for matches in (is_exact, users.c.display_name == _as_stored(keyword)):
             if found := await self._visible(origin, matches & ~users.c.is_disabled, _MAX_FOUND):
                 break
         return replies.FoundUsers(found)
@@ -105,6 +107,10 @@ def check_field(field: int, value: str) -> tuple[str, str | int]:
         case ProfileField.ADDRESS | ProfileField.COMPANY | ProfileField.SOCIAL | ProfileField.EXTRA:
             return ProfileField(field).name.lower(), check_text(value, _MAX_DETAIL_LENGTH)
     raise Refused(Status.INVALID_PARAMETER, "no such field or value")
+
+
+def _as_stored(name: str) -> str:
+    return defuse(" ".join(name.split()))
 
 
 def _profile(origin: Feed, row: Row[*tuple[Any, ...]], *, is_close: bool) -> Profile:

@@ -70,6 +70,16 @@ class Rosters:
                 roster.trusted_until = monotonic() + _TRUST_SECONDS
             return roster
 
+    async def known_to(self, user_id: str, group_ids: list[str]) -> list[str]:
+        """Those worth reading for this user, so that a list of made-up ids costs one query."""
+        wanted = list(dict.fromkeys(filter(is_valid_id, group_ids)))
+        if len(wanted) < 2:
+            return wanted
+        seats = select(group_members.c.group_id).filter_by(user_id=user_id)
+        rows = await self._database.rows(seats.where(group_members.c.group_id.in_(wanted)))
+        seated = {row.group_id for row in rows}
+        return [group_id for group_id in wanted if group_id in seated]
+
     async def lock(self, connection: AsyncConnection, group_id: str) -> Roster | None:
         """As it is now, and stays until the transaction ends."""
         return await self._read(connection, group_id, lock=True)

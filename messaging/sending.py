@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from messaging.access import Act, Gate, allow
+from messaging.batch import first_sending
 from messaging.clock import MessageIds, now_ms
 from messaging.committer import Committer
 from messaging.content_rules import check_message
@@ -15,12 +16,21 @@ from messaging.rosters import Roster, Rosters
 from messaging.turns import Turn, TurnState, TurnTaker, update_if_held
 from messaging.users import Role
 from protocol.errors import Refused, Status
-from protocol.model import CALL_TAKEN_ELSEWHERE, TEXT, Content, Conversation, Message
+from protocol.model import (
+    CALL_TAKEN_ELSEWHERE,
+    TEXT,
+    TRANSPARENT_FLAG,
+    Content,
+    Conversation,
+    Message,
+)
 from protocol.replies import Sent, Transparent
 from protocol.requests import Send
 from storage.database import Database
 
 MAX_STORED_BYTES = 3 * 2**20
+# These are encoded for every member of a group in one turn of the event loop.
+MAX_TRANSPARENT_BYTES = 64 * 1024
 
 
 class Sending:
@@ -30,6 +40,7 @@ class Sending:
     def __init__(
         self, database: Database, gate: Gate, rosters: Rosters, hub: Hub, ids: MessageIds
     ) -> None:
+        self._database = database
         self._gate = gate
         self._hub = hub
         self._ids = ids
@@ -41,6 +52,21 @@ class Sending:
         self, origin: Feed, request: Send, report: Callable[[Sent | Refused], None]
     ) -> None:
         """Raise Refused, or return with the message queued; `report` then gets the result."""
+        try:
+            await self._accept(origin, request, report)
+        except Refused as refusal:
+            # It may be a resend of what was stored before its sender, or a recipient, went.
+            if refusal.status is not Status.NOT_IN_GROUP or not request.local_id:
+                raise
+            async with self._database.engine.connect() as connection:
+                first = await first_sending(connection, origin.login.user_id, request.local_id)
+            if first is None:
+                raise
+            report(first)
+
+    async def _accept(
+        self, origin: Feed, request: Send, report: Callable[[Sent | Refused], None]
+    ) -> None:
         login, content = origin.login, request.content
         party = await self._gate.enter(login, request.conversation, Act.WRITE)
         message = Message(
@@ -52,7 +78,8 @@ class Sending:
             request.local_id,
         )
         check_message(request)
-        if len(body := encode_body(message)) > MAX_STORED_BYTES:
+        max_bytes = MAX_TRANSPARENT_BYTES if content.is_transparent else MAX_STORED_BYTES
+        if len(body := encode_body(message)) > max_bytes:
             raise Refused(Status.INVALID_MESSAGE, "the message is too large")
         post = Post(message, body, recipients_of(message, party), report, origin, request.clock_id)
         if content.is_transparent:
@@ -109,6 +136,7 @@ class Sending:
     def _relay(self, post: Post) -> None:
         """Hand an unstored message to whoever is online."""
         message = post.message
+        message.content.persist_flag = TRANSPARENT_FLAG
         message.sent_at = now_ms()
         (message.id,) = self._ids.reserve(1, message.sent_at)
         post.report(Sent(message.id, message.sent_at))

@@ -40,6 +40,8 @@ class UserSettings:
     async def put(self, origin: Feed, request: requests.PutSetting) -> None:
         if len(request.key) > SETTING_KEY_LENGTH or len(request.value) > _MAX_VALUE_LENGTH:
             raise Refused(Status.INVALID_PARAMETER, "the setting is too long")
+        if request.key.endswith(" "):  # MySQL would take it for the key without the space.
+            raise Refused(Status.INVALID_PARAMETER, "a key cannot end in a space")
         user_id = origin.login.user_id
         async with self._database.transaction() as connection:
             await lock_users(connection, user_id)

@@ -12,7 +12,7 @@ from protocol import json_shapes as shapes
 from protocol import requests
 from protocol.connect_body import decode_connect
 from protocol.errors import MalformedFrame, Status
-from protocol.model import MAX_INT64, TRANSPARENT_FLAG, TRANSPARENT_TYPES, Content, Conversation
+from protocol.model import MAX_INT64, Content, Conversation
 from protocol.people import ReportType
 from protocol.requests import Frame, Request
 
@@ -94,7 +94,6 @@ def _read_send(sent: shapes.Send) -> Request:
         data=b64decode(said.binary_content) if said.binary_content else b"",
         media_type=said.media_type or 0,
         media_url=said.remote_media_url or "",
-        persist_flag=TRANSPARENT_FLAG if said.type in TRANSPARENT_TYPES else 0,
         mention_type=said.mentioned_type or 0,
         mentions=said.mentioned_targets or (),
     )
