@@ -60,7 +60,7 @@ def allow(roster: Roster | None, user_id: str, act: Act) -> Roster:
         raise Refused(Status.MUTED, "muted in this group")
     is_owner = rank == MemberType.OWNER
     match act:
-        case Act.READ | Act.WRITE:
+        case Act.READ | Act.WRITE | Act.LEAVE:
             is_allowed = True
         case Act.ADD | Act.EDIT:
             is_allowed = is_owner or kind != GroupType.RESTRICTED
@@ -68,8 +68,6 @@ def allow(roster: Roster | None, user_id: str, act: Act) -> Roster:
             is_allowed = is_owner and kind != GroupType.FREE
         case Act.RECALL_OTHERS:
             is_allowed = is_owner or rank == MemberType.MANAGER
-        case Act.LEAVE:
-            is_allowed = not is_owner
         case Act.DISSOLVE:
             is_allowed = is_owner
     if not is_allowed:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from itertools import chain
 from time import monotonic
 
 from messaging.batch import Written, write_batch
@@ -41,6 +42,8 @@ class Committer:
         self._rosters = rosters
         self._on_turn = on_turn
         self._queue = PostQueue()
+        self._batch: list[Post] = []
+        self._batch_ended = asyncio.Event()
         self._known_chats: set[str] = set()
         self._worker: asyncio.Task[None] | None = None
 
@@ -50,6 +53,10 @@ class Committer:
         if self._worker is None:
             self._worker = asyncio.create_task(self._work())
 
+    async def finish_posts_of(self, origin: Feed) -> None:
+        while any(post.origin is origin for post in chain(self._batch, self._queue)):
+            await self._batch_ended.wait()
+
     async def drain(self) -> None:
         if self._worker is not None:
             await self._worker
@@ -58,7 +65,13 @@ class Committer:
         try:
             while self._queue:
                 started = monotonic()
-                await self._commit(self._queue.take_batch())
+                self._batch = self._queue.take_batch()
+                try:
+                    await self._commit(self._batch)
+                finally:
+                    self._batch = []
+                    self._batch_ended.set()
+                    self._batch_ended.clear()
                 # Under steady load, fewer and fuller commits cost less. A lone sender never waits.
                 pause = started + _BUSY_SPACING_SECONDS - monotonic()
                 if pause > 0 and self._queue and not self._queue.is_behind:
@@ -125,6 +138,8 @@ class Committer:
                 for feed in self._hub.feeds_of(user_id):
                     feed.add(sequence, post.message, len(post.body), post.origin)
                     touched.add(feed)
+                    if post.opens and feed is not post.origin:
+                        feed.streams.await_question(post.message.id, sequence)
         for feed in touched:
             feed.announce()
         for post in written.stored:

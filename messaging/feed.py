@@ -17,12 +17,13 @@ from messaging.logins import Login
 from messaging.marks import Marks
 from messaging.streams import StreamLanes
 from protocol.model import MEMBER_LEFT, Message
-from protocol.replies import Notice, Pulled, Push
+from protocol.replies import Notice, Pulled, Push, Transparent
 from protocol.requests import Pull
 
 _MAX_FRESH_ENTRIES = 256
 _MAX_FRESH_BYTES = 256 * 1024
 _MAX_REMEMBERED = 256
+_MAX_WAITING_SIGNALS = 128
 _MAX_FOREIGN_CURSOR = 2**62
 # A push this close to the device's last frame may have crossed it.
 _CROSSING_MS = 5000
@@ -73,6 +74,8 @@ class Feed:
         self._fresh: list[Entry] = []
         """The newest entries with no gap, so that most pulls need no database."""
         self._fresh_bytes = 0
+        self._signals: list[tuple[int, Transparent]] = []
+        """Each waits until the sequence beside it has been served."""
 
     async def load(self) -> None:
         """Call after joining the hub, so that no commit falls between the two."""
@@ -129,6 +132,13 @@ class Feed:
             return  # An MN would move the old web client's cursor past its backlog.
         self._first_unannounced = 0
         self.device.push(Notice(first, self.head))
+
+    def signal(self, signal: Transparent) -> None:
+        """Behind the stored messages before it: a client ignores signals of an unknown call."""
+        if self._covered == self.head and not self._signals:
+            self.device.push(signal)
+        elif len(self._signals) < _MAX_WAITING_SIGNALS:
+            self._signals.append((self.head, signal))
 
     async def pull(self, request: Pull, reply: Callable[[Pulled], None]) -> bool:
         """Returns whether it started over from the client's own cursor."""
@@ -199,7 +209,9 @@ class Feed:
         through = page.covered
         self._cover(through)
         reply(page)
-        self.streams.after_pull(page.messages)
+        self.streams.after_pull(page.messages, through)
+        while self._signals and self._signals[0][0] <= through:
+            self.device.push(self._signals.pop(0)[1])
         if through == self.head:
             self._first_unannounced = 0
             self.forget_fresh()

@@ -148,7 +148,8 @@ class Friends:
         if greeting.strip():
             text = Message(asker, Conversation(asked), Content(TEXT, greeting))
             await self._sending.post(text, (asker, asked))
-        tip = Message(asked, Conversation(asker), Content(TIP, detail=_NOW_FRIENDS))
+        # A chat shows the detail, and the chat list shows the text.
+        tip = Message(asked, Conversation(asker), Content(TIP, _NOW_FRIENDS, detail=_NOW_FRIENDS))
         await self._sending.post(tip, (asker, asked))
 
 

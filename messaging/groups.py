@@ -132,6 +132,9 @@ class Groups:
     async def leave(self, origin: Feed, request: requests.LeaveGroup) -> None:
         async def go(connection: AsyncConnection, roster: Roster, post: Post) -> None:
             await _unseat(connection, roster, post.message, (origin.login.user_id,))
+            # The old Android app offers an owner no other way out.
+            if origin.login.user_id == roster.group.owner:
+                await _hand_over(connection, roster, post.message)
 
         await self._change(origin, request.group_id, Act.LEAVE, model.MEMBER_LEFT, go)
 
@@ -272,3 +275,25 @@ async def _unseat(
             last_name=roster.group.name,
         )
     )
+
+
+async def _hand_over(connection: AsyncConnection, roster: Roster, notice: Message) -> None:
+    """To the longest-standing manager, or else member. With nobody left, the group is over."""
+    heirs = [roster.seats[user_id] for user_id in roster.member_ids if user_id != notice.sender]
+    if not heirs:
+        return
+    heir = min(
+        heirs,
+        key=lambda seat: (
+            seat.type != MemberType.MANAGER,
+            seat.type == MemberType.MUTED,
+            seat.first_id,
+            seat.user_id,
+        ),
+    )
+    await connection.execute(
+        update(group_members)
+        .filter_by(group_id=heir.group_id, user_id=heir.user_id)
+        .values(type=int(MemberType.OWNER), updated_at=notice.sent_at)
+    )
+    await _revise(connection, roster, owner=heir.user_id)

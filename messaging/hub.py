@@ -10,7 +10,7 @@ from messaging.marks import Marks
 from messaging.streams import Stream
 from protocol.markup import split_undecided
 from protocol.model import Message
-from protocol.replies import Push, Recalled, StreamPiece
+from protocol.replies import Push, Recalled, StreamPiece, Transparent
 
 MAX_TABS = 8
 _RECHECK_BATCH = 500
@@ -63,6 +63,11 @@ class Hub:
         for feed in self.feeds_of(user_id):
             if feed.is_live and feed is not skip:
                 feed.device.push(push)
+
+    def signal(self, message: Message, user_id: str, skip: Feed | None) -> None:
+        for feed in self.feeds_of(user_id):
+            if feed.is_live and feed is not skip:
+                feed.signal(Transparent(message, user_id))
 
     def recall(self, message: Message, holders: Iterable[str], origin: Feed) -> None:
         recall = Recalled(message.id, origin.login.user_id)

@@ -1,7 +1,7 @@
 """Messages on their way to the database, and the queue in which they wait."""
 
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -66,6 +66,9 @@ class PostQueue:
 
     def __len__(self) -> int:
         return len(self._posts)
+
+    def __iter__(self) -> Iterator[Post]:
+        return iter(self._posts)
 
     def put(self, post: Post) -> None:
         if len(self._posts) >= _MAX_QUEUED_POSTS or self._bytes >= _MAX_QUEUED_BYTES:

@@ -17,14 +17,16 @@ from messaging.turns import Turn, TurnState, TurnTaker, update_if_held
 from messaging.users import Role
 from protocol.errors import Refused, Status
 from protocol.model import (
+    CALL_STARTED,
     CALL_TAKEN_ELSEWHERE,
     TEXT,
     TRANSPARENT_FLAG,
+    TYPING,
     Content,
     Conversation,
     Message,
 )
-from protocol.replies import Sent, Transparent
+from protocol.replies import Sent
 from protocol.requests import Send
 from storage.database import Database
 
@@ -78,11 +80,16 @@ class Sending:
             request.local_id,
         )
         check_message(request)
+        if content.type == CALL_STARTED and isinstance(party, Roster):
+            # They need a media server, and a second one makes the old web client lose messages.
+            raise Refused(Status.NOT_IMPLEMENTED, "there are no group calls")
         max_bytes = MAX_TRANSPARENT_BYTES if content.is_transparent else MAX_STORED_BYTES
         if len(body := encode_body(message)) > max_bytes:
             raise Refused(Status.INVALID_MESSAGE, "the message is too large")
         post = Post(message, body, recipients_of(message, party), report, origin, request.clock_id)
         if content.is_transparent:
+            if content.type != TYPING:
+                await self._committer.finish_posts_of(origin)
             self._relay(post)
             return
         if isinstance(party, Roster):
@@ -143,7 +150,7 @@ class Sending:
         is_for_self = message.content.type == CALL_TAKEN_ELSEWHERE
         for user_id in post.recipients:
             if (user_id == message.sender) == is_for_self:
-                self._hub.push(user_id, Transparent(message, user_id), post.origin)
+                self._hub.signal(message, user_id, post.origin)
 
 
 def recipients_of(message: Message, party: Role | Roster) -> tuple[str, ...]:

@@ -3,7 +3,8 @@
 A client shows one stream at a time: per chat on WebSocket, and in all on TCP. Each such lane is
 a queue. Its front stream is written as it grows, and leaves once its stored answer has been
 pulled; the next is then written from its beginning. A stream always ends before its answer is
-committed, so `done` precedes any pull that holds the answer.
+committed, so `done` precedes any pull that holds the answer. Clients only append, so on the
+asker's other devices a stream also waits until its question has been pulled.
 """
 
 from collections.abc import Callable
@@ -33,23 +34,29 @@ def stream_id(turn: int, lease: int = 1) -> str:
 
 
 class StreamLanes:
-    __slots__ = ("_is_mobile", "_lanes", "_push")
+    __slots__ = ("_is_mobile", "_lanes", "_push", "_unseen")
 
     def __init__(self, push: Callable[[Push], None], *, is_mobile: bool) -> None:
         self._push = push
         self._is_mobile = is_mobile
         self._lanes: dict[str, list[Stream]] = {}
+        self._unseen: dict[int, int] = {}
+        """The inbox sequence of each question that this connection has yet to pull."""
+
+    def await_question(self, turn: int, sequence: int) -> None:
+        if len(self._unseen) < _MAX_WAITING:
+            self._unseen[turn] = sequence
 
     def open(self, stream: Stream) -> None:
         lane = self._lanes.setdefault(self._lane_of(stream.bot), [])
         if len(lane) < _MAX_WAITING:
             lane.append(stream)
-            if len(lane) == 1:
+            if len(lane) == 1 and stream.turn not in self._unseen:
                 self._write_so_far(stream)
 
     def relay(self, stream: Stream, piece: StreamPiece) -> None:
         lane = self._lanes.get(self._lane_of(stream.bot))
-        if lane and lane[0] is stream:
+        if lane and lane[0] is stream and stream.turn not in self._unseen:
             self._push(piece)
 
     def admit(self, answer: Message, earlier: list[Message], *, may_be_stuck: bool) -> bool:
@@ -62,6 +69,8 @@ class StreamLanes:
                 self._push(StreamPiece(stream_id(answer.turn), "", True, answer.sender))
             return True
         front = lane[0]
+        if front.turn == answer.turn and front.turn in self._unseen:
+            return False  # This pull brings the question, and the stream follows it.
         for waiting in lane[1:]:
             if waiting.turn == answer.turn:
                 if any(message.turn == front.turn for message in earlier):
@@ -70,16 +79,18 @@ class StreamLanes:
                 lane.remove(waiting)
         return True
 
-    def after_pull(self, pulled: list[Message]) -> None:
+    def after_pull(self, pulled: list[Message], covered: int) -> None:
+        if was_unseen := self._unseen:
+            self._unseen = {turn: at for turn, at in was_unseen.items() if at > covered}
         if not self._lanes:
             return
         answered = {message.turn for message in pulled}
         for name, lane in list(self._lanes.items()):
-            front = lane[0]
+            showing = None if lane[0].turn in was_unseen else lane[0]
             lane[:] = [stream for stream in lane if stream.turn not in answered]
             if not lane:
                 del self._lanes[name]
-            elif lane[0] is not front:
+            elif lane[0] is not showing and lane[0].turn not in self._unseen:
                 self._write_so_far(lane[0])
 
     def _lane_of(self, bot: str) -> str:

@@ -22,18 +22,22 @@ FILE: Final = 5
 VIDEO: Final = 6
 RECALLED: Final = 80
 TIP: Final = 90
+TYPING: Final = 91
 GROUP_CREATED: Final = 104
 MEMBERS_ADDED: Final = 105
 MEMBERS_REMOVED: Final = 106
 MEMBER_LEFT: Final = 107
 GROUP_DISSOLVED: Final = 108
 GROUP_RENAMED: Final = 110
+CALL_STARTED: Final = 400
 CALL_TAKEN_ELSEWHERE: Final = 406
 
 TRANSPARENT_FLAG: Final = 4
-TRANSPARENT_TYPES: Final = frozenset({91, 403, 405, CALL_TAKEN_ELSEWHERE})
+TRANSPARENT_TYPES: Final = frozenset({TYPING, 403, 405, CALL_TAKEN_ELSEWHERE})
 SERVER_MADE_TYPES: Final = frozenset(range(80, 118)) - TRANSPARENT_TYPES
-_SHOWN_TYPES: Final = frozenset([*range(10), RECALLED, TIP, *range(104, 113), 400])
+_SHOWN_TYPES: Final = frozenset([*range(10), RECALLED, TIP, *range(104, 113), CALL_STARTED])
+# Android flags these transparent, but a device that missed them would ring for a call that is over.
+_CALL_CONTROL_TYPES: Final = frozenset({401, 402, 404})
 
 
 class Content(Struct, omit_defaults=True, gc=False):
@@ -54,7 +58,8 @@ class Content(Struct, omit_defaults=True, gc=False):
     @property
     def is_transparent(self) -> bool:
         """Relayed to whoever is online, and never stored."""
-        return self.persist_flag == TRANSPARENT_FLAG or self.type in TRANSPARENT_TYPES
+        is_flagged = self.persist_flag == TRANSPARENT_FLAG and self.type not in _CALL_CONTROL_TYPES
+        return is_flagged or self.type in TRANSPARENT_TYPES
 
     @property
     def is_shown(self) -> bool:

@@ -52,7 +52,7 @@ async def test_with_no_key_the_answer_streams_the_same_way(server, connect, tran
 async def test_only_a_private_text_to_a_bot_starts_a_turn(claude_server, model, connect):
     client, friend = await connect(WsClient, claude_server), claude_server.login()
     await client.send(friend.user_id, "refunds, to a person")
-    await client.send("assistant", "[图片] refunds", content_type=3)
+    await client.send("assistant", "[表情] refunds", content_type=7)
     await client.send("assistant", "refunds, typing", content_type=91)
     group = {"conversationType": 1, "target": "assistant", "content": {"type": 1}}
     assert await client.request("MS", group) == ""
@@ -96,6 +96,9 @@ async def test_the_next_stream_waits_until_the_last_answer_is_pulled(server, con
     slow.pulls_on_notice = False
     quick = await connect(WsClient, server, server.login(slow.user_id))
     first, second = await quick.ask("opening hours"), await quick.ask("kettle price")
+    await slow.friends()
+    assert without_deltas(slow) == []
+    await slow.answer_notice(slow.ignored_notices[0])
     await slow.friends()
     assert without_deltas(slow) == ["start", "done"]
 

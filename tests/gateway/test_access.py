@@ -28,7 +28,8 @@ def matrix(w, me):
     return [
         ((OK, OK, OUT, OUT, OUT), "MS", group, "hello"),
         ((OK, OK, OUT, OUT, OUT), "MS", group, "", 91),
-        ((OK, OK, OUT, OUT, OUT), "MS", group, "", 400, [author]),
+        ((OK, OK, OUT, OUT, OUT), "MS", group, "for one", 1, [author]),
+        ((ABSENT, ABSENT, OUT, OUT, OUT), "MS", group, "", 400, [author]),
         ((OK, OK, OK, OK, NO), "MS", author, "hello"),
         ((OK, OK, OK, OK, NO), "MS", author, "", 91),
         ((NONE, NONE, NONE, NONE, NO), "MS", "nobody", "hello"),
@@ -68,7 +69,8 @@ def matrix(w, me):
         ((ABSENT,) * 5, "GQNUT"),
         ((ABSENT,) * 5, "ASR", w.secret_id),
         ((OK, NO, OUT, OUT, NO), "GKM", group, author),
-        ((NO, OK, OUT, OUT, NO), "GQ", group),
+        # An owner may go too, but this one stays to dissolve the group.
+        ((None, OK, OUT, OUT, NO), "GQ", group),
         ((OK, NO, OUT, OUT, NO), "GD", group),
     ]
 
@@ -100,7 +102,7 @@ def rows_for(w, role):
     return [
         (statuses[column], request)
         for statuses, *request in matrix(w, client.user_id)
-        if request[0] != "FRUS" or isinstance(client, TcpClient)
+        if statuses[column] is not None and (request[0] != "FRUS" or isinstance(client, TcpClient))
     ]
 
 

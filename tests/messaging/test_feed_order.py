@@ -53,6 +53,8 @@ class World:
                 assert not any(
                     self.is_mobile or bot == push.bot for bot, *_ in self.bubbles.values()
                 )
+                question = self.stored[int(push.stream) - 1]
+                assert question.device == "this" or question in self.received
                 self.bubbles[push.stream] = [push.bot, "", "open"]
             case StreamPiece():
                 assert self.bubbles[push.stream][2] == "open"
@@ -66,10 +68,12 @@ class World:
         self.feed.add(len(self.stored) + 1, message, size, origin)
         self.feed.announce()
 
-    def advance(self, bot, finish):
+    def advance(self, bot, finish, asks_here=True):
         stream = self.streams.get(bot)
         if stream is None:
-            self.commit("me", origin=self.feed)
+            self.commit("me", origin=self.feed if asks_here else None)
+            if not asks_here:
+                self.feed.streams.await_question(len(self.stored), len(self.stored) + 1)
             self.streams[bot] = stream = Stream(len(self.stored), 1, bot)
             self.hub.open_stream("me", stream)
         elif stream.done:
@@ -98,8 +102,8 @@ class World:
                     self.commit("friend")
                 case "too large to keep":
                     self.commit("friend", size=2**20)
-                case (bot, finish):
-                    self.advance(bot, finish)
+                case (bot, finish, asks_here):
+                    self.advance(bot, finish, asks_here)
         while self.streams:
             self.advance(next(iter(self.streams)), finish=True)
         while self.notices:
@@ -107,7 +111,7 @@ class World:
 
 
 steps = st.sampled_from(["pull", "mine", "theirs", "too large to keep"]) | st.tuples(
-    st.sampled_from(BOTS), st.booleans()
+    st.sampled_from(BOTS), st.booleans(), st.booleans()
 )
 
 

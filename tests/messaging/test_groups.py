@@ -96,6 +96,22 @@ async def test_the_type_of_a_group_decides_who_changes_it(people):
         assert info["memberCount"] == 1 + (not member_edits) + bool(owner_removes)
 
 
+async def test_an_owner_who_leaves_hands_the_group_to_the_longest_standing_member(people):
+    owner, *others = await people(3)
+    late, early = sorted(others, key=lambda client: client.user_id)
+    group = await owner.call("GC", "Team", early.user_id)
+    await owner.call("GAM", group, late.user_id)
+    await owner.call("GQ", group)
+    assert await roles(late, group) == {early.user_id: 2, late.user_id: 0}
+    assert (await late.call("GPGI", group))[0]["owner"] == early.user_id
+
+    await late.call("GAM", group, owner.user_id)
+    assert await owner.status("GD", group) == Status.NO_PERMISSION
+    await early.call("GKM", group, owner.user_id, late.user_id)
+    await early.call("GQ", group)
+    assert await roles(early, group) == {}
+
+
 async def test_bad_changes_are_refused_whole(server, people):
     owner, bob = await people(2)
     group, guest = await owner.call("GC", "Team"), server.guest().user_id
@@ -171,15 +187,15 @@ async def test_ios_is_told_of_former_members_so_that_it_can_merge(server, connec
 async def test_tos_narrows_a_message_to_some_members(people):
     caller, called, bystander, stranger = await people(4)
     group = await caller.call("GC", "Team", called.user_id, bystander.user_id)
-    call = await caller.call("MS", group, type=400, tos=[called.user_id])
+    call = await caller.call("MS", group, type=1, tos=[called.user_id])
     await caller.call("MS", group, type=403, tos=[called.user_id])
-    for kind in (400, 403):
+    for kind in (1, 403):
         refusal = await caller.status("MS", group, type=kind, tos=[stranger.user_id])
         assert refusal == Status.NOT_IN_GROUP
     assert await caller.status("MS", called.user_id, tos=[stranger.user_id])
 
     heard = {m.type: m.tos for m in (await called.settle()).inbox}
-    assert heard == {104: (), 400: (called.user_id,), 403: (called.user_id,)}
+    assert heard == {104: (), 1: (called.user_id,), 403: (called.user_id,)}
     await caller.call("MR", call)
     assert [m.type for m in await bystander.call("LRM", group)] == [104]
     assert len((await bystander.settle()).inbox) == 1

@@ -103,6 +103,7 @@ async def test_a_request_becomes_a_friendship_with_a_private_alias(people):
         assert await one.friends() == [*bots, other.user_id]
         assert [(m.type, m.sender) for m in one.inbox] == [(1, alice.user_id), (90, bob.user_id)]
         assert one.inbox[0].text == "我是 Alice" and "friends" in one.inbox[1].detail
+        assert one.inbox[1].text == one.inbox[1].detail
         assert await one.status("FAR", other.user_id) == Status.ALREADY_REQUESTED
     assert (await bob.call("FRP"))[0]["status"] == 1
 

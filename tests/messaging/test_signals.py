@@ -61,14 +61,20 @@ async def test_transparent_messages_go_only_to_those_online(server, connect, peo
     assert (await connect(WsClient, server, server.login(bob.user_id))).head == 1
 
 
-async def test_call_control_is_stored_unless_an_app_flags_it(server, connect):
-    app, web = await connect(TcpClient, server), await connect(WsClient, server)
-    await app.call("MS", web.user_id, type=400, data="call-1")
-    await web.receives(1)
-    await app.call("MS", web.user_id, type=401, flag=4)
-    await app.call("MS", web.user_id, type=402)
-    assert [m.type for m in (await web.settle()).inbox] == [400, 401, 402]
-    assert all(abs(m.sent_at - now_ms()) < 90_000 for m in web.inbox)
-    fresh = await connect(WsClient, server, server.login(web.user_id))
-    assert [m.type for m in fresh.inbox] == [400, 402]
-    assert [m.type for m in await web.call("LRM", app.user_id)] == [400]
+async def test_a_calls_signals_keep_their_order_and_its_end_is_stored(server, connect, transport):
+    app, called = await connect(TcpClient, server), await connect(transport, server)
+    called.pulls_on_notice = False
+    call = [(400, 0), (405, 4), (403, 4), (403, 0)]
+    ids = await asyncio.gather(
+        *[app.call("MS", called.user_id, type=kind, flag=flag) for kind, flag in call]
+    )
+    assert (await called.settle()).inbox == []
+    called.pulls_on_notice = True
+    await called.answer_notice(called.ignored_notices[0])
+    ids.append(await app.call("MS", called.user_id, type=402, flag=4))
+    assert [m.id for m in (await called.settle()).inbox] == ids
+    assert all(abs(m.sent_at - now_ms()) < 90_000 for m in called.inbox)
+
+    was_offline = await connect(transport, server, server.login(called.user_id))
+    assert [m.type for m in was_offline.inbox] == [400, 402]
+    assert [m.type for m in await called.call("LRM", app.user_id)] == [400]

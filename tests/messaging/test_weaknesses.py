@@ -48,7 +48,7 @@ async def test_markup_is_defused_wherever_a_web_client_meets_it(server, connect,
     shown = [user["displayName"], user["extra"], info["name"], info["extra"]]
     shown += [(await web.call("FRP"))[0]["reason"], (await web.call("FP"))[-1]["alias"]]
     shown += [json.loads(m.data)["n"] for m in said if m.type == 104]
-    shown += [m.text for m in said if m.text]
+    shown += [m.text for m in said if m.text and m.type != 90]
     assert shown == [DEFUSED] * 16
     native = await connect(type("Native", (WsClient,), {"is_native": True}), server, web.login)
     assert native.texts[-3:] == [TAG] * 3

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from itertools import compress, pairwise, product
 from pathlib import Path
 
 import pytest
@@ -77,6 +78,14 @@ def test_every_split_point_gives_the_same_packets():
     for at in range(len(stream)):
         parser = PacketParser()
         assert [*parser.feed(stream[:at]), *parser.feed(stream[at:])] == whole
+
+
+def test_every_way_to_cut_a_small_frame_gives_the_same_packet():
+    for cuts in product([False, True], repeat=len(PULL) - 1):
+        edges = [0, *compress(range(1, len(PULL)), cuts), len(PULL)]
+        parser = PacketParser()
+        fed = [packet for a, b in pairwise(edges) for packet in parser.feed(PULL[a:b])]
+        assert fed == [Packet(9, 19, 7, PULL[10:])]
 
 
 packets = st.builds(
