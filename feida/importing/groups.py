@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from feida.importing.people import People
-from feida.importing.report import BadLine, Place, Report
+from feida.importing.report import BadLine, BadReference, Place, Report
 from feida.importing.shapes import GroupLine, Id, MemberLine
 from feida.importing.source import Source
 from messaging.clock import first_id_at, now_ms
@@ -52,7 +52,7 @@ class Groups:
 
     def named(self, given: Id) -> str:
         if (group_id := str(given)) not in self._places:
-            raise BadLine(f"the group {group_id!r:.80} is not in groups.jsonl, or was refused")
+            raise BadReference(f"the group {group_id!r:.80} is not in groups.jsonl, or was refused")
         return group_id
 
     async def write(self, connection: AsyncConnection) -> None:

@@ -1,9 +1,8 @@
 """Messages. They wait in a scratch database, which sorts them and keeps memory flat."""
 
-import heapq
 import sqlite3
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import select
@@ -34,6 +33,9 @@ _SCHEMA = f"""
     CREATE TABLE staged ({_COLUMNS.replace("id", "id INTEGER PRIMARY KEY", 1)}, type, file, line);
     CREATE TABLE chats (user_id, conversation, PRIMARY KEY (user_id, conversation)) WITHOUT ROWID;
 """
+_NEWEST_FIRST = (
+    "SELECT id FROM staged WHERE conversation = ? AND id BETWEEN ? AND ? ORDER BY 1 DESC"
+)
 _VALUES = f"INTO staged VALUES ({','.join('?' * (len(messages.columns) + 3))})"
 
 
@@ -68,22 +70,17 @@ class History:
         while rows := chats.fetchmany(_BATCH_ROWS):
             await bulk.merge(private_chats, rows)
 
-    def newest_for(
-        self, user_id: str, seats: Iterable[tuple[str, int, int]], count: int
-    ) -> list[int]:
-        """After `write`: ids of the user's new messages. A seat is a group and a range of ids."""
+    def chats_of(
+        self, user_id: str, seats: Iterable[tuple[str, int, int]]
+    ) -> dict[str, Iterator[int]]:
+        """After `write`: each chat's new ids, newest first. A seat is a group and a range."""
         private = self._scratch.execute(
             "SELECT conversation, 0, ? FROM chats WHERE user_id = ?", (MAX_INT64, user_id)
         )
-        of_chats = [
-            self._scratch.execute(
-                "SELECT id FROM staged WHERE conversation = ? AND id BETWEEN ? AND ?"
-                " ORDER BY id DESC",
-                tuple(chat),
-            )
+        return {
+            chat[0]: chain.from_iterable(self._scratch.execute(_NEWEST_FIRST, tuple(chat)))
             for chat in (*private, *seats)
-        ]
-        return [row[0] for row in islice(heapq.merge(*of_chats, reverse=True), count)]
+        }
 
     def _take(self, line: MessageLine, place: Place) -> None:
         content = read_content(line)

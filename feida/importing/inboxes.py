@@ -4,12 +4,15 @@ A first pull reads an inbox only if it fits one page, and otherwise reads the ch
 more than a page is all that an inbox needs, however large its groups and their history.
 """
 
+import heapq
 from collections.abc import Collection
+from itertools import chain, islice
 
 from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from feida.importing.history import History
+from feida.importing.read_marks import mark_read
 from feida.importing.report import Progress
 from messaging.archive import MAX_PULL_ENTRIES
 from storage.bulk import Bulk
@@ -26,8 +29,12 @@ async def fill_inboxes(
     progress = Progress("Filling inboxes", len(user_ids))
     for done, user_id in enumerate(user_ids):
         seats = await connection.execute(_SEATS.where(group_members.c.user_id == user_id))
-        if message_ids := history.newest_for(user_id, seats, _ENOUGH):
-            await _add(connection, user_id, message_ids)
+        chats = history.chats_of(user_id, seats)
+        if last_ids := {key: last for key, ids in chats.items() if (last := next(ids, 0))}:
+            in_order = [chain([last], chats[key]) for key, last in last_ids.items()]
+            newest = islice(heapq.merge(*in_order, reverse=True), _ENOUGH)
+            await _add(connection, user_id, list(newest))
+            await mark_read(connection, user_id, last_ids)
         progress.reach(done)
 
 

@@ -8,7 +8,7 @@ from msgspec.json import encode
 from sqlalchemy import Row, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from feida.importing.report import BadLine, Place, Progress, Report
+from feida.importing.report import BadLine, BadReference, Place, Progress, Report
 from feida.importing.shapes import FriendLine, Id, UserLine
 from feida.importing.source import Source
 from messaging.clock import now_ms
@@ -67,7 +67,7 @@ class People:
         if (user_id := str(given)) in self.places:
             return user_id
         state = "was refused in" if user_id in self._refused else "is not in"
-        raise BadLine(f"the user {user_id!r:.80} {state} users.jsonl")
+        raise BadReference(f"the user {user_id!r:.80} {state} users.jsonl")
 
     async def write(self, connection: AsyncConnection) -> None:
         progress = Progress("Writing users", len(self._new_users))

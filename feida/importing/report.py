@@ -23,6 +23,10 @@ class BadLine(Exception):
     """Its message gives the cause, without the place."""
 
 
+class BadReference(BadLine):
+    """It names a user or group that is missing, as thousands of other lines may."""
+
+
 class Problem(Struct):
     file: str
     line: int

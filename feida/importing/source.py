@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from feida.importing.report import BadLine, Place, Progress, Report
+from feida.console import note
+from feida.importing.report import BadLine, BadReference, Place, Progress, Report
 from feida.importing.shapes import Line
 from protocol.errors import Refused
 from storage.errors import OperatorError
@@ -28,6 +29,7 @@ _decode_object = msgspec.json.Decoder(dict[str, Any]).decode
 class Source:
     def __init__(self, folder: Path, report: Report) -> None:
         self._report = report
+        self._missing: set[str] = set()
         self._files: dict[str, list[Path]] = {kind: [] for kind in _KINDS}
         try:
             paths = sorted(folder.iterdir())
@@ -52,10 +54,20 @@ class Source:
                 try:
                     if not text.isspace():
                         take(_parse(text, shape), place)
+                except BadReference as error:
+                    self._report_once(place, str(error))
                 except (BadLine, Refused) as error:
                     self._report.add_problem(place, str(error))
                 if number % _LINES_A_STEP == 0:
                     await asyncio.sleep(0)  # Where Ctrl-C takes effect.
+
+    def _report_once(self, place: Place, cause: str) -> None:
+        """Repeats would bury the problem that they follow from."""
+        if cause in self._missing:
+            self._report.problem_count += 1
+        else:
+            self._missing.add(cause)
+            self._report.add_problem(place, cause)
 
 
 def _lines(path: Path) -> Iterator[str]:
@@ -76,6 +88,8 @@ def _lines(path: Path) -> Iterator[str]:
                 if number % _LINES_A_STEP == 0:
                     progress.reach(raw.tell())
                 yield text
+        if not number:
+            note(f"{path.name} is empty. If it should not be, its export failed.")
     except OSError as error:
         raise OperatorError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeError as error:

@@ -202,6 +202,9 @@ async def test_only_a_whole_import_writes_and_only_once(each_settings, tmp_path,
     assert first[messages.name] < later[messages.name]
     entries = sorted(row[1:] for row in later[inbox_entries.name] if row.user_id == "ann")
     assert entries == [(2, at(1)), (3, at(2)), (4, at(3))]
+    read_marks = {row[1:4] for row in first["user_settings"] if row.user_id == "ann"}
+    assert read_marks == {(1000, "0-0-bob", str(at(1))), (1000, "1-0-team", str(at(2)))}
+    assert later["user_settings"] == first["user_settings"]
 
 
 async def test_nobody_is_given_what_is_anothers(each_settings, tmp_path):
@@ -293,6 +296,16 @@ async def test_files_from_windows(settings, tmp_path, encoding):
         assert [p.cause for p in report.problems] == ["it is not UTF-8; save the file as UTF-8"]
     else:
         assert "李雷" in {user.display_name for user in (await dump(settings))["users"]}
+
+
+async def test_a_missing_user_is_named_once(settings, tmp_path, capsys):
+    lines = [said(second, "nobody") for second in range(3)]
+    report = await load(settings, write(tmp_path / "export", messages=lines, friends=[]))
+    assert report.problem_count == 3
+    assert capsys.readouterr().err.splitlines() == [
+        "friends.jsonl is empty. If it should not be, its export failed.",
+        "messages.jsonl, line 1: the user 'nobody' is not in users.jsonl",
+    ]
 
 
 async def test_a_file_that_would_be_passed_over_is_refused(settings, tmp_path):
