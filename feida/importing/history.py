@@ -17,7 +17,16 @@ from feida.importing.source import Source
 from messaging import records
 from messaging.clock import first_id_at, now_ms
 from messaging.sending import MAX_STORED_BYTES
-from protocol.model import EPOCH_MS, GROUP, MAX_INT64, PRIVATE, RECALLED, Conversation, Message
+from protocol.model import (
+    CALL_STARTED,
+    EPOCH_MS,
+    GROUP,
+    MAX_INT64,
+    PRIVATE,
+    RECALLED,
+    Conversation,
+    Message,
+)
 from storage.bulk import Bulk
 from storage.database import Database
 from storage.tables import messages, private_chats
@@ -84,7 +93,13 @@ class History:
 
     def _take(self, line: MessageLine, place: Place) -> None:
         content = read_content(line)
-        if line.conversation_type not in (PRIVATE, GROUP) or content.is_transparent:
+        # The server refuses group calls too: they break the old web client.
+        is_group_call = (line.conversation_type, content.type) == (GROUP, CALL_STARTED)
+        if (
+            line.conversation_type not in (PRIVATE, GROUP)
+            or content.is_transparent
+            or is_group_call
+        ):
             self._report.messages.left_out += 1
             return
         # An id from the future would come after those that the server is about to issue.

@@ -18,7 +18,7 @@ async def mark_read(connection: AsyncConnection, user_id: str, last_ids: dict[st
     held = (await connection.execute(select(user_settings).filter_by(user_id=user_id))).all()
     marked = {row.name for row in held if row.scope == _READ_SCOPE}
     version = max([now_ms(), *(row.updated_at + 1 for row in held)])
-    rows = []
+    rows: list[tuple[str, int, str, str, int]] = []
     for key in sorted(last_ids, key=last_ids.__getitem__, reverse=True):
         chat = conversation_of(user_id, key)
         name = f"{chat.type}-0-{chat.target}"

@@ -106,11 +106,12 @@ async def test_a_team_moves_in(new_server, new_database, tmp_path, connect):
             said(5, "ann", "team", **notice(104, g="x", o="ann", n="<b>Team")),
             said(6, "cat", "team"),
             said(8, type=91),
+            said(9, "bob", "team", type=400),
             *(said(second, "eve", "dan") for second in range(100, 1300)),
         ],
     )
     done = server.run("import", source, "--json")
-    assert json.loads(done.stdout)["messages"] == {"new": 1206, "present": 0, "leftOut": 2}
+    assert json.loads(done.stdout)["messages"] == {"new": 1206, "present": 0, "leftOut": 3}
     server.start()
     refused = server.run("import", source)
     assert (refused.returncode, refused.stderr) == (
