@@ -37,6 +37,10 @@ class Archive:
         if len(self._just_recalled) > _MAX_NOTED_RECALLS:
             del self._just_recalled[next(iter(self._just_recalled))]
 
+    def just_recalled_by(self, message_id: int) -> str:
+        message = self._just_recalled.get(message_id)
+        return message.content.detail if message else ""
+
     async def heads(self, user_ids: Sequence[str]) -> dict[str, int]:
         query = select(inboxes).where(inboxes.c.user_id.in_(user_ids))
         return {row.user_id: row.head for row in await self._database.rows(query)}

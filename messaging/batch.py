@@ -16,7 +16,7 @@ from protocol.errors import Refused
 from protocol.model import PRIVATE
 from protocol.replies import Sent
 from storage.bulk import Bulk
-from storage.tables import inbox_entries, inboxes, messages, private_chats, turns
+from storage.tables import inbox_entries, inboxes, messages, private_chats, recalls, turns
 
 
 class Written(Struct):
@@ -98,9 +98,19 @@ async def _stored_before(
     local_ids = {local_id for _, local_id in resend_keys if local_id}
     if not local_ids:
         return {}
+    recall = (recalls.c.user_id == messages.c.author) & (recalls.c.message_id == messages.c.id)
     rows = await connection.execute(
-        select(messages.c.author, messages.c.local_id, messages.c.id, messages.c.sent_at)
+        select(
+            messages.c.author,
+            messages.c.local_id,
+            messages.c.id,
+            messages.c.sent_at,
+            recalls.c.operator,
+        )
+        .outerjoin(recalls, recall)
         .where(messages.c.author.in_({sender for sender, _ in resend_keys}))
         .where(messages.c.local_id.in_(local_ids))
     )
-    return {(row.author, row.local_id): Sent(row.id, row.sent_at) for row in rows}
+    return {
+        (row.author, row.local_id): Sent(row.id, row.sent_at, row.operator or "") for row in rows
+    }

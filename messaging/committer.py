@@ -14,6 +14,7 @@ from messaging.posts import Post, PostQueue, Scope
 from messaging.rosters import Rosters
 from messaging.turns import Turn
 from protocol.errors import Refused, Status
+from protocol.replies import Sent
 from storage.database import DATABASE_ERRORS, Database, driver_error, is_conflict
 
 log = logging.getLogger(__name__)
@@ -130,6 +131,8 @@ class Committer:
         self._known_chats |= written.new_chats
         for post, result in written.results.items():
             post.report(result)
+            if post.origin and isinstance(result, Sent):
+                post.origin.repeat_recall(result)
         sequences = written.heads
         touched: set[Feed] = set()
         for post in written.stored:

@@ -17,7 +17,7 @@ from messaging.logins import Login
 from messaging.marks import Marks
 from messaging.streams import StreamLanes
 from protocol.model import MEMBER_LEFT, Message
-from protocol.replies import Notice, Pulled, Push, Transparent
+from protocol.replies import Notice, Pulled, Push, Recalled, Sent, Transparent
 from protocol.requests import Pull
 
 _MAX_FRESH_ENTRIES = 256
@@ -132,6 +132,11 @@ class Feed:
             return  # An MN would move the old web client's cursor past its backlog.
         self._first_unannounced = 0
         self.device.push(Notice(first, self.head))
+
+    def repeat_recall(self, sent: Sent) -> None:
+        """Call after acknowledging a send: until then the device ignored any RMN for that id."""
+        if operator := sent.recalled_by or self._archive.just_recalled_by(sent.message_id):
+            self.device.push(Recalled(sent.message_id, operator))
 
     def signal(self, signal: Transparent) -> None:
         """Behind the stored messages before it: a client ignores signals of an unknown call."""

@@ -65,6 +65,7 @@ class Sending:
             if first is None:
                 raise
             report(first)
+            origin.repeat_recall(first)
 
     async def _accept(
         self, origin: Feed, request: Send, report: Callable[[Sent | Refused], None]

@@ -25,6 +25,8 @@ class Pong(Struct):
 class Sent(Struct, gc=False):
     message_id: int
     sent_at: int
+    recalled_by: str = ""
+    """Set when a resend finds its message recalled. Never on the wire."""
 
 
 class Pulled(Struct, gc=False):

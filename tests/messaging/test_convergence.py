@@ -2,6 +2,7 @@
 holds what a fresh login sees.
 
 A seed fixes the steps. Most requests are not awaited, so the server decides who wins each race.
+TEST_SEEDS sets how many seeds run.
 """
 
 import asyncio
@@ -51,8 +52,8 @@ class Device:
             self.client.held.setdefault(message_id, said)
 
         self.unsent[local_id] = target, text
-        reply = self.client.start_send(target, text, local_id)
-        self.watch(reply, sent, lambda: self.unsent.pop(local_id, None))
+        reply = self.client.start_send(target, text, local_id, on_ack=sent)
+        self.watch(reply, answered=lambda: self.unsent.pop(local_id, None))
 
     def recall(self, message_id):
         self.unrecalled.add(message_id)
@@ -101,7 +102,8 @@ async def take_step(chance, device, user_ids, groups):
                 local_id = next(local_ids)
                 device.send(group if pick < 0.7 else someone, f"text {local_id}", local_id)
         case "recall":
-            recent = sorted(client.held)[-6:] or [0]
+            own = [m.id for m in client.held.values() if m.sender == device.user_id and m.type == 1]
+            recent = sorted(own)[-3:] + sorted(client.held)[-2:] or [0]
             device.recall(recent[int(pick * len(recent))])
         case "add":
             device.watch(client.call("GAM", group, someone))
@@ -155,6 +157,10 @@ async def test_every_device_ends_with_what_a_fresh_login_sees(server, connect, s
         for device in devices:
             await device.catch_up()
             fresh = await connect(WsClient, server, server.login(device.user_id))
+            # A dropped connection's last requests may still take effect between the two looks.
+            for _ in range(5):
+                if view(await device.client.settle()) == view(await fresh.settle()):
+                    break
             assert view(device.client) == view(fresh)
             check_membership(fresh)
     finally:

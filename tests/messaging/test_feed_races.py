@@ -36,6 +36,21 @@ async def test_a_recall_is_replayed_until_the_device_has_surely_heard_it(databas
     assert replays == [1, 1, 0]
 
 
+async def test_a_resend_after_a_restart_still_learns_of_the_recall(database):
+    messaging, results = await node(database), []
+    send = Send(Conversation("alice"), Content(1, "oops"), local_id=7)
+    alice = await online(messaging, "alice")
+    await messaging.sending.send(alice, send, results.append)
+    await messaging.sending.drain()
+    await messaging.recalls.recall(alice, Recall(results[0].message_id))
+
+    messaging = await node(database)
+    alice = await online(messaging, "alice")
+    await messaging.sending.send(alice, send, results.append)
+    await messaging.sending.drain()
+    assert alice.device == [Recalled(results[0].message_id, "alice")]
+
+
 async def test_a_cut_backlog_keeps_own_messages_when_another_arrives_meanwhile(
     database, monkeypatch
 ):

@@ -54,6 +54,17 @@ async def test_a_device_that_was_away_is_told_after_its_first_pull(server, conne
         await back.close()
 
 
+async def test_a_resend_of_a_recalled_message_is_followed_by_its_recall(people):
+    owner, author = await people(2)
+    group = await owner.call("GC", "Team", author.user_id)
+    sent = await author.send(group, "its reply was lost", local_id=1)
+    await owner.call("MR", sent)
+    assert await author.send(group, "its reply was lost", local_id=1) == sent
+    await author.call("GQ", group)
+    assert await author.send(group, "its reply was lost", local_id=1) == sent
+    assert (await author.settle()).pushed("RMN") == [(sent, owner.user_id)] * 3
+
+
 async def test_an_owner_recalls_for_all_who_hold_it_but_never_a_notice(people):
     owner, author, gone = await people(3)
     group = await owner.call("GC", "Team", author.user_id, gone.user_id)

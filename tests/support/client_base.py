@@ -115,10 +115,15 @@ class Client:
         await eventually(lambda: len(self.inbox) >= count)
         return self.texts
 
+    def _sending(self, body, on_ack):
+        reply = self.request("MS", body)
+        reply.on_ack = on_ack
+        return asyncio.ensure_future(self._read_reply("MS", reply))
+
     def _expect(self, sub):
         frame_id = next(self._ids)
         self._replies[frame_id] = future = asyncio.get_running_loop().create_future()
-        future.is_send = sub == "MS"
+        future.is_send, future.on_ack = sub == "MS", None
         if self.closed.is_set():
             self._ended()
         return frame_id, future
@@ -127,6 +132,9 @@ class Client:
         if future := self._replies.pop(frame_id, None):
             if future.is_send:
                 self.events.append(("ack", value))
+                # At once, as an app does: the next frame may name this id.
+                if future.on_ack and (message_id := self._acknowledged_id(value)):
+                    future.on_ack(message_id)
             if not future.done():
                 future.set_result(value)
 

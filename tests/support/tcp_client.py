@@ -43,14 +43,14 @@ class TcpClient(Client):
         _, _, reply = await self.request(sub, body)
         return shape.FromString(reply[1:])
 
-    def start_send(self, target, text, local_id=None, content_type=1):
+    def start_send(self, target, text, local_id=None, content_type=1, on_ack=None):
         message = pb.Message(
             conversation=chat(target),
             from_user="forged",
             content=pb.MessageContent(type=content_type, searchable_content=text),
             local_message_id=next(local_ids) if local_id is None else local_id,
         )
-        return asyncio.ensure_future(self._read_reply("MS", self.request("MS", message)))
+        return self._sending(message, on_ack)
 
     def pull(self, cursor):
         return self.request("MP", pb.PullMessageRequest(id=cursor, type=0))
@@ -102,6 +102,10 @@ class TcpClient(Client):
             assert page.current == page.head == 0
             return self._said(page)
         return read_reply(sub, body[1:])
+
+    def _acknowledged_id(self, reply):
+        status, body = reply[2][0], reply[2][1:]
+        return not status and read_reply("MS", body)
 
     def _said(self, page):
         return [

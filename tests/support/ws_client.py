@@ -102,7 +102,7 @@ class WsClient(Client):
         self.write(json.dumps(frame, ensure_ascii=False))
         return future
 
-    def start_send(self, target, text, local_id=None, content_type=1, **more):
+    def start_send(self, target, text, local_id=None, content_type=1, on_ack=None, **more):
         body = {
             "conversationType": chat_type(target),
             "target": target,
@@ -113,7 +113,7 @@ class WsClient(Client):
         }
         if local_id != 0:
             body["localMessageId"] = str(local_id or next(local_ids))
-        return asyncio.ensure_future(self._read_reply("MS", self.request("MS", body | more)))
+        return self._sending(body | more, on_ack)
 
     def pull(self, cursor):
         return self.request("MP", {"messageId": str(cursor), "type": 0, "pullType": 0})
@@ -153,7 +153,7 @@ class WsClient(Client):
             raise SendRefused(reply.status, content)
         match sub:
             case "MS":
-                return int(content["messageId"])
+                return self._acknowledged_id(content)
             case "LRM":
                 assert content["count"] == len(content["messageResponseList"])
                 return self._listed(content)
@@ -162,6 +162,9 @@ class WsClient(Client):
             case "MRP":
                 return content["messageReportList"]
         return content
+
+    def _acknowledged_id(self, content):
+        return content and int(content["messageId"])
 
     def _listed(self, page):
         return self._said(page["messageResponseList"])
