@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -95,20 +96,28 @@ def chat(
     """Talk to a bot, one question a line. Ctrl-D or /quit ends it."""
     from feida.console import typed_lines
 
-    if url:
+    if url is not None:
         from feida import remote_chat
 
-        remote_chat.converse(url, bot, typed_lines(), as_json=as_json)
+        all_answered = remote_chat.converse(url, bot, typed_lines(), as_json=as_json)
     else:
         from feida import terminal
 
-        terminal.converse(settings_from(data=data), bot, typed_lines(), as_json=as_json)
+        all_answered = terminal.converse(
+            settings_from(data=data), bot, typed_lines(), as_json=as_json
+        )
+    if not all_answered:
+        raise typer.Exit(1)
 
 
 def main() -> None:
     os.umask(0o077)  # The data folder holds messages and keys.
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
+    except UnicodeError:
+        sys.exit("feida: What was typed or piped in is not UTF-8. Set the terminal to UTF-8.")
     except (OperatorError, Refused) as error:
         sys.exit(f"feida: {error}")

@@ -25,7 +25,8 @@ def show(text: str) -> None:
 
 
 def show_json(value: object) -> None:
-    print(msgspec.json.encode(value).decode(), flush=True)
+    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    sys.stdout.buffer.flush()
 
 
 def note(text: str) -> None:

@@ -1,5 +1,7 @@
 """The data folder: what lies in it, and the lock that keeps a second server out."""
 
+import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +14,7 @@ from storage.errors import OperatorError
 
 class DataFolder:
     def __init__(self, path: Path) -> None:
-        self.path = path.expanduser().absolute()
+        self.path = Path(os.path.expanduser(path)).absolute()
         self.database = self.path / "feida.db"
         self.indexes = self.path / "indexes"
         self.api_key_file = self.path / "api-key"
@@ -41,6 +43,10 @@ class DataFolder:
 
     def api_key(self) -> str:
         """Made at first use. Call while holding the folder."""
-        if not self.api_key_file.exists() or not self.api_key_file.read_text().strip():
-            self.api_key_file.write_text(f"feida_{secrets.token_urlsafe(32)}\n")
-        return self.api_key_file.read_text().strip()
+        file = self.api_key_file
+        if not file.exists() or not file.read_bytes().strip():
+            file.write_text(f"feida_{secrets.token_urlsafe(32)}\n")
+        key = file.read_text("utf-8-sig", errors="replace").strip()
+        if not re.fullmatch(r"[!-~]+", key):
+            raise OperatorError(f"The key in {file} must be ASCII, with no spaces.")
+        return key

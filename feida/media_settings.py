@@ -74,6 +74,7 @@ async def open_media(
     )
     spool = await asyncio.to_thread(Spool, folder_path)
     media = Media(database, await Tickets.open(database), spool, store, limits)
+    await media.sweep(older_than_ms=0)
     sweeping = asyncio.create_task(repeat(media.sweep, _SWEEP_SECONDS))
     try:
         yield media

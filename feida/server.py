@@ -22,6 +22,7 @@ from feida.wiring import WEB_CLIENT, Core, describe_mode, open_core
 from gateway.addresses import Addresses
 from gateway.dispatch import Dispatch
 from gateway.http_app import build_app
+from gateway.http_silence import SilenceWatch
 from gateway.services import Services
 from gateway.session import CONNECT_SECONDS
 from gateway.tcp import serve_tcp
@@ -35,6 +36,7 @@ from messaging.sign_in.links import Links, link_address
 from messaging.sign_in.passwords import Passwords
 
 _SHUTDOWN_SECONDS = 2
+_KEEPALIVE_SECONDS = 75  # Longer than a proxy keeps an idle connection.
 _REFRESH_INDEX_SECONDS = 2
 _RESUME_TURNS_SECONDS = 30
 _CLOSE_SILENT_SECONDS = 2
@@ -51,7 +53,7 @@ async def serve(settings: Settings) -> None:
         http, tcp = stack.enter_context(open_listeners(settings))
         core = await stack.enter_async_context(open_core(settings))
         media = await stack.enter_async_context(open_media(settings, folder.path, core.database))
-        messaging = await Messaging.open(core.database)
+        messaging = await Messaging.open(core.database, admits_guests=settings.guests)
         stack.push_async_callback(messaging.close)
         messaging.sending.turn_taker = runner = TurnRunner(core.agent, messaging)
         stack.push_async_callback(runner.close)
@@ -88,7 +90,6 @@ def _services(
     http: Listener,
 ) -> Services:
     database, has_limits = core.database, settings.rate_limits
-    limit = partial(RateLimit, enabled=has_limits)
     courier = Courier(
         _reveal(settings.smtp_url),
         settings.smtp_from,
@@ -118,9 +119,9 @@ def _services(
         Passwords(database, messaging.logins, rate_limits=has_limits),
         Links(database),
         _reveal(settings.api_key) or folder.api_key(),
-        settings.guests,
-        guest_rate=limit("new guests from this address", per_second=1, burst=120),
-        question_rate=limit("questions", per_second=1, burst=120),
+        guest_rate=RateLimit(
+            "new guests from this address", per_second=1, burst=120, enabled=has_limits
+        ),
     )
 
 
@@ -130,9 +131,17 @@ def _reveal(secret: SecretStr | None) -> str:
 
 async def _listen(stack: AsyncExitStack, services: Services, http: Listener, tcp: Listener) -> None:
     app = build_app(services, WEB_CLIENT)
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
+    app.middlewares.insert(0, (silence := SilenceWatch()).note_request)
+    runner = web.AppRunner(
+        app,
+        access_log=None,
+        keepalive_timeout=_KEEPALIVE_SECONDS,
+        shutdown_timeout=_SHUTDOWN_SECONDS,
+    )
     await runner.setup()
     stack.push_async_callback(runner.cleanup)
+    assert runner.server
+    _run_beside(stack, repeat(partial(silence.close_silent, runner.server), CONNECT_SECONDS / 2))
     await web.SockSite(runner, http.socket, ssl_context=http.tls, backlog=BACKLOG).start()
     listener = await asyncio.start_server(
         partial(serve_tcp, services),

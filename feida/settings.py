@@ -19,11 +19,12 @@ from pydantic import (
 )
 from pydantic_settings import (
     BaseSettings,
+    InitSettingsSource,
     NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
-    TomlConfigSettingsSource,
 )
+from yarl import URL
 
 from agent.models import Effort, Thinking
 from feida.media_settings import MediaSettings
@@ -34,16 +35,14 @@ _PREFIX = "FEIDA_"
 _FAST_MODEL = "claude-haiku-5-5"
 _Port: TypeAlias = Annotated[int, Field(ge=0, le=65535)]
 _SMTP_URL = re.compile(r"smtps?://([^:/?#]+:[^/?#]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/?")
-_MYSQL_URL = re.compile(r"mysql://[^:/@]+(:.*)?@([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/[^/?]+(\?.*)?")
+_MYSQL_URL = re.compile(r"mysql://[^:/@]+(:.*)?@([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/[^/?]+")
 
 
 class Settings(BaseSettings, MediaSettings):
-    model_config = SettingsConfigDict(
-        env_prefix=_PREFIX, env_ignore_empty=True, toml_file=_FILE, extra="forbid"
-    )
+    model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True, extra="forbid")
 
     data: Path = Path("data")
-    host: str = "127.0.0.1"
+    host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
     port: _Port = 8083
     tcp_host: str | None = None
     tcp_port: _Port = 9001
@@ -89,13 +88,13 @@ class Settings(BaseSettings, MediaSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+        return init_settings, env_settings, InitSettingsSource(settings_cls, _read_file())
 
     @field_validator("database_url")
     @classmethod
     def _is_mysql(cls, value: SecretStr | None) -> SecretStr | None:
         if value and not _MYSQL_URL.fullmatch(value.get_secret_value()):
-            raise ValueError("write it as mysql://user:password@host:port/name")
+            raise ValueError("write it as mysql://user:password@host:port/name, with no options")
         return value
 
     @field_validator("redis_url")
@@ -112,6 +111,15 @@ class Settings(BaseSettings, MediaSettings):
         if text and not re.match(r"https?://[^\s/]", text):
             raise ValueError("it must start with http:// or https://")
         return value.rstrip("/") if isinstance(value, str) else value
+
+    @field_validator("public_url", "code_hook_url", "smtp_url")
+    @classmethod
+    def _has_a_real_port(cls, value: str | SecretStr | None) -> str | SecretStr | None:
+        try:
+            URL(value.get_secret_value() if isinstance(value, SecretStr) else value or "")
+        except ValueError:
+            raise ValueError("its host or port is not valid") from None
+        return value
 
     @field_validator("trusted_proxies", mode="before")
     @classmethod
@@ -160,6 +168,11 @@ def load_settings(**flags: Any) -> Settings:
         raise OperatorError(f"Bad setting {name} ({_variable(name)}): {reason}.") from error
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, OSError) as error:
         raise OperatorError(f"Cannot read {_FILE}: {error}.") from error
+
+
+def _read_file() -> dict[str, Any]:
+    file = Path(_FILE)
+    return tomllib.loads(file.read_text("utf-8-sig")) if file.is_file() else {}
 
 
 def _variable(name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 import msgspec
 from rich.cells import cell_len, set_cell_size
 
-from feida.console import show, show_json
+from feida.console import note, show, show_json
 from feida.data_folder import DataFolder
 from feida.listeners import address_to_open
 from feida.settings import Settings
@@ -23,12 +23,14 @@ async def administer(
     settings: Settings, job: Callable[["UserAdmin"], Awaitable[None]], *, as_json: bool
 ) -> None:
     # The server may have been given its port by a flag.
-    last_served = DataFolder(settings.data).address_file
+    last_served = (folder := DataFolder(settings.data)).address_file
     address = settings.public_url or (
         last_served.read_text()
         if last_served.exists()
         else address_to_open(settings, settings.port)
     )
+    if settings.database_url is None and not folder.database.exists():
+        note(f"Starting a new database in {folder.path}. For another server's, give its --data.")
     async with open_database(settings) as database:
         await job(UserAdmin(database, address, as_json=as_json))
 
@@ -86,7 +88,7 @@ class UserAdmin:
         )
 
     async def _report(self, user_id: str, verb: str, *, with_link: bool = False) -> None:
-        facts, text = msgspec.to_builtins(await self._accounts.find(user_id)), f"{verb} {user_id}."
+        facts, text = msgspec.to_builtins(await self._accounts.by_id(user_id)), f"{verb} {user_id}."
         if with_link:
             facts["link"] = link = link_address(self._address, await self._links.make(user_id))
             text += f" This link sets their password, once, within {LINK_HOURS} hours:\n{link}"

@@ -74,7 +74,7 @@ async def stream(request: web.Request) -> web.StreamResponse:
 async def search(request: web.Request) -> web.Response:
     services = request.app[SERVICES]
     if login := await authenticate(request):
-        services.question_rate.spend(login.user_id)
+        services.dispatch.allowances.ask(login, services.addresses.caller(request))
     body = await read_json(request, _SearchRequest)
     bot = services.agent.bot(body.bot or ASSISTANT.id)
     asked = [said.content for said in body.history or () if said.role == "user"]
@@ -91,7 +91,7 @@ async def _accept_question(request: web.Request) -> Callable[[Emit], Awaitable[A
     if not body.question.strip():
         raise Refused(Status.INVALID_PARAMETER, "The question is empty.")
     if login:
-        services.question_rate.spend(login.user_id)
+        services.dispatch.allowances.ask(login, services.addresses.caller(request))
     # A login's memories are its own, whatever `userid` it names.
     owner = login.user_id if login else ""
     caller = None if body.userid in (None, "") else f"{owner} {body.userid}"

@@ -30,7 +30,7 @@ async def describe_server(request: web.Request) -> web.Response:
     return json_response(
         {
             "mode": agent.mode,
-            "guests": services.allows_guests,
+            "guests": services.messaging.logins.admits_guests,
             "signUp": services.codes.sign_up,
             "maxUploadBytes": services.media.max_bytes,
             "maxGuestUploadBytes": services.media.max_guest_bytes,

@@ -5,13 +5,18 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+from msgspec import msgpack
+
 from messaging.access import keep_guests_out
+from messaging.allowances import Allowances
 from messaging.feed import Feed
 from messaging.limits import RateLimit
 from messaging.media import Media
 from messaging.service import Messaging
+from messaging.users import Role
 from protocol import replies, requests
 from protocol.errors import MalformedFrame, Refused
+from protocol.model import PRIVATE, TEXT
 from protocol.requests import Frame
 
 if TYPE_CHECKING:
@@ -32,6 +37,7 @@ _APPROACHES = (0.2, 60)  # What could be used to list users, or to pester them.
 class Dispatch:
     def __init__(self, messaging: Messaging, media: Media, *, rate_limits: bool) -> None:
         self.messaging = messaging
+        self.allowances = Allowances(rate_limits=rate_limits)
         self._media = media
         self._has_limits = rate_limits
         self.connects = self._limit((5, 100))
@@ -70,7 +76,7 @@ class Dispatch:
         for_all(requests.FileReport, messaging.reports.file, _FLOOD)
         for_all(requests.GetReports, messaging.reports.read, _READS)
         for_all(requests.GetSettings, messaging.settings.read, _READS)
-        for_all(requests.PutSetting, messaging.settings.put, _READS)
+        for_all(requests.PutSetting, messaging.settings.put, _READS, stores=True)
         for_all(requests.GetUploadUrl, self._grant_upload, _CHANGES)
 
     def _limit(self, rate: tuple[float, int]) -> RateLimit:
@@ -83,6 +89,7 @@ class Dispatch:
         rate: tuple[float, int],
         *,
         admits_guests: bool = False,
+        stores: bool = False,
     ) -> None:
         limit = self._limit(rate)
 
@@ -91,6 +98,8 @@ class Dispatch:
             limit.spend(login.user_id)
             if not admits_guests:
                 keep_guests_out(login)
+            if stores:
+                self.allowances.store(login, session.address, len(msgpack.encode(request)))
             session.reply(frame, await serve(session.feed, request) or replies.Done())
 
         self.handlers[kind] = handle
@@ -100,11 +109,16 @@ class Dispatch:
     ) -> None:
         if request.log_out:
             await self.messaging.logins.revoke(session.feed.login)
-            self.messaging.hub.log_out(session.feed.login)
         session.close()
 
     async def _send(self, session: "Session", frame: Frame, request: requests.Send) -> None:
-        self._sends.spend(session.feed.login.user_id)
+        login = session.feed.login
+        self._sends.spend(login.user_id)
+        self.allowances.store(login, session.address, len(msgpack.encode(request)))
+        chat = request.conversation
+        is_private_text = chat.type == PRIVATE and request.content.type == TEXT
+        if is_private_text and await self.messaging.users.role(chat.target) is Role.BOT:
+            self.allowances.ask(login, session.address)
         # The reply comes later, so that pipelined sends share a commit.
         report = partial(session.send_finished, frame)
         await self.messaging.sending.send(session.feed, request, report)

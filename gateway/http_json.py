@@ -1,5 +1,6 @@
 """JSON in and out over HTTP, and the one place where failures become status codes."""
 
+import asyncio
 import logging
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+_BODY_SECONDS = 30
 _HTTP_STATUS = {
     Status.BAD_CREDENTIALS: 401,
     Status.NO_PERMISSION: 403,
@@ -30,7 +32,10 @@ def http_status(status: Status) -> int:
 
 async def read_json(request: web.Request, shape: type[T]) -> T:
     try:
-        return msgspec.json.decode(await request.read(), type=shape)
+        async with asyncio.timeout(_BODY_SECONDS):
+            return msgspec.json.decode(await request.read(), type=shape)
+    except (TimeoutError, ConnectionError) as error:
+        raise web.HTTPRequestTimeout(text="The request body did not arrive.") from error
     except (ValueError, RecursionError) as error:
         raise Refused(Status.UNREADABLE, f"The request body is not valid: {error}.") from error
 

@@ -50,8 +50,6 @@ async def create_login(request: web.Request) -> web.Response:
 @routes.post("/api/public/guests")
 async def create_guest(request: web.Request) -> web.Response:
     services = request.app[SERVICES]
-    if not services.allows_guests:
-        raise Refused(Status.NO_PERMISSION, "This server does not admit guests.")
     body = await read_json(request, _Device)
     services.guest_rate.spend(services.addresses.caller(request))
     return _granted(*await services.messaging.logins.issue_to_guest(body.client_id))
@@ -86,7 +84,7 @@ async def use_link(request: web.Request) -> web.Response:
 async def describe_caller(request: web.Request) -> web.Response:
     if (login := await authenticate(request)) is None:
         raise Refused(Status.NOT_FOUND, "The API key is no user.")
-    me = await Accounts(request.app[SERVICES].database).find(login.user_id)
+    me = await Accounts(request.app[SERVICES].database).by_id(login.user_id)
     return json_response(
         {
             "userId": me.user_id,

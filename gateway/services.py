@@ -29,9 +29,7 @@ class Services:
     passwords: Passwords
     links: Links
     api_key: str = field(repr=False)
-    allows_guests: bool
     guest_rate: RateLimit
-    question_rate: RateLimit
     sessions: Sessions = field(default_factory=Sessions)
 
 

@@ -38,7 +38,7 @@ class Session(ABC):
         self.is_native = False
         self.heard_at = monotonic()
         self._dispatch = dispatch
-        self._address = address
+        self.address = address
         self.is_open = True
         self.is_connected = False
         self.deadline = self.heard_at + CONNECT_SECONDS
@@ -112,7 +112,8 @@ class Session(ABC):
         if not self.is_open or transport.is_closing():
             return
         if transport.get_write_buffer_size() > MAX_UNREAD_BYTES:
-            log.warning("Dropped a connection of %s that stopped reading", self.feed.login.user_id)
+            who = self.feed.login.user_id if self.is_connected else self.address
+            log.warning("Dropped a connection of %s that stopped reading", who)
             self.abort()
         else:
             transport.write(data)
@@ -144,7 +145,7 @@ class Session(ABC):
         messaging = self._dispatch.messaging
         self.is_native = request.is_native
         try:
-            self._dispatch.connects.spend(f"{self._address} {request.user_id[:ID_LENGTH]}")
+            self._dispatch.connects.spend(f"{self.address} {request.user_id[:ID_LENGTH]}")
             login = await messaging.logins.by_password(
                 request.user_id, request.client_id, request.password
             )

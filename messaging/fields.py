@@ -1,6 +1,7 @@
 """Rules for short values from users. A check returns what to store, or raises Refused."""
 
 import re
+from unicodedata import normalize
 
 from protocol.errors import Refused, Status
 from protocol.markup import defuse
@@ -10,6 +11,8 @@ _NO_SPACES = re.compile(r"\S+")
 # Clients append a file's name unescaped, so spaces and Chinese must pass.
 _WEB_ADDRESS = re.compile(r'https?://[^\s/<>"][^\x00-\x1f\x7f]{0,2000}', re.I | re.ASCII)
 _OUT_OF_ATTRIBUTES = str.maketrans({"<": "%3C", ">": "%3E", '"': "%22"})
+# With the marks that turn text around, by which one name can pass for another.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MOBILE = re.compile(r"\+?[0-9]{5,15}")
 _CHINA_PREFIX = re.compile(r"\+86(?=1[0-9]{10}$)")
 _EMAIL = re.compile(r"[a-z0-9.!#$%&'*+/=?^_`{|}~-]+@[a-z0-9-]+(\.[a-z0-9-]+)+")
@@ -39,7 +42,9 @@ def check_text(text: str, max_length: int) -> str:
 
 
 def check_name(text: str, *, may_be_empty: bool = False) -> str:
-    name = check_text(" ".join(text.split()), NAME_LENGTH)
+    name = check_text(_CONTROLS.sub("", " ".join(text.split())).strip(), NAME_LENGTH)
+    if not any(map(str.isprintable, name.replace(" ", ""))):
+        name = ""
     if not name and not may_be_empty:
         raise Refused(Status.INVALID_PARAMETER, "A name cannot be empty.")
     return name
@@ -53,12 +58,12 @@ def check_web_address(text: str) -> str:
 
 
 def as_mobile(text: str) -> str | None:
-    number = _CHINA_PREFIX.sub("", re.sub(r"[\s()-]", "", text[:64]))
+    number = _CHINA_PREFIX.sub("", re.sub(r"[\s()-]", "", normalize("NFKC", text[:64])))
     return number if _MOBILE.fullmatch(number) else None
 
 
 def as_email(text: str) -> str | None:
-    address = text.strip().lower()
+    address = normalize("NFKC", text[: 2 * ACCOUNT_LENGTH]).strip().lower()
     return address if len(address) <= ACCOUNT_LENGTH and _EMAIL.fullmatch(address) else None
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import secrets
+from collections.abc import Callable
 
 from msgspec import Struct
 from sqlalchemy import delete, select
@@ -44,7 +45,18 @@ def check_client_id(client_id: str) -> None:
 
 
 class Logins:
-    def __init__(self, database: Database, directory: Users) -> None:
+    def __init__(
+        self,
+        database: Database,
+        directory: Users,
+        on_end: Callable[[Login], None],
+        *,
+        admits_guests: bool = True,
+    ) -> None:
+        """`on_end` is told of a device whose login was replaced or logged out."""
+        self.admits_guests = admits_guests
+        self._valid = _VALID if admits_guests else _VALID.where(users.c.role != Role.GUEST.value)
+        self._on_end = on_end
         self._database = database
         self._users = directory
 
@@ -59,13 +71,14 @@ class Logins:
         check_client_id(client_id)
         credential, secret = secrets.token_bytes(_CREDENTIAL_BYTES), secrets.token_urlsafe(12)
         async with self._database.transaction() as connection:
-            query = select(users.c.is_disabled, users.c.revoked_at).where(users.c.id == user_id)
+            query = select(users).where(users.c.id == user_id)
             user = (await connection.execute(query.with_for_update())).one()
             if user.is_disabled or user.revoked_at > unless_revoked_after:
                 raise Refused(Status.NO_PERMISSION, "This account is disabled.")
             issued_at = max(now_ms(), user.revoked_at + 1)
             row = (user_id, client_id, secret, _digest(credential), issued_at)
             await Bulk(connection).insert(logins, [row], replace=True)
+        self._on_end(Login(user_id, client_id, Role(user.role)))
         return cipher.make_token(credential, secret)
 
     async def issue_to_member(self, user_id: str, client_id: str, display_name: str) -> str:
@@ -76,6 +89,8 @@ class Logins:
 
     async def issue_to_guest(self, client_id: str) -> tuple[str, str]:
         """Return a new guest's id and token."""
+        if not self.admits_guests:
+            raise Refused(Status.NO_PERMISSION, "This server does not admit guests.")
         check_client_id(client_id)
         tag = secrets.token_hex(8)
         await self._users.ensure(user_id := f"guest-{tag}", Role.GUEST, f"Guest {tag[:4]}")
@@ -90,7 +105,7 @@ class Logins:
     async def by_password(self, user_id: str, client_id: str, password: str) -> Login | None:
         if not (is_valid_id(user_id) and is_valid_id(client_id, CLIENT_ID_LENGTH)):
             return None
-        query = _VALID.where(logins.c.user_id == user_id, logins.c.client_id == client_id)
+        query = self._valid.where(logins.c.user_id == user_id, logins.c.client_id == client_id)
         for row in await self._database.rows(query):
             try:
                 credential = cipher.read_password(password, row.secret)
@@ -105,7 +120,7 @@ class Logins:
             credential, _ = cipher.read_token(token)
         except ValueError:
             return None
-        query = _VALID.where(logins.c.credential_digest == _digest(credential))
+        query = self._valid.where(logins.c.credential_digest == _digest(credential))
         for row in await self._database.rows(query):
             return Login(row.user_id, row.client_id, Role(row.role), row.created_at)
         return None
@@ -117,6 +132,7 @@ class Logins:
                     logins.c.user_id == login.user_id, logins.c.client_id == login.client_id
                 )
             )
+        self._on_end(login)
 
 
 def _digest(credential: bytes) -> str:

@@ -22,6 +22,7 @@ from protocol.errors import Refused, Status
 from storage.database import DATABASE_ERRORS, Database, is_conflict
 from storage.files import FileStore, Spool, StoreError
 from storage.media_tables import uploads
+from storage.tables import users
 
 log = logging.getLogger(__name__)
 
@@ -101,6 +102,10 @@ class Media:
             raise UploadRefused(HTTPStatus.FORBIDDEN, "This upload address is not valid.")
         if ticket.expires_at < now_ms():
             raise UploadRefused(HTTPStatus.FORBIDDEN, "This upload address has expired.")
+        if await self._database.value(
+            select(users.c.is_disabled).where(users.c.id == ticket.owner)
+        ):
+            raise UploadRefused(HTTPStatus.FORBIDDEN, "This account is disabled.")
         room = declared_size
         if room is None:
             room = max(min(self._max_size(ticket), await self._quota_left(ticket)), 0)
@@ -115,10 +120,10 @@ class Media:
         )
         return next((StoredFile(*row) for row in await self._database.rows(query)), None)
 
-    async def sweep(self) -> None:
-        """Remove what a crash or a failing store left of uploads."""
+    async def sweep(self, older_than_ms: int = _ABANDONED_MS) -> None:
+        """Remove what a stop, a crash or a failing store left of uploads."""
         query = select(uploads.c.id).where(
-            uploads.c.content_type.is_(None), uploads.c.started_at < now_ms() - _ABANDONED_MS
+            uploads.c.content_type.is_(None), uploads.c.started_at <= now_ms() - older_than_ms
         )
         for row in await self._database.rows(query):
             try:

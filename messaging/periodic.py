@@ -10,11 +10,12 @@ log = logging.getLogger(__name__)
 
 
 async def repeat(job: Callable[[], Awaitable[None]], seconds: float) -> None:
+    name = getattr(job, "func", job).__qualname__
     while True:
         await asyncio.sleep(seconds)
         try:
             await job()
         except DATABASE_ERRORS as error:
-            log.warning("%s will be tried again: %s", job.__qualname__, driver_error(error))
+            log.warning("%s will be tried again: %s", name, driver_error(error))
         except Exception:
-            log.exception("%s failed", job.__qualname__)
+            log.exception("%s failed", name)

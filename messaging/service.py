@@ -35,12 +35,12 @@ _RECHECK_HEADS_SECONDS = 30
 
 
 class Messaging:
-    def __init__(self, database: Database, last_message_id: int) -> None:
+    def __init__(self, database: Database, last_message_id: int, *, admits_guests: bool) -> None:
         self._marks = Marks(database)
         self.users = Users(database)
-        self.logins = Logins(database, self.users)
         self.archive = Archive(database)
         self.hub = hub = Hub(self.archive, Backlog(database, self.archive), self._marks)
+        self.logins = Logins(database, self.users, hub.log_out, admits_guests=admits_guests)
         rosters = Rosters(database)
         self.gate = gate = Gate(self.users, rosters)
         self.turns = Turns(database, self.archive)
@@ -53,9 +53,9 @@ class Messaging:
         self.settings = UserSettings(database, hub)
 
     @classmethod
-    async def open(cls, database: Database) -> "Messaging":
+    async def open(cls, database: Database, *, admits_guests: bool = True) -> "Messaging":
         last_id = await database.value(select(func.max(messages.c.id)))
-        return cls(database, last_id or 0)
+        return cls(database, last_id or 0, admits_guests=admits_guests)
 
     async def history(self, origin: Feed, request: LoadHistory) -> History:
         user_id = origin.login.user_id

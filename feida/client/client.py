@@ -158,7 +158,8 @@ class Client(PeopleCalls):
         """Upload a file and send it, as a picture if it is named like one."""
         path = Path(path)
         media_type = _IMAGE_MEDIA if path.suffix.lower() in _IMAGE_SUFFIXES else _FILE_MEDIA
-        key = f"{media_type}-{self.user_id}-{time.time_ns() // 10**6}-{path.name}"
+        name = "".join(c if c.isprintable() and c != "\\" else "_" for c in path.name)
+        key = f"{media_type}-{self.user_id}-{time.time_ns() // 10**6}-{name}"
         with await asyncio.to_thread(path.open, "rb") as file:
             asked = {"mediaType": media_type, "key": key}
             grant = await self.request("GMURL", asked, repeatable=True)
@@ -166,7 +167,7 @@ class Client(PeopleCalls):
         content = {"type": IMAGE, "searchableContent": "[图片]"}
         if media_type == _FILE_MEDIA:
             size = str(stored["size"])
-            content = {"type": FILE, "searchableContent": f"[文件] {path.name}", "content": size}
+            content = {"type": FILE, "searchableContent": f"[文件] {name}", "content": size}
         url = f"{grant['domain']}/{quote(key, safe='')}"
         return await self._send(to, {**content, "mediaType": media_type, "remoteMediaUrl": url})
 

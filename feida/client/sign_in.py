@@ -1,7 +1,10 @@
 """The ways to get a login."""
 
+from http import HTTPStatus
+from typing import Any
+
 from feida.client.errors import LoginInvalid, RequestRefused
-from feida.client.web import Credentials, Web
+from feida.client.web import TEMPORARY, Credentials, Web
 
 
 async def by_token(token: str, web: Web, _client_id: str) -> Credentials:
@@ -18,12 +21,17 @@ async def by_post(
 
 async def by_code(account: str, code: str, web: Web, client_id: str) -> Credentials:
     reply = await web.call("/login", {"mobile": account, "code": code, "clientId": client_id})
-    if reply["code"]:
-        raise LoginInvalid(reply["message"])
+    _check(reply)
     return Credentials(reply["result"]["userId"], client_id, reply["result"]["token"])
 
 
 async def request_code(account: str, web: Web) -> None:
-    reply = await web.call("/send_code", {"mobile": account})
+    _check(await web.call("/send_code", {"mobile": account}))
+
+
+def _check(reply: dict[str, Any]) -> None:
+    """These two routes answer 200, and put the status in the body."""
+    if reply["code"] == HTTPStatus.UNAUTHORIZED:
+        raise LoginInvalid(reply["message"])
     if reply["code"]:
-        raise RequestRefused(reply["message"])
+        raise RequestRefused(reply["message"], is_temporary=reply["code"] in TEMPORARY)

@@ -8,7 +8,7 @@ from msgspec import Struct, json
 
 from feida.client.errors import LoginInvalid, RequestRefused, Unreachable
 
-_TEMPORARY = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
+TEMPORARY = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
 
 
 class Credentials(Struct, frozen=True):
@@ -24,7 +24,7 @@ class Web:
     def __init__(self, url: str, seconds: float) -> None:
         if not url.startswith(("http://", "https://")):
             raise ValueError("The server's address must start with http:// or https://.")
-        self.url = url.rstrip("/")
+        self.url = url.partition("#")[0].rstrip("/")
         self._timeout = aiohttp.ClientTimeout(sock_connect=seconds, sock_read=seconds)
 
     async def call(self, path: str, body: object = None, *, secret: str | None = None) -> Any:
@@ -60,6 +60,6 @@ class Web:
             return reply
         if status == HTTPStatus.UNAUTHORIZED:
             raise LoginInvalid(f"{self.url} does not accept these credentials.")
-        raise RequestRefused(
-            reply.get("error", f"HTTP {status}"), is_temporary=status in _TEMPORARY
-        )
+        if status in (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED):
+            raise RequestRefused(f"{url} was not found. Give the address of the server's page.")
+        raise RequestRefused(reply.get("error", f"HTTP {status}"), is_temporary=status in TEMPORARY)

@@ -4,12 +4,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from msgspec import Struct
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.clock import now_ms
 from messaging.fields import as_email, as_mobile, check_account, check_name
-from messaging.sign_in.codes import make_code
+from messaging.sign_in.codes import codes_of, make_code
 from messaging.sign_in.links import void_links
 from messaging.users import PEOPLE, Role, create_user, filter_ids, lock_users, with_account
 from protocol.errors import Refused, Status
@@ -44,11 +44,11 @@ class Accounts:
         return [Account(*row) for row in await self._database.rows(query.order_by(users.c.id))]
 
     async def find(self, name: str) -> Account:
-        """By id, or else by phone number or e-mail address."""
-        for matches in (users.c.id.in_(filter_ids([name])), with_account(name)):
-            for row in await self._database.rows(_ACCOUNTS.where(matches)):
-                return Account(*row)
-        raise Refused(Status.NOT_FOUND, f"There is no user {name!r}.")
+        """By id, phone number or e-mail address."""
+        return await self._one(name, users.c.id.in_(filter_ids([name])) | with_account(name))
+
+    async def by_id(self, user_id: str) -> Account:
+        return await self._one(user_id, users.c.id == user_id)
 
     async def add(
         self, user_id: str, role: Role, name: str, mobile: str | None, email: str | None
@@ -94,8 +94,20 @@ class Accounts:
 
     async def make_code(self, contact: str) -> str:
         contact = check_account(contact)
-        _check_can_sign_in(await self.find(contact))
-        return await make_code(self._database, contact)
+        _check_can_sign_in(await self._one(contact, with_account(contact)))
+        return await make_code(self._database, contact, by_hand=True)
+
+    async def _one(self, name: str, matches: ColumnElement[bool]) -> Account:
+        found = [Account(*row) for row in await self._database.rows(_ACCOUNTS.where(matches))]
+        if len(found) > 1:
+            other = next(account.user_id for account in found if account.user_id != name)
+            raise Refused(
+                Status.INVALID_PARAMETER,
+                f"{name!r} is one user's id, and the contact of {other!r}. Change that first.",
+            )
+        if not found:
+            raise Refused(Status.NOT_FOUND, f"There is no user with {name!r}.")
+        return found[0]
 
     @asynccontextmanager
     async def _changing(self, role: Role | None) -> AsyncIterator[AsyncConnection]:
@@ -152,9 +164,6 @@ async def _revoke(connection: AsyncConnection, account: Account, **values: objec
         .values(revoked_at=max(now_ms(), newest or 0), **values)
     )
     await connection.execute(delete(logins).where(of_user))
-    await connection.execute(
-        delete(sign_in_codes).where(
-            sign_in_codes.c.account.in_([account.mobile or "", account.email or ""])
-        )
-    )
+    for contact in filter(None, [account.mobile, account.email]):
+        await connection.execute(delete(sign_in_codes).where(codes_of(contact)))
     await void_links(connection, user_id)

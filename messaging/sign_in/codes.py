@@ -8,8 +8,9 @@ import secrets
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+from unicodedata import normalize
 
-from sqlalchemy import Row, delete, select, update
+from sqlalchemy import ColumnElement, Row, delete, select, update
 
 from messaging.clock import now_ms
 from messaging.fields import check_account
@@ -25,10 +26,20 @@ CODE_MINUTES = 5
 _GUESSES_A_CODE = 5
 
 
-async def make_code(database: Database, account: str) -> str:
-    """It replaces the account's last one."""
+def codes_of(account: str) -> ColumnElement[bool]:
+    return sign_in_codes.c.account.in_([account, _operators_slot(account)])
+
+
+def _operators_slot(account: str) -> str:
+    """A code passed on by hand is kept apart, so that pressing "send code" does not replace it."""
+    return f"by hand {_digest(account, '')}"
+
+
+async def make_code(database: Database, account: str, *, by_hand: bool = False) -> str:
+    """It replaces the account's last one of its kind."""
+    slot = _operators_slot(account) if by_hand else account
     code, now = f"{secrets.randbelow(10**6):06}", now_ms()
-    row = (account, _digest(account, code), _GUESSES_A_CODE, now + CODE_MINUTES * 60_000)
+    row = (slot, _digest(account, code), _GUESSES_A_CODE, now + CODE_MINUTES * 60_000)
     async with database.transaction() as connection:
         await Bulk(connection).insert(sign_in_codes, [row], replace=True)
     return code
@@ -72,7 +83,7 @@ class Codes:
         self._guesses_by_address.spend(address)
         self._guesses_by_account.spend(account)
         user = await self._owner(account)
-        is_right = await self._use(account, code.strip())
+        is_right = await self._use(account, normalize("NFKC", code[:64]).strip())
         if is_right and user is None and self.sign_up:
             tag = secrets.token_hex(8)
             contact = {"email" if "@" in account else "mobile": account}
@@ -99,11 +110,7 @@ class Codes:
 
     async def _use(self, account: str, code: str) -> bool:
         columns = sign_in_codes.c
-        is_live = (
-            (columns.account == account)
-            & (columns.guesses_left > 0)
-            & (columns.expires_at > now_ms())
-        )
+        is_live = codes_of(account) & (columns.guesses_left > 0) & (columns.expires_at > now_ms())
         async with self._database.transaction() as connection:
             used = await connection.execute(
                 delete(sign_in_codes).where(is_live, columns.digest == _digest(account, code))
@@ -111,7 +118,7 @@ class Codes:
             await connection.execute(
                 update(sign_in_codes).where(is_live).values(guesses_left=columns.guesses_left - 1)
             )
-        return used.rowcount == 1
+        return used.rowcount > 0
 
 
 def _digest(account: str, code: str) -> str:

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
+from unicodedata import normalize
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
@@ -29,7 +30,7 @@ async def hash_password(password: str) -> str:
         raise Refused(
             Status.INVALID_PARAMETER, f"A password is {MIN_LENGTH} to {MAX_LENGTH} characters long."
         )
-    return await asyncio.wrap_future(_HASHING.submit(_HASHER.hash, password))
+    return await asyncio.wrap_future(_HASHING.submit(_HASHER.hash, _as_typed_anywhere(password)))
 
 
 class Passwords:
@@ -72,9 +73,14 @@ class Passwords:
 
 def _matches(stored: str | None, password: str) -> bool:
     try:
-        return _HASHER.verify(stored or _decoy(), password)
+        return _HASHER.verify(stored or _decoy(), _as_typed_anywhere(password))
     except VerificationError:
         return False
+
+
+def _as_typed_anywhere(password: str) -> str:
+    """Keyboards differ in how they compose accents, and an IME may type full-width forms."""
+    return normalize("NFKC", password[: 4 * MAX_LENGTH])
 
 
 @cache

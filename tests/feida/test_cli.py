@@ -96,6 +96,8 @@ def test_a_taken_port(new_server, flag, other):
         ("FEIDA_DATABASE_URL", "postgres://me:hunter2@127.0.0.1/feida", "mysql://user:password"),
         ("FEIDA_DATABSE_URL", "hunter2", "Did you mean FEIDA_DATABASE_URL"),
         ("FEIDA_SMTP_URL", "mail.example:hunter2", "smtp://user:password"),
+        ("FEIDA_SMTP_URL", "smtp://me:hunter2@127.0.0.1:99999", "port"),
+        ("FEIDA_DATABASE_URL", "mysql://me:hunter2@127.0.0.1/feida?useSSL=false", "no options"),
         ("FEIDA_TLS_CERT", __file__, "PEM"),
         ("ANTHROPIC_BASE_URL", "127.0.0.1", "http://"),
     ],
@@ -115,7 +117,7 @@ def test_a_bad_settings_file(new_server, text, cause):
 
 def test_the_environment_overrides_the_settings_file(new_server):
     server = new_server({"FEIDA_SUPPORT_CONTACT": "call 12345"})
-    (server.folder / "feida.toml").write_text('support_contact = "write to us"\n')
+    (server.folder / "feida.toml").write_text('\ufeffsupport_contact = "write to us"\n')
     assert server.run("ask", "anything").stdout.endswith("contact us: call 12345\n")
     del server.settings["FEIDA_SUPPORT_CONTACT"]
     assert server.run("ask", "anything").stdout.endswith("contact us: write to us\n")

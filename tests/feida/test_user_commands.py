@@ -65,14 +65,15 @@ async def test_promotion_and_reset_void_what_came_before(server, connect):
 def test_users_are_listed_and_mistakes_take_one_line(new_server):
     server = new_server()
     added = server.run(
-        "user", "add", "李雷", "--name", "[b]Lei\x1b[2J", "--mobile", "138-0000-0001"
+        "user", "add", "李雷", "--name", "[b]\u202eLei\x1b[2J", "--mobile", "138-0000-0001"
     )
-    assert added.stdout == "Added 李雷.\n"
+    assert added.stdout == "Added 李雷.\n" and "new database" in added.stderr
     listed = server.run("user", "list").stdout
     assert listed.splitlines()[1].split() == ["李雷", "member", "[b]Lei[2J", "13800000001"]
     for arguments, cause in [
         (["add", "other", "--mobile", "13800000001"], "Another user has"),
         (["add", "other", "--email", "no-at-sign"], "not an e-mail address"),
+        (["add", "other", "--name", "Jos\udce9"], "not UTF-8"),
         (["disable", "assistant"], "There is no user"),
     ]:
         done = server.run("user", *arguments)

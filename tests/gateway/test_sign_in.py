@@ -24,7 +24,7 @@ from protocol.errors import Refused, Status
 from tests.support.clients import WsClient, eventually
 from tests.support.server import Login, Server, free_port
 
-PASSWORD = "correct horse 电池"
+PASSWORD = "correct horsé 电池"
 MOBILE = "13800000001"
 
 
@@ -82,7 +82,7 @@ async def codes(database):
     made = Codes(
         database,
         users,
-        Logins(database, users),
+        Logins(database, users, lambda _: None),
         lambda *pair: sent.append(pair),
         sign_up=False,
         rate_limits=True,
@@ -174,6 +174,16 @@ async def test_a_disabled_user_is_sent_nothing_and_an_earlier_code_is_void(codes
     assert len(codes.sent) == 1
     await accounts.enable(alice)
     assert await codes.sign_in(MOBILE, await accounts.make_code(MOBILE), "phone", "here")
+
+
+async def test_a_code_passed_on_by_hand_survives_a_request_and_an_ime(codes, database):
+    accounts, full_width = Accounts(database), str.maketrans("0123456789", "０１２３４５６７８９")
+    await accounts.add(MOBILE, Role.MEMBER, "", None, None)
+    code = await accounts.make_code(MOBILE)
+    await codes.send(MOBILE, "here")
+    typed = (MOBILE.translate(full_width), code.translate(full_width))
+    assert (await codes.sign_in(*typed, "phone", "here"))[0] == "alice"
+    assert await refusal_of(accounts.find(MOBILE)) is Status.INVALID_PARAMETER
 
 
 async def test_codes_go_out_by_mail_and_by_hook_and_open_sign_up_makes_members(
@@ -270,6 +280,7 @@ def test_the_first_link_creates_one_admin(new_server, new_database):
 def test_wrong_passwords_fail_alike_and_are_limited(office):
     link = user(office, "add", "sam", "--role", "staff", "--email", "Sam@Example.com")["link"]
     assert use_link(office, link, userId="ignored")[1]["userId"] == "sam"
+    assert sign_in(office, "sam", "ｃorrect horse\u0301 电池")[0] == 200
     assert sign_in(office, "SAM@example.com")[1]["userId"] == "sam"
     assert sign_in(office, "sam", "wrong") == sign_in(office, "no-such-user", "wrong")
     assert [sign_in(office, "sam", "wrong")[0] for _ in range(10)] == [401] * 9 + [429]

@@ -14,6 +14,8 @@ from messaging import media
 from messaging.clock import now_ms
 from messaging.media import MB
 from messaging.media_kinds import file_name
+from messaging.sign_in.accounts import Accounts
+from messaging.users import Role, Users
 from protocol.errors import Refused, Status
 from storage import files
 from tests.media.site import BOB, PNG, guest, in_chunks, until
@@ -77,6 +79,14 @@ async def test_only_a_fresh_signed_address_takes_an_upload(site, monkeypatch):
     assert "expired" in json.loads(late.body)["error"]
     move_clock(monkeypatch, 9)
     assert await site.put(grant.url, b"x") == 200
+
+
+async def test_a_disabled_user_cannot_use_an_earlier_address(site):
+    grant = await site.grant()
+    await Users(site.database).create("ann", Role.MEMBER, "")
+    accounts = Accounts(site.database)
+    await accounts.disable(await accounts.find("ann"))
+    assert await site.put(grant.url, b"x") == 403
 
 
 async def test_servers_on_one_database_honour_each_address_once(new_site, database):
@@ -201,7 +211,7 @@ async def test_a_full_disk_is_named(site, monkeypatch, caplog):
     assert await site.put(grant.url, PNG) == 200
 
 
-async def test_what_a_crash_left_is_removed(new_site, store, monkeypatch):
+async def test_what_a_crash_left_is_removed(new_site, store):
     site = await new_site(**store)
     kept, lost = await site.upload(b"kept"), await site.upload(b"lost")
     async with site.database.transaction() as connection:
@@ -209,12 +219,10 @@ async def test_what_a_crash_left_is_removed(new_site, store, monkeypatch):
             f"UPDATE uploads SET content_type = NULL WHERE id = '{lost[-32:]}'"
         )
     (partial := site.folder / "media" / "incoming" / "0123").write_bytes(b"part")
-    restarted = await new_site(**store)
+    await site.media.sweep()
+    assert await site.rows() == 2  # To a running server, it may be under way.
+    await new_site(**store)
     assert not partial.exists()
-    await restarted.media.sweep()
-    assert await site.rows() == 2
-    move_clock(monkeypatch, 121)
-    await restarted.media.sweep()
     assert await site.rows() == 1
     with pytest.raises(files.FileMissing):
         await anext(site.media.store.read(lost[-32:], range(4)))

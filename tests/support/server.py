@@ -29,6 +29,7 @@ def clean_environment(settings: Mapping[str, str]) -> dict[str, str]:
     """Without the developer's own keys, so that no test can reach a real model or database."""
     ours = ("FEIDA_", "ANTHROPIC_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    kept.pop("PYTHONDONTWRITEBYTECODE", None)  # Or every start would compile Feida again.
     return {**kept, "NO_PROXY": "127.0.0.1", **settings}
 
 

@@ -128,6 +128,12 @@ function toggleFrames(): void {
       </template>
       <template #actions>
         <IconButton
+          v-if="isPhone && chat.isGuest"
+          icon="signIn"
+          :label="words.signIn"
+          @click="$emit('signIn')"
+        />
+        <IconButton
           icon="code"
           :label="words.frames.title"
           aria-controls="frames"

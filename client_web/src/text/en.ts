@@ -201,7 +201,7 @@ export const en = {
     code: "Code",
     sendCode: "Send code",
     resendIn: (seconds: number) => `Resend in ${seconds} s`,
-    codeSent: "If that account exists, a code is on its way.",
+    codeSent: "If that account exists, a code is on its way. If none comes, ask your admin.",
     codeSentOpen: "A code is on its way. Your first sign-in creates your account.",
     account: "User ID, e-mail or phone",
     password: "Password",

@@ -203,7 +203,7 @@ export const zh: typeof en = {
     code: "验证码",
     sendCode: "获取验证码",
     resendIn: (seconds) => `${seconds} 秒后重发`,
-    codeSent: "如果该账号存在，验证码已发出。",
+    codeSent: "如果该账号存在，验证码已发出。收不到请联系管理员。",
     codeSentOpen: "验证码已发出，首次登录将自动创建账号。",
     account: "用户 ID、邮箱或手机号",
     password: "密码",

@@ -1,0 +1,63 @@
+"""What visitors can cost a server with the default limits, and how they are shut out."""
+
+import asyncio
+import time
+
+import pytest
+
+from messaging.allowances import Allowances
+from messaging.logins import Login
+from messaging.users import Role
+from protocol.errors import Refused
+from tests.support.clients import SendRefused, TcpClient, WsClient
+
+
+def allowed_of(attempts):
+    count = 0
+    with pytest.raises(Refused):
+        for attempt in attempts:
+            attempt()
+            count += 1
+    return count
+
+
+def test_new_guests_at_one_address_share_their_allowance():
+    allowances = Allowances(rate_limits=True)
+    guests = [Login(f"guest-{n}", "tab", Role.GUEST) for n in range(1000)]
+    assert 600 <= allowed_of(lambda g=g: allowances.ask(g, "here") for g in guests) < 605
+    assert allowed_of(lambda g=g: allowances.store(g, "here", 200_000) for g in guests) == 104
+    allowances.ask(guests[-1], "elsewhere")
+    allowances.store(Login("member", "pc", Role.MEMBER), "here", 3_000_000)
+
+
+async def test_a_guest_is_limited_in_chat_too_and_shut_out_with_guests_off(new_server, connect):
+    server = new_server().start()
+    silent, writer = await asyncio.open_connection("127.0.0.1", server.port)
+    writer.write(b"GET /health HTTP/1.1\r\nHo")
+    guest = await connect(WsClient, server, server.guest())
+    with pytest.raises(SendRefused):
+        await guest.send("guide", "", content={"type": 1, "binaryContent": "QUJD" * 100_000})
+
+    started, searches = time.monotonic(), 0
+    while server.request("/api/search", {"query": "x"}, guest.login.token)[0] == 200:
+        searches += 1
+    assert 120 <= searches <= 121 + (time.monotonic() - started) / 2
+    with pytest.raises(SendRefused):
+        await asyncio.gather(*(guest.send("guide", "hello") for _ in range(5)))
+    assert await asyncio.wait_for(silent.read(), 30) == b""
+    assert not guest.closed.is_set()
+    writer.close()
+
+    server.stop()
+    server.settings["FEIDA_GUESTS"] = "off"
+    assert server.start().request("/ask", {"question": "x"}, guest.login.token)[0] == 401
+    with pytest.raises(ConnectionError):
+        await connect(TcpClient, server, guest.login)
+    assert "Traceback" not in server.log
+
+
+async def test_a_new_token_ends_the_connections_of_the_old_one(server, connect, transport):
+    old = await connect(transport, server)
+    login = server.login(old.user_id, old.login.client_id)
+    await asyncio.wait_for(old.closed.wait(), 10)
+    assert not (await connect(transport, server, login)).closed.is_set()
