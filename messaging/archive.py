@@ -92,11 +92,15 @@ class Archive:
         return message_id or first_id_at(clock_id)
 
 
-def newest_of(key: object, first_id: object, last_id: object) -> Select[int, int]:
-    """The ids and sizes in a stretch of a chat's history, newest first."""
+def newest_of(key: str, first_id: int, last_id: int) -> Select[int, int]:
+    return history_of(key).where(messages.c.id.between(first_id, last_id))
+
+
+def history_of(key: object) -> Select[int, int]:
+    """The ids and sizes in a chat's history, newest first."""
     return (
         select(messages.c.id, messages.c.size)
-        .where(messages.c.conversation == key, messages.c.id.between(first_id, last_id))
+        .where(messages.c.conversation == key)
         .where(messages.c.in_history, messages.c.audience == EVERYONE)
         .order_by(messages.c.id.desc())
     )

@@ -9,7 +9,14 @@ from typing import Any
 
 from sqlalchemy import Row, literal, select, union_all, update
 
-from messaging.archive import MAX_HISTORY_COUNT, MAX_PULL_ENTRIES, Archive, newest_of, within_budget
+from messaging.archive import (
+    MAX_HISTORY_COUNT,
+    MAX_PULL_ENTRIES,
+    Archive,
+    history_of,
+    newest_of,
+    within_budget,
+)
 from messaging.records import conversation_of
 from protocol.model import MAX_INT64, Gap, Message
 from protocol.replies import Recalled
@@ -94,26 +101,40 @@ class Backlog:
 
     async def _chats(self, user_id: str, floor: int) -> list[Row[*tuple[Any, ...]]]:
         """Each chat with a message from `floor` up, with its newest one, most recent first."""
+        seat = group_members.c
+        seats = select(seat.group_id, seat.first_id, seat.last_id).where(seat.user_id == user_id)
         mine = union_all(
             select(
                 private_chats.c.conversation.label("key"),
                 literal(0).label("first_id"),
                 literal(MAX_INT64).label("last_id"),
             ).where(private_chats.c.user_id == user_id),
-            select(
-                group_members.c.group_id, group_members.c.first_id, group_members.c.last_id
-            ).where(group_members.c.user_id == user_id),
+            seats.where(seat.last_id == MAX_INT64),
         ).subquery()
-        newest = newest_of(mine.c.key, mine.c.first_id, mine.c.last_id).with_only_columns(
-            messages.c.id
-        )
-        chats = await self._database.rows(
-            select(
-                mine,
-                newest.limit(1).scalar_subquery().label("id"),
-                newest.with_only_columns(messages.c.size).limit(1).scalar_subquery().label("size"),
+        # With no bounds: MySQL seeks only to a constant id, and scans the chat for any other.
+        newest = history_of(mine.c.key).limit(1)
+        chats = [
+            *await self._database.rows(
+                select(
+                    mine,
+                    newest.with_only_columns(messages.c.id).scalar_subquery().label("id"),
+                    newest.with_only_columns(messages.c.size).scalar_subquery().label("size"),
+                )
             )
-        )
+        ]
+        # So each group that the user has left takes a query of its own.
+        left = seats.where(seat.last_id.between(floor, MAX_INT64 - 1))
+        for key, first_id, last_id in await self._database.rows(left):
+            chats += await self._database.rows(
+                newest_of(key, first_id, last_id)
+                .add_columns(
+                    messages.c.conversation.label("key"),
+                    literal(first_id).label("first_id"),
+                    literal(last_id).label("last_id"),
+                )
+                .limit(1)
+            )
         return sorted(
-            (chat for chat in chats if (chat.id or 0) >= floor), key=lambda chat: -chat.id
+            (chat for chat in chats if (chat.id or 0) >= max(floor, chat.first_id)),
+            key=lambda chat: -chat.id,
         )

@@ -12,6 +12,10 @@ async def test_a_long_backlog_is_cut_and_history_fills_each_gap(server, connect)
     await busy.send(group, "before she joined")
     await busy.call("GAM", group, alice.user_id)
     short = [await alice.send(quiet.user_id, "mine"), await quiet.send(alice.user_id, "theirs")]
+    left = await busy.call("GC", "Left", alice.user_id)
+    short.append(await busy.send(left, "while she was in"))
+    await busy.call("GKM", left, alice.user_id)
+    await busy.send(left, "after she went")
     sent = {
         chat: await asyncio.gather(*[busy.start_send(target, "text") for _ in range(count)])
         for chat, target, count in [(group, group, 250), (busy.user_id, alice.user_id, 800)]
@@ -20,7 +24,8 @@ async def test_a_long_backlog_is_cut_and_history_fills_each_gap(server, connect)
     for transport in (WsClient, TcpClient):
         fresh = await (await connect(transport, server, alice.login)).settle()
         ids = [m.id for m in fresh.inbox]
-        assert ids == sorted(set(ids)) and ids[:2] == short
+        assert ids == sorted(set(ids)) and set(short) < set(ids)
+        assert [m.type for m in fresh.inbox if m.target == left] == [104, 1, 106]
         assert fresh.cursor == fresh.head and "MN" not in dict(fresh.events)
         assert fresh.gaps.keys() == sent.keys()
         for chat, before in fresh.gaps.items():
