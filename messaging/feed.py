@@ -239,8 +239,9 @@ class Feed:
         after = max(cursor if served is None else min(cursor, served), 0)
         if after == 0:
             self._history_through = self.head
-        # The apps use their own copies to settle sends that timed out.
-        if cursor <= 0 or self.device.is_mobile:
+        # The apps use their own copies to settle sends that timed out, and a native client
+        # may be a tab that was away while another sent.
+        if cursor <= 0 or self.device.is_mobile or self.device.is_native:
             self._wants_own = range(cursor + 1, self.head + 1)
         else:
             self._wants_own = range(0)

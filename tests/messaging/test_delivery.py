@@ -166,6 +166,18 @@ async def test_a_mobile_client_gets_its_own_copy_on_reconnecting(server, connect
     assert [(m.text, m.local_id) for m in back.inbox] == [("timed out, it thinks", 3)]
 
 
+async def test_a_native_tab_that_was_away_gets_what_another_tab_sent(server, connect):
+    class NativeClient(WsClient):
+        is_native = True
+
+    first = await connect(NativeClient, server)
+    cursor = first.cursor
+    await first.send("assistant", "", content_type=1000)
+    assert [m.type for m in (await connect(NativeClient, server, first.login, cursor)).inbox] == [
+        1000
+    ]
+
+
 async def test_a_second_tab_sees_what_the_first_sends(server, connect):
     first, bob = await connect(WsClient, server), server.login()
     second = await connect(WsClient, server, first.login)
