@@ -136,10 +136,9 @@ class Dispatch:
     async def _grant_upload(
         self, origin: Feed, request: requests.GetUploadUrl
     ) -> replies.UploadUrl:
-        grant = await self._media.grant(
+        return await self._media.grant(
             origin.login, request.media_type, request.key, origin.device.base_url
         )
-        return replies.UploadUrl(grant.url, grant.domain)
 
 
 async def _connect_again(session: "Session", frame: Frame, request: requests.Connect) -> None:

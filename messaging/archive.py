@@ -22,7 +22,7 @@ _MAX_PAGE_BYTES = 3 * 2**20
 _MAX_IDS_A_QUERY = 1000
 _MAX_NOTED_RECALLS = 1000
 # Times in milliseconds lie below this, and message ids far above.
-_CLOCK_ID_LIMIT = 2**43
+CLOCK_ID_LIMIT = 2**43
 _CLOCK_ID_LOOKBACK = 1000
 
 
@@ -65,7 +65,7 @@ class Archive:
         """Newest first, and none below `first_id`."""
         key = conversation_key(user_id, request.conversation)
         before = request.before if request.before > 0 else MAX_INT64
-        if before < _CLOCK_ID_LIMIT:
+        if before < CLOCK_ID_LIMIT:
             before = await self._resolve_clock_id(user_id, key, before)
         count = min(max(request.count, 0), MAX_HISTORY_COUNT)
         listed = await self._database.rows(newest_of(key, first_id, before - 1).limit(count))

@@ -50,6 +50,14 @@ def check_name(text: str, *, may_be_empty: bool = False) -> str:
     return name
 
 
+def cut_to_fit(name: str) -> str:
+    """The clients name a new group by joining its members' names."""
+    name = " ".join(name.split())[:NAME_LENGTH]
+    while len(defuse(name)) > NAME_LENGTH:
+        name = name[:-1]
+    return name
+
+
 def check_web_address(text: str) -> str:
     """An empty one stands for none."""
     if text and not _WEB_ADDRESS.fullmatch(text):

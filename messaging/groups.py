@@ -13,7 +13,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from messaging.access import Act, allow
 from messaging.clock import now_ms
 from messaging.feed import Feed
-from messaging.fields import check_name, check_text, check_web_address
+from messaging.fields import check_name, check_text, check_web_address, cut_to_fit
 from messaging.posts import Post, Scope
 from messaging.records import encode_body
 from messaging.rosters import Roster, Rosters, Seat, new_revision
@@ -21,12 +21,11 @@ from messaging.sending import Sending
 from messaging.users import PEOPLE, Role, Users
 from protocol import model, replies, requests
 from protocol.errors import Refused, Status
-from protocol.markup import defuse
 from protocol.model import GROUP, MAX_INT64, Content, Conversation, Message
 from protocol.people import Group, GroupField, GroupType, Member, MemberType
 from storage.bulk import Bulk
 from storage.database import Database
-from storage.tables import NAME_LENGTH, chat_groups, group_members
+from storage.tables import chat_groups, group_members
 
 MAX_MEMBERS = 2000
 MAX_EXTRA_LENGTH = 4000
@@ -55,7 +54,7 @@ class Groups:
             raise Refused(Status.INVALID_PARAMETER, "no such type of group")
         owner = origin.login.user_id
         member_ids = await self._people([owner, *request.member_ids])
-        name = check_name(_cut_to_fit(request.name))
+        name = check_name(cut_to_fit(request.name))
         portrait = check_web_address(request.portrait)
         extra = check_text(request.extra, MAX_EXTRA_LENGTH)
         # Always the server's own, or a group could take an id that a host site's user will need.
@@ -214,14 +213,6 @@ class Groups:
 def _check_size(count: int) -> None:
     if count > MAX_MEMBERS:
         raise Refused(Status.INVALID_PARAMETER, f"a group has at most {MAX_MEMBERS} members")
-
-
-def _cut_to_fit(name: str) -> str:
-    """The clients name a new group by joining its members' names."""
-    name = " ".join(name.split())[:NAME_LENGTH]
-    while len(defuse(name)) > NAME_LENGTH:
-        name = name[:-1]
-    return name
 
 
 def _notice(actor: str, group_id: str, notice_type: int) -> Message:

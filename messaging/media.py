@@ -19,6 +19,7 @@ from messaging.logins import Login
 from messaging.upload_tickets import Ticket, Tickets
 from messaging.users import Role
 from protocol.errors import Refused, Status
+from protocol.replies import UploadUrl
 from storage.database import DATABASE_ERRORS, Database, is_conflict
 from storage.files import FileStore, Spool, StoreError
 from storage.media_tables import uploads
@@ -55,11 +56,6 @@ class Limits(Struct, frozen=True):
     all_guests_day: int
 
 
-class Grant(Struct, frozen=True):
-    url: str
-    domain: str
-
-
 class StoredFile(Struct, frozen=True):
     id: str
     name: str
@@ -79,7 +75,7 @@ class Media:
         self._spool = spool
         self._limits = limits
 
-    async def grant(self, login: Login, media_type: int, key: str, base_url: str) -> Grant:
+    async def grant(self, login: Login, media_type: int, key: str, base_url: str) -> UploadUrl:
         """Raises Refused. What can be told now is, since most clients ignore a PUT's status."""
         by_guest = login.role is Role.GUEST
         name = media_kinds.file_name(key, login.user_id)
@@ -91,7 +87,7 @@ class Media:
         if await self._quota_left(ticket) < _LEAST_CHARGE:
             raise Refused(Status.RATE_LIMITED, _QUOTA_SPENT)
         domain = f"{base_url.rstrip('/')}/media/{ticket.file_id}"
-        return Grant(f"{domain}?ticket={self._tickets.write(ticket)}", domain)
+        return UploadUrl(f"{domain}?ticket={self._tickets.write(ticket)}", domain)
 
     async def receive(
         self, file_id: str, signed: str, declared_size: int | None, chunks: AsyncIterable[bytes]

@@ -12,7 +12,7 @@ from messaging.rosters import Roster
 from messaging.sending import recipients_of
 from protocol import requests
 from protocol.errors import Refused, Status
-from protocol.model import RECALLED, SERVER_MADE_TYPES, Content, Message
+from protocol.model import RECALLED, SERVER_MADE_TYPES, Message, recall_notice
 from storage.bulk import Bulk
 from storage.database import Database
 from storage.tables import messages, recalls
@@ -33,7 +33,7 @@ class Recalls:
             raise Refused(Status.NO_PERMISSION, "no such message may be recalled")
         if message.content.type == RECALLED:
             return
-        message.content = Content(RECALLED, detail=operator, data=b"%d" % message.id)
+        message.content = recall_notice(message.id, operator)
         body, now = encode_body(message), now_ms()
         async with self._database.transaction() as connection:
             await connection.execute(

@@ -67,6 +67,11 @@ class Content(Struct, omit_defaults=True, gc=False):
         return self.type in _SHOWN_TYPES
 
 
+def recall_notice(message_id: int, operator: str) -> Content:
+    """What a recalled message says in place of its content."""
+    return Content(RECALLED, detail=operator, data=b"%d" % message_id)
+
+
 class Conversation(Struct, frozen=True, omit_defaults=True, gc=False):
     """A chat as the sender names it: in a private chat, `target` is the other person."""
 

@@ -5,11 +5,10 @@ from typing import Any
 import msgspec
 from google.protobuf.message import DecodeError, EncodeError
 
-from feida.importing.groups import fitted_name
 from feida.importing.report import BadLine
 from feida.importing.shapes import MessageLine
 from messaging.content_rules import MAX_TEXT_LENGTH, check_message
-from messaging.fields import check_new_id, check_text
+from messaging.fields import check_name, check_new_id, check_text, cut_to_fit
 from protocol import model, tcp_requests
 from protocol import wire_pb2 as pb
 from protocol.markup import defuse
@@ -45,7 +44,7 @@ def check_content(message: Message) -> Content:
     if content.type == model.RECALLED:
         # FshareIM leaves a recalled message's media address in it.
         operator = check_new_id(content.detail or message.sender)
-        return Content(model.RECALLED, detail=operator, data=b"%d" % message.id)
+        return model.recall_notice(message.id, operator)
     if content.type == model.TIP:
         return Content(model.TIP, detail=check_text(content.detail, MAX_TEXT_LENGTH))
     if content.type in _GROUP_NOTICES:
@@ -80,7 +79,7 @@ def _notice_facts(message: Message) -> dict[str, object]:
     facts |= {key: defuse(value) for key, value in given.items() if isinstance(value, str)}
     facts["g"] = message.conversation.target
     if kind in (model.GROUP_CREATED, model.GROUP_RENAMED):
-        facts["n"] = fitted_name(str(facts.get("n", "")))
+        facts["n"] = check_name(cut_to_fit(str(facts.get("n", ""))), may_be_empty=True)
     if isinstance(member_ids := given.get("ms"), list):
         facts["ms"] = [check_new_id(str(user_id)) for user_id in member_ids]
     elif kind in (model.MEMBERS_ADDED, model.MEMBERS_REMOVED):

@@ -10,15 +10,14 @@ from feida.importing.report import BadLine, BadReference, Place, Report
 from feida.importing.shapes import GroupLine, Id, MemberLine
 from feida.importing.source import Source
 from messaging.clock import first_id_at, now_ms
-from messaging.fields import check_new_id, check_text, check_web_address
+from messaging.fields import check_name, check_new_id, check_text, check_web_address, cut_to_fit
 from messaging.groups import MAX_EXTRA_LENGTH, MAX_MEMBERS
 from messaging.rosters import Seat, new_revision
-from protocol.markup import defuse
 from protocol.model import MAX_INT64
 from protocol.people import Group, MemberType
 from storage.bulk import Bulk
 from storage.database import Database
-from storage.tables import NAME_LENGTH, chat_groups, group_members
+from storage.tables import chat_groups, group_members
 
 
 class _NewGroup(Struct):
@@ -76,7 +75,7 @@ class Groups:
             raise BadLine(f"the id {group_id!r} belongs to a user")
         owner = self._people.named(line.owner) if line.owner != "" else ""
         if group_id not in self._stored_owners:
-            name = fitted_name(str(line.name)) or group_id
+            name = check_name(cut_to_fit(str(line.name)), may_be_empty=True) or group_id
             portrait = check_web_address(line.portrait)
             extra = check_text(line.extra, MAX_EXTRA_LENGTH)
             group = Group(group_id, name, portrait, owner, int(line.type), extra)
@@ -117,8 +116,3 @@ class Groups:
                 seat.type = int(MemberType.MEMBER)
         new.seats[user_id] = seat
         self._report.members.new += 1
-
-
-def fitted_name(text: str) -> str:
-    """A long one is cut, as when a client creates a group."""
-    return defuse(" ".join(text.split()))[:NAME_LENGTH]

@@ -15,6 +15,7 @@ from feida.importing.report import BadLine, Place, Progress, Report
 from feida.importing.shapes import MessageLine
 from feida.importing.source import Source
 from messaging import records
+from messaging.archive import CLOCK_ID_LIMIT
 from messaging.clock import first_id_at, now_ms
 from messaging.sending import MAX_STORED_BYTES
 from protocol.model import (
@@ -31,8 +32,6 @@ from storage.bulk import Bulk
 from storage.database import Database
 from storage.tables import messages, private_chats
 
-# In a request for history, a smaller number is taken for a time.
-_MIN_ID = 2**43
 _IDS_A_MS = first_id_at(EPOCH_MS + 1)
 _BATCH_ROWS = 1000
 _BATCH_BYTES = 2**20
@@ -103,7 +102,7 @@ class History:
             self._report.messages.left_out += 1
             return
         # An id from the future would come after those that the server is about to issue.
-        if not _MIN_ID <= line.id < first_id_at(self._now):
+        if not CLOCK_ID_LIMIT <= line.id < first_id_at(self._now):
             raise BadLine(
                 f"the id {line.id} stands for no time between 2018 and now;"
                 f" an id is (milliseconds - {EPOCH_MS}) * {_IDS_A_MS} + a counter"

@@ -91,7 +91,7 @@ async def test_a_team_moves_in(new_server, new_database, tmp_path, connect):
         tmp_path / "export",
         users=[*USERS, {"id": "dan"}, {"id": "eve"}, {"id": "gone", "disabled": 1}],
         friends=[{"user": "ann", "friend": "bob", "alias": "Bobby"}],
-        groups=[{"id": "team", "name": "Team", "owner": "ann"}],
+        groups=[{"id": "team", "name": "\u202eTeam\x07", "owner": "ann"}],
         members=[
             {"group": "team", "user": "bob", "type": 1},
             {"group": "team", "user": "cat", "type": 4, "leftAt": START + 6500},
@@ -125,6 +125,7 @@ async def test_a_team_moves_in(new_server, new_database, tmp_path, connect):
         (me,) = await ann.request("UPUI", ["ann"])
         assert (me["displayName"], me["company"], me["gender"]) == ("安 🌸", "Tea", 2)
         assert (await ann.request("FP", {"version": 0}))[-1]["alias"] == "Bobby"
+        assert (await ann.request("GPGI", ["team"]))[0]["name"] == "Team"
         members = await ann.request("GPGM", {"groupId": "team"})
         assert {m["memberId"]: m["type"] for m in members} == {"ann": 2, "bob": 1, "dan": 3}
         text, picture, recalled = await ann.history("bob")
