@@ -16,6 +16,13 @@ class Chunk(Struct, frozen=True):
     """A passage, or an FAQ entry's answer."""
     phrasings: str = ""
     """An FAQ entry's questions, one a line."""
+    page: int = 0
+    """From 1, in formats that have pages."""
+    url: str = ""
+    links: str = ""
+    """The addresses or files that the text links to, one a line."""
+    learned: str = ""
+    """Customers' questions that this is known to answer, one a line. Searched, and never shown."""
 
     @property
     def searched_text(self) -> str:

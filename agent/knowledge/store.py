@@ -63,7 +63,7 @@ class KnowledgeStore:
         revision = uuid.uuid4().hex
         for start in range(0, len(content), _PAGE_CHUNKS):
             page = enumerate(content[start : start + _PAGE_CHUNKS], start)
-            rows = [(revision, at, *msgspec.structs.astuple(chunk)) for at, chunk in page]
+            rows = [(revision, at, *msgspec.structs.astuple(chunk)[:4]) for at, chunk in page]
             async with self._database.transaction() as connection:
                 await Bulk(connection).insert(chunks, rows)
         await self._flip(bot_id, key, (bot_id, key, location, digest, revision, len(content)))
