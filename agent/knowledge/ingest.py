@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from agent.knowledge.readers import UnreadableFile, is_readable, read_file
+from agent.knowledge.reading.reader import FileReader, UnreadableFile, is_readable
 from agent.knowledge.store import KnowledgeStore
 
 FAILED = "failed"
@@ -24,17 +24,25 @@ class Report(Struct, omit_defaults=True):
 
 
 async def ingest(store: KnowledgeStore, bot_id: str, source: str) -> AsyncIterator[Report]:
+    async with FileReader() as reader:
+        async for report in _ingest(store, reader, bot_id, source):
+            yield report
+
+
+async def _ingest(
+    store: KnowledgeStore, reader: FileReader, bot_id: str, source: str
+) -> AsyncIterator[Report]:
     if source.startswith(("http://", "https://")):
         yield Report(source, FAILED, reason="web addresses cannot be read; save it as a file")
         return
     root = Path(source)
     if not await asyncio.to_thread(root.is_dir):
-        yield await _ingest_file(store, bot_id, root, root.name)
+        yield await _ingest_file(store, reader, bot_id, root, root.name)
         return
     paths = await asyncio.to_thread(sorted, _walk(root))
     for path in paths:
         if is_readable(path):
-            yield await _ingest_file(store, bot_id, path, path.relative_to(root).as_posix())
+            yield await _ingest_file(store, reader, bot_id, path, path.relative_to(root).as_posix())
         else:
             yield Report(_printable(path), SKIPPED, reason="this kind of file is not read")
     if not any(map(is_readable, paths)):
@@ -44,15 +52,17 @@ async def ingest(store: KnowledgeStore, bot_id: str, source: str) -> AsyncIterat
 async def ingest_manual(store: KnowledgeStore, bot_id: str, folder: Path) -> None:
     """Keep a bot's knowledge equal to the manual that this release ships, wherever it lies."""
     paths = await asyncio.to_thread(sorted, filter(is_readable, _walk(folder)))
-    for path in paths:
-        content = await asyncio.to_thread(read_file, path, path.name)
-        await store.put(bot_id, _MANUAL + path.name, content)
+    async with FileReader() as reader:
+        for path in paths:
+            await store.put(bot_id, _MANUAL + path.name, await reader.read(path, path.name))
     await store.prune(bot_id, _MANUAL, keep={_MANUAL + path.name for path in paths})
 
 
-async def _ingest_file(store: KnowledgeStore, bot_id: str, path: Path, name: str) -> Report:
+async def _ingest_file(
+    store: KnowledgeStore, reader: FileReader, bot_id: str, path: Path, name: str
+) -> Report:
     try:
-        content = await asyncio.to_thread(read_file, path, _printable(name))
+        content = await reader.read(path, _printable(name))
     except UnreadableFile as error:
         return Report(_printable(path), FAILED, reason=str(error))
     change = await store.put(bot_id, _printable(await asyncio.to_thread(path.resolve)), content)

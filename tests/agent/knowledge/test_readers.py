@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.knowledge.chunks import MAX_CHUNK_BYTES, Chunk, chunk_passage
-from agent.knowledge.readers import UnreadableFile, read_file
+from agent.knowledge.reading.formats import read_file
+from agent.knowledge.reading.limits import UnreadableFile
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ import msgspec
 from markdown_it import MarkdownIt
 
 from agent.knowledge.chunks import Chunk, chunk_passage
+from agent.knowledge.reading.limits import MAX_FILE_BYTES, UnreadableFile
 from agent.knowledge.sentences import MAX_PIECE_BYTES
 
-MAX_FILE_BYTES = 100 * 2**20
 _MAX_TITLE_LENGTH = 300
 # Naming the candidates keeps a short Chinese file from being taken for Korean or Cyrillic.
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5 cp1252"
@@ -24,10 +24,6 @@ _FRONT_MATTER_TITLE = re.compile(r"^title:(.*)", re.MULTILINE)
 _Line: TypeAlias = Annotated[str, msgspec.Meta(max_length=2000)]
 
 
-class UnreadableFile(Exception):
-    """Its message says why, without the file's name."""
-
-
 class _Record(msgspec.Struct):
     id: _Line | int | None = None
     title: _Line | None = None
@@ -37,19 +33,19 @@ class _Record(msgspec.Struct):
     answer: Annotated[str, msgspec.Meta(max_length=20_000)] | int | float | None = None
 
 
-def is_readable(path: Path) -> bool:
-    return path.suffix.lower() in _READERS
+def is_readable(path: PurePath | str) -> bool:
+    return PurePath(path).suffix.lower() in _READERS
 
 
-def read_file(path: Path, name: str) -> list[Chunk]:
+def read_file(path: Path, name: str, data: bytes = b"") -> list[Chunk]:
     """`name` identifies the file in results. Raises UnreadableFile."""
     try:
-        size = path.stat().st_size
-        if not is_readable(path) or not path.is_file():
+        size = len(data) or path.stat().st_size
+        if not is_readable(path) or not (data or path.is_file()):
             raise UnreadableFile(f"only these kinds of file can be read: {', '.join(_READERS)}")
         if size > MAX_FILE_BYTES:
             raise UnreadableFile(f"it is over the limit of {MAX_FILE_BYTES >> 20} MB")
-        data = path.read_bytes()
+        data = data or path.read_bytes()
         found = chardet.detect(data, max_bytes=size + 1, include_encodings=_ENCODINGS.split())
         text = data.decode(found["encoding"] or "utf-8")
     except OSError as error:
