@@ -1,6 +1,7 @@
 """Real servers for the tests. Shared ones start once; each test makes its own users."""
 
 import itertools
+import os
 from pathlib import Path
 
 import pytest
@@ -8,15 +9,25 @@ from hypothesis import settings
 
 from storage.database import Database
 from storage.schema import migrate
+from tests.support import processes
 from tests.support.clients import TcpClient, WsClient
 from tests.support.model_server import ModelServer
 from tests.support.mysql import MysqlServer, find_mysqld
-from tests.support.server import Server
+from tests.support.server import Server, clean_environment
 
 SHOP = Path(__file__).parent / "support" / "shop"
 
+# An encoder takes seconds to load, so a test that needs one names it in its server's settings.
+os.environ["FEIDA_ENCODER"] = "off"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _forking():
+    with processes.forking(clean_environment({})):
+        yield
 
 
 def _serving(server):

@@ -52,7 +52,9 @@ def test_each_file_is_ingested_or_fails_alone(new_server, tmp_path):
     (folder / "good.md").write_text("# Good\n\nText.")
     (folder / "bad.jsonl").write_text("{")
     (folder / "logo.png").write_bytes(b"")
-    done = new_server().run("ingest", folder, tmp_path / "gone.md", SHOP / "faq.jsonl", "--json")
+    done = new_server(cold=True).run(
+        "ingest", folder, tmp_path / "gone.md", SHOP / "faq.jsonl", "--json"
+    )
     assert done.returncode == 1
     assert [(r["source"].rsplit("/")[-1], r["status"]) for r in json.loads(done.stdout)] == [
         ("bad.jsonl", "failed"),
@@ -68,7 +70,7 @@ def test_an_unknown_bot_lists_the_known_ones(new_server):
 
 
 def test_the_first_start_makes_a_private_key_and_prints_the_address(new_server):
-    server = new_server({"FEIDA_API_KEY": ""}).start()
+    server = new_server({"FEIDA_API_KEY": ""}, cold=True).start()
     key_file = server.data / "api-key"
     key = key_file.read_text().strip()
     assert server.request("/api/search", {"query": "x"}, key)[0] == 200

@@ -1,19 +1,17 @@
 """`feida chat --url`."""
 
 import json
-import subprocess
 
+from tests.support import processes
 from tests.support.server import FEIDA, clean_environment, free_port
 
 
 def chat(folder, url, lines, *flags, **settings):
-    return subprocess.run(
+    return processes.run(
         [*FEIDA, "chat", "--url", url, *flags],
         env=clean_environment(settings),
         cwd=folder,
-        input=lines,
-        capture_output=True,
-        text=True,
+        stdin=lines,
     )
 
 

@@ -29,6 +29,7 @@ async def test_a_crash_loses_nothing_and_doubles_nothing(new_server, new_databas
     acknowledged = [result for result in results if isinstance(result, int)]
 
     model.reset()
+    server.cold = True  # The turn is then resumed while the libraries are still loading.
     server.start()
     reader = await connect(TcpClient, server, bob)
     await reader.receives(len(acknowledged))

@@ -6,7 +6,6 @@ import secrets
 import signal
 import socket
 import subprocess
-import sys
 import time
 import urllib.error
 import urllib.request
@@ -15,8 +14,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tests.support import processes
+
 API_KEY = "test-operator-key"
-FEIDA = (sys.executable, "-m", "feida")
+FEIDA = processes.FEIDA
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -29,6 +30,8 @@ def clean_environment(settings: Mapping[str, str]) -> dict[str, str]:
     """Without the developer's own keys, so that no test can reach a real model or database."""
     ours = ("FEIDA_", "ANTHROPIC_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    if "FEIDA_ENCODER" in os.environ:  # Off in the tests, and the user's choice in benchmarks.
+        kept["FEIDA_ENCODER"] = os.environ["FEIDA_ENCODER"]
     kept.pop("PYTHONDONTWRITEBYTECODE", None)  # Or every start would compile Feida again.
     return {**kept, "NO_PROXY": "127.0.0.1", **settings}
 
@@ -46,11 +49,14 @@ class Server:
         folder: Path,
         settings: Mapping[str, str] | None = None,
         command: Sequence[str] = FEIDA,
+        cold: bool = False,
     ) -> None:
+        """`cold` starts a new interpreter each time, for tests of start-up, imports or memory."""
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.data = folder / "data"
         self.command = command
+        self.cold = cold
         self.settings = {"FEIDA_API_KEY": API_KEY, **(settings or {})}
         self.port, self.tcp_port = free_port(), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -63,10 +69,11 @@ class Server:
     def launch(self) -> subprocess.Popen[bytes]:
         ports = ["--port", str(self.port), "--tcp-port", str(self.tcp_port)]
         with (self.folder / "server.log").open("ab") as log:
-            self.process = subprocess.Popen(
+            self.process = processes.start(
                 [*self.command, "serve", "--data", str(self.data), *ports],
                 env=clean_environment(self.settings),
                 cwd=self.folder,
+                cold=self.cold,
                 stdout=log,
                 stderr=log,
             )
@@ -81,7 +88,7 @@ class Server:
                     return self
             except OSError:
                 pass
-            time.sleep(0.05)
+            time.sleep(0.02)
         self.kill()
         raise RuntimeError(f"the server did not start:\n{self.log}")
 
@@ -100,14 +107,12 @@ class Server:
 
     def run(self, *arguments: object, stdin: str = "") -> subprocess.CompletedProcess[str]:
         """Run a `feida` command on this server's data and settings."""
-        return subprocess.run(
+        return processes.run(
             [*self.command, *map(str, arguments), "--data", str(self.data)],
             env=clean_environment(self.settings),
             cwd=self.folder,
-            input=stdin,
-            capture_output=True,
-            text=True,
-            timeout=100,
+            cold=self.cold,
+            stdin=stdin,
         )
 
     def ingest(self, *sources: Path, bot: str = "assistant") -> None:

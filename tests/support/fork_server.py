@@ -1,0 +1,91 @@
+"""Imports Feida's libraries once, then forks a real `python -m feida` process for each request.
+
+Run by `tests.support.processes`. Feida's own modules are imported afresh by each process.
+"""
+
+import gc
+import importlib
+import json
+import os
+import runpy
+import signal
+import socket
+import sys
+
+# Only for speed: a library that is not listed is imported when Feida asks for it.
+LIBRARIES = (
+    "aiohttp.web",
+    "aiomysql",
+    "aiosmtplib",
+    "aiosqlite",
+    "alembic.command",
+    "alembic.config",
+    "anthropic",
+    "argon2",
+    "chardet",
+    "cryptography.hazmat.primitives.ciphers",
+    "filelock.asyncio",
+    "filetype",
+    "google.protobuf.internal.builder",
+    "langchain_core.tracers.context",
+    "langgraph.graph",
+    "markdown_it",
+    "msgspec",
+    "pydantic.networks",
+    "pydantic_settings",
+    "rich.cells",
+    "sqlalchemy.dialects.mysql",
+    "sqlalchemy.dialects.sqlite",
+    "sqlalchemy.ext.asyncio",
+    "tantivy",
+    "typer",
+    "uvloop",
+    "websockets.asyncio.client",
+)
+
+
+def serve(requests: socket.socket) -> None:
+    """Returns only in a forked process, set up to be the command that was asked for."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while descriptors := socket.recv_fds(requests, 1, 4)[1]:
+        if os.fork() == 0:
+            requests.close()
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            _fork_and_report(*descriptors)
+            return
+        for descriptor in descriptors:
+            os.close(descriptor)
+    os._exit(0)
+
+
+def _fork_and_report(channel: int, *stdio: int) -> None:
+    """Only a parent learns an exit code, so this process stays behind to pass it on."""
+    with socket.socket(fileno=channel) as asker, asker.makefile("rb") as request:
+        arguments, environment, folder = json.load(request)
+        if pid := os.fork():
+            try:
+                signal.signal(signal.SIGINT, signal.SIG_IGN)
+                for descriptor in stdio:
+                    os.close(descriptor)
+                asker.send(b"%11d" % pid)
+                asker.send(b"%11d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+            finally:
+                os._exit(0)
+    for number, descriptor in enumerate(stdio):
+        os.dup2(descriptor, number)
+        os.close(descriptor)
+    os.environ.clear()
+    os.environ.update(environment)
+    os.chdir(folder)
+    sys.path.insert(0, os.getcwd())
+    sys.argv[1:] = arguments
+
+
+if __name__ == "__main__":
+    gc.disable()
+    for library in LIBRARIES:
+        importlib.import_module(library)
+    gc.freeze()  # Or each process would copy all the memory that its collector walks.
+    gc.enable()
+    serve(socket.socket(fileno=int(sys.argv[1])))
+    runpy.run_module("feida", run_name="__main__", alter_sys=True)
