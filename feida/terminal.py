@@ -4,12 +4,14 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
 
 import msgspec
 import uvloop
 
 from agent.bots import Bot
-from agent.knowledge.ingest import FAILED, Report, ingest
+from agent.knowledge.ingest import FAILED, Ingester, Report
+from agent.knowledge.reading.reader import FileReader
 from agent.service import MEMORY_ROUNDS, Agent
 from feida.console import note, show, show_json
 from feida.settings import Settings
@@ -24,10 +26,10 @@ async def ingest_sources(
 ) -> bool:
     """Whether every source went in."""
     reports: list[Report] = []
-    async with open_core(settings) as core:
+    async with open_core(settings) as core, FileReader() as reader:
         bot = core.agent.bot(bot_id)
         for source in sources:
-            async for report in ingest(core.knowledge, bot.id, source):
+            async for report in Ingester(core.knowledge, reader, bot.id).ingest(Path(source)):
                 reports.append(report)
                 if not as_json:
                     _show_report(report)

@@ -225,23 +225,3 @@ api_rounds = _table(
 )
 
 bots = _table("bots", _key("id", _Id), _required("knowledge_version", BigInteger))
-
-sources = _table(
-    "sources",
-    _key("bot_id", _Id),
-    _key("location_digest", _Digest),
-    _required("location", Text),
-    _required("content_digest", _Digest),
-    _required("revision", String(32)),  # Which rows of `chunks` are live.
-    _required("chunk_count", Integer),
-)
-
-chunks = _table(
-    "chunks",
-    _key("revision", String(32)),
-    _key("position", Integer),
-    _required("document_id", Text),
-    _required("title", Text),
-    _required("text", _LongText),
-    _required("phrasings", _LongText),  # An FAQ entry's questions, one a line.
-)

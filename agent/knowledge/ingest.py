@@ -1,81 +1,148 @@
 """Loads files and folders into a bot's knowledge. Each file succeeds or fails alone."""
 
 import asyncio
+import logging
 import os
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
+from agent.knowledge.chunk_rows import PAGE_ROWS, pages
+from agent.knowledge.files import File, fingerprint, list_folder, printable
 from agent.knowledge.reading.reader import FileReader, UnreadableFile, is_readable
-from agent.knowledge.store import KnowledgeStore
+from agent.knowledge.replacing import UNCHANGED, Changes, EditView, ItemChange
+from agent.knowledge.store import Content, KnowledgeStore, Source
+from protocol.errors import Refused
+
+log = logging.getLogger(__name__)
 
 FAILED = "failed"
 SKIPPED = "skipped"
 _MANUAL = "manual:"
+_FILES_A_COMMIT = 100
 
 
 class Report(Struct, omit_defaults=True):
+    """What became of one source. Its middle fields are those of `Changes`."""
+
     source: str
     status: str
     documents: int = 0
     chunks: int = 0
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+    items: list[ItemChange] = []
+    conflicts: list[EditView] = []
     reason: str = ""
 
+    @classmethod
+    def of(cls, source: str, changes: Changes) -> "Report":
+        return cls(source, *astuple(changes))
 
-async def ingest(store: KnowledgeStore, bot_id: str, source: str) -> AsyncIterator[Report]:
-    async with FileReader() as reader:
-        async for report in _ingest(store, reader, bot_id, source):
+
+@dataclass
+class Ingester:
+    store: KnowledgeStore
+    reader: FileReader
+    bot_id: str
+    on_progress: Callable[[str, int, int], None] = lambda *_: None
+    """Told the file in hand, how many are done, and how many there are."""
+
+    async def ingest(self, root: Path) -> AsyncIterator[Report]:
+        """A file, or a folder, whose deleted files are then removed."""
+        known = {source.location: source for source in await self.store.sources(self.bot_id)}
+        if not await asyncio.to_thread(os.path.isdir, root):
+            async for report in self._load([await asyncio.to_thread(File.at, root)], known):
+                yield report
+            return
+        folder = await asyncio.to_thread(list_folder, root)
+        for error in folder.errors:
+            yield Report(printable(error.filename), FAILED, reason=error.strerror or str(error))
+        async for report in self._load(folder.files, known, skip_unknown=True):
             yield report
+        if not any(is_readable(file.path) for file in folder.files):
+            # An empty folder is more often a disk that is not mounted than a wish to forget it all.
+            if not folder.errors:
+                reason = "it holds no files that can be read, so nothing was changed"
+                yield Report(printable(root), FAILED, reason=reason)
+            return
+        gone = await asyncio.to_thread(folder.deleted, known)
+        for location, changes in zip(gone, await self.store.retire(self.bot_id, gone), strict=True):
+            yield Report.of(location, changes)
 
+    async def _load(
+        self, files: Sequence[File], known: dict[str, Source], *, skip_unknown: bool = False
+    ) -> AsyncIterator[Report]:
+        """Small files share a commit, which costs more than reading them does."""
+        conflicts = await self.store.conflicts(self.bot_id) if known else {}
+        done = 0
+        for page in pages(files, _FILES_A_COMMIT):
+            waiting: list[tuple[File, Content | Report]] = []
+            chunk_count = 0
+            for file, mark in zip(page, await asyncio.to_thread(_fingerprints, page), strict=True):
+                self.on_progress(file.shown, done, len(files))
+                done += 1
+                old = known.get(file.location)
+                outcome: Content | Report
+                if skip_unknown and not is_readable(file.path):
+                    outcome = Report(file.shown, SKIPPED, reason="this kind of file is not read")
+                elif old and mark and old.fingerprint == mark:
+                    outcome = Report(file.shown, UNCHANGED, old.documents, old.chunks)
+                    outcome.conflicts = conflicts.get(file.location, [])
+                else:
+                    outcome = await self._read(file, mark)
+                waiting.append((file, outcome))
+                chunk_count += len(outcome.chunks) if isinstance(outcome, Content) else 0
+                if chunk_count >= PAGE_ROWS or file is page[-1]:
+                    for report in await self._commit(waiting):
+                        yield report
+                    waiting, chunk_count = [], 0
 
-async def _ingest(
-    store: KnowledgeStore, reader: FileReader, bot_id: str, source: str
-) -> AsyncIterator[Report]:
-    if source.startswith(("http://", "https://")):
-        yield Report(source, FAILED, reason="web addresses cannot be read; save it as a file")
-        return
-    root = Path(source)
-    if not await asyncio.to_thread(root.is_dir):
-        yield await _ingest_file(store, reader, bot_id, root, root.name)
-        return
-    paths = await asyncio.to_thread(sorted, _walk(root))
-    for path in paths:
-        if is_readable(path):
-            yield await _ingest_file(store, reader, bot_id, path, path.relative_to(root).as_posix())
-        else:
-            yield Report(_printable(path), SKIPPED, reason="this kind of file is not read")
-    if not any(map(is_readable, paths)):
-        yield Report(source, FAILED, reason="it holds no Markdown, text or JSON Lines files")
+    async def _read(self, file: File, mark: str) -> Content | Report:
+        try:
+            return Content(file.location, await self.reader.read(file.path, file.name), mark)
+        except UnreadableFile as error:
+            return Report(file.shown, FAILED, reason=str(error))
+
+    async def _commit(self, waiting: list[tuple[File, Content | Report]]) -> list[Report]:
+        read = [(file, outcome) for file, outcome in waiting if isinstance(outcome, Content)]
+        marks = await asyncio.to_thread(_fingerprints, [file for file, _ in read])
+        for (_, content), mark in zip(read, marks, strict=True):
+            if mark != content.fingerprint:  # It was saved again while it was being read.
+                content.fingerprint = ""
+        try:
+            changes = iter(await self.store.put_many(self.bot_id, [each for _, each in read]))
+        except Refused as error:
+            if len(waiting) == 1:
+                return [Report(waiting[0][0].shown, FAILED, reason=str(error))]
+            return [report for one in waiting for report in await self._commit([one])]
+        return [
+            outcome if isinstance(outcome, Report) else Report.of(file.shown, next(changes))
+            for file, outcome in waiting
+        ]
+
+    async def mirror(self, files: Sequence[File], prefix: str) -> list[Report]:
+        """Make `files` the only sources whose location starts with `prefix`."""
+        known = {source.location: source for source in await self.store.sources(self.bot_id)}
+        reports = [report async for report in self._load(files, known)]
+        gone = known.keys() - {file.location for file in files}
+        await self.store.retire(self.bot_id, [old for old in gone if old.startswith(prefix)])
+        return reports
 
 
 async def ingest_manual(store: KnowledgeStore, bot_id: str, folder: Path) -> None:
     """Keep a bot's knowledge equal to the manual that this release ships, wherever it lies."""
-    paths = await asyncio.to_thread(sorted, filter(is_readable, _walk(folder)))
+    found = (await asyncio.to_thread(list_folder, folder)).files
+    files = [File(f.path, f.name, _MANUAL + f.name) for f in found if is_readable(f.path)]
     async with FileReader() as reader:
-        for path in paths:
-            await store.put(bot_id, _MANUAL + path.name, await reader.read(path, path.name))
-    await store.prune(bot_id, _MANUAL, keep={_MANUAL + path.name for path in paths})
+        for report in await Ingester(store, reader, bot_id).mirror(files, _MANUAL):
+            if report.status == FAILED:
+                log.warning("The manual's %s was not read: %s", report.source, report.reason)
 
 
-async def _ingest_file(
-    store: KnowledgeStore, reader: FileReader, bot_id: str, path: Path, name: str
-) -> Report:
-    try:
-        content = await reader.read(path, _printable(name))
-    except UnreadableFile as error:
-        return Report(_printable(path), FAILED, reason=str(error))
-    change = await store.put(bot_id, _printable(await asyncio.to_thread(path.resolve)), content)
-    documents = len({chunk.document_id for chunk in content})
-    return Report(_printable(path), change.value, documents, len(content))
-
-
-def _walk(root: Path) -> Iterator[Path]:
-    for folder, subfolders, files in os.walk(root):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        yield from (Path(folder, name) for name in files if not name.startswith("."))
-
-
-def _printable(path: Path | str) -> str:
-    # Archives made on Chinese Windows unpack to names that are not UTF-8.
-    return os.fsencode(path).decode(errors="backslashreplace")
+def _fingerprints(files: Sequence[File]) -> list[str]:
+    return [fingerprint(file) if is_readable(file.path) else "" for file in files]

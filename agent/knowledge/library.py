@@ -7,6 +7,8 @@ from time import monotonic
 
 from filelock import AsyncFileLock
 
+from agent.knowledge.chunk_rows import pages
+from agent.knowledge.keys import digest
 from agent.knowledge.keyword_index import FORMAT, KeywordIndex, Snapshot
 from agent.knowledge.search import Hit, search
 from agent.knowledge.store import KnowledgeStore
@@ -88,15 +90,16 @@ class Library:
         index = await asyncio.to_thread(KeywordIndex, self._folder)
         try:
             held = await asyncio.to_thread(lambda: index.snapshot().revisions())
-            wanted = await self._store.revisions(self._bot_id)
+            manifests = await self._store.manifests(self._bot_id, -1)
+            wanted = {f"{digest(each.ids.tobytes()):x}": each.ids for each in manifests}
             await asyncio.to_thread(index.remove, [name for name in held if name not in wanted])
             for revision in wanted.keys() - held.keys():
-                missing = wanted[revision]
-                async for page in self._store.read(revision, missing):
+                for ids in pages(wanted[revision]):
+                    found = await self._store.read(ids)
+                    if len(found) < len(ids) and await self._store.version(self._bot_id) != version:
+                        return None
+                    page = [found[chunk_id] for chunk_id in ids if chunk_id in found]
                     await asyncio.to_thread(index.add, revision, page)
-                    missing -= len(page)
-                if missing and await self._store.version(self._bot_id) != version:
-                    return None
             await asyncio.to_thread(index.commit)
         finally:
             await asyncio.to_thread(index.close)

@@ -1,104 +1,218 @@
-"""Knowledge as SQL holds it.
+"""Knowledge as SQL holds it: each source has a manifest, the ordered ids of its live chunks.
 
-A source's chunks are written under a new revision, in short transactions. One last transaction
-points the source at them, so readers see the old version or the new and a failure keeps the old.
+A chunk's content never changes and its id is never reused, so an index follows the store by
+comparing ids.
 """
 
-import hashlib
-import uuid
-from collections.abc import AsyncIterator, Collection, Sequence
-from enum import StrEnum
+import asyncio
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+from itertools import groupby
+from typing import TypeVar
 
-import msgspec
-from sqlalchemy import delete, select, update
+from msgspec import Struct
+from msgspec.structs import astuple
+from sqlalchemy import delete, select
 
+from agent.knowledge import keys, replacing
+from agent.knowledge.chunk_rows import PAGE_CHARACTERS, ChunkRows, characters, pages, rows_among
 from agent.knowledge.chunks import Chunk
-from storage.bulk import Bulk
+from agent.knowledge.drafts import Attempt, Draft, change, check_chunk_count
+from agent.knowledge.replacing import ADDED, CHANGED, REMOVED, REPLACED, UNCHANGED
+from agent.knowledge.replacing import Changes as Changes
+from protocol.errors import Refused, Status
 from storage.database import Database
-from storage.tables import bots, chunks, sources
+from storage.knowledge_tables import chunks, edits, examples, sources
+from storage.tables import bots
 
-_PAGE_CHUNKS = 250
+MAX_LOCATION_LENGTH = 4096
+_T = TypeVar("_T")
 
 
-class Change(StrEnum):
-    ADDED = "added"
-    REPLACED = "replaced"
-    UNCHANGED = "unchanged"
+class Manifest(Struct):
+    source: str
+    version: int
+    ids: "array[int]"
+
+
+class Source(Struct):
+    location: str
+    documents: int
+    chunks: int
+    updated_at: int
+    fingerprint: str
+
+
+class Content(Struct):
+    location: str
+    chunks: Sequence[Chunk]
+    fingerprint: str = ""
+    """Kept for the caller, who can tell by it that a file need not be read again."""
 
 
 class KnowledgeStore:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
+        self._rows = ChunkRows(database)
+        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def version(self, bot_id: str) -> int:
         query = select(bots.c.knowledge_version).where(bots.c.id == bot_id)
-        return int(await self._database.value(query))
+        return int(await self.database.value(query))
 
-    async def revisions(self, bot_id: str) -> dict[str, int]:
-        """The live revisions, each with its number of chunks."""
-        query = select(sources.c.revision, sources.c.chunk_count).where(sources.c.bot_id == bot_id)
-        return {row.revision: row.chunk_count for row in await self._database.rows(query)}
-
-    async def read(self, revision: str, count: int) -> AsyncIterator[list[Chunk]]:
-        """In pages. Yields fewer than `count` chunks if the revision is replaced meanwhile."""
-        for start in range(0, count, _PAGE_CHUNKS):
-            rows = await self._database.rows(
-                select(chunks.c.document_id, chunks.c.title, chunks.c.text, chunks.c.phrasings)
-                .where(chunks.c.revision == revision)
-                .where(chunks.c.position.between(start, start + _PAGE_CHUNKS - 1))
-                .order_by(chunks.c.position)
-            )
-            yield [Chunk(*row) for row in rows]
-
-    async def put(self, bot_id: str, location: str, content: Sequence[Chunk]) -> Change:
-        """Make `content` all that the bot knows from `location`."""
-        key, digest = _digest(location), _digest(content)
-        stored_digest = await self._database.value(
-            select(sources.c.content_digest).where(
-                sources.c.bot_id == bot_id, sources.c.location_digest == key
-            )
+    async def manifests(self, bot_id: str, since: int) -> list[Manifest]:
+        """Of the sources changed after that version, as of one moment. A removed one has no ids."""
+        query = select(sources.c.id, sources.c.version, sources.c.manifest).where(
+            sources.c.bot_id == bot_id, sources.c.version > since
         )
-        if stored_digest == digest:
-            return Change.UNCHANGED
-        revision = uuid.uuid4().hex
-        for start in range(0, len(content), _PAGE_CHUNKS):
-            page = enumerate(content[start : start + _PAGE_CHUNKS], start)
-            rows = [(revision, at, *msgspec.structs.astuple(chunk)[:4]) for at, chunk in page]
-            async with self._database.transaction() as connection:
-                await Bulk(connection).insert(chunks, rows)
-        await self._flip(bot_id, key, (bot_id, key, location, digest, revision, len(content)))
-        return Change.ADDED if stored_digest is None else Change.REPLACED
+        rows = await self.database.rows(query)
+        return [Manifest(key, version, keys.unpack_ids(ids)) for key, version, ids in rows]
 
-    async def prune(self, bot_id: str, prefix: str, keep: Collection[str]) -> None:
-        """Remove the sources whose location starts with `prefix`, except those in `keep`."""
-        for row in await self._database.rows(select(sources).where(sources.c.bot_id == bot_id)):
-            if row.location.startswith(prefix) and row.location not in keep:
-                await self._flip(bot_id, row.location_digest, None)
+    async def read(self, ids: Sequence[int]) -> dict[int, Chunk]:
+        """Chunks that have been erased are absent, and then the version has risen."""
+        return await self._rows.read(ids)
 
-    async def _flip(self, bot_id: str, key: str, source: tuple[object, ...] | None) -> None:
-        is_this = (sources.c.bot_id == bot_id) & (sources.c.location_digest == key)
-        async with self._database.transaction() as connection:
-            # First, because the bot's row is the lock that orders concurrent imports.
-            await connection.execute(
-                update(bots)
-                .where(bots.c.id == bot_id)
-                .values(knowledge_version=bots.c.knowledge_version + 1)
-            )
-            old = (await connection.execute(select(sources).where(is_this))).first()
-            if old:
-                await connection.execute(delete(sources).where(is_this))
-            if source:
-                await Bulk(connection).insert(sources, [source])
-        if old:
-            await self._erase(old.revision, old.chunk_count)
+    async def sources(self, bot_id: str) -> list[Source]:
+        shown = sources.c["location", "document_count", "chunk_count", "updated_at", "fingerprint"]
+        query = select(*shown).where(sources.c.bot_id == bot_id, sources.c.location != "")
+        return [Source(*row) for row in sorted(map(tuple, await self.database.rows(query)))]
 
-    async def _erase(self, revision: str, count: int) -> None:
-        for end in range(_PAGE_CHUNKS, count + _PAGE_CHUNKS, _PAGE_CHUNKS):
-            async with self._database.transaction() as connection:
-                await connection.execute(
-                    delete(chunks).where(chunks.c.revision == revision, chunks.c.position < end)
-                )
+    async def edits(self, bot_id: str, *, only_conflicts: bool = False) -> list[replacing.EditView]:
+        query = (
+            select(sources.c.location, edits.c.body)
+            .join_from(edits, sources, sources.c.id == edits.c.source)
+            .where(sources.c.bot_id == bot_id)
+        )
+        rows = await self.database.rows(
+            query.where(edits.c.is_conflict) if only_conflicts else query
+        )
+        found = [(location, replacing.decode_edit(body)) for location, body in rows]
+        found.sort(key=lambda each: (each[0], each[1].document_id, each[1].position))
+        return [replacing.EditView.of(edit, location) for location, edit in found]
+
+    async def conflicts(self, bot_id: str) -> dict[str, list[replacing.EditView]]:
+        """By source."""
+        found = groupby(await self.edits(bot_id, only_conflicts=True), lambda edit: edit.source)
+        return {location: list(own) for location, own in found}
+
+    async def put(
+        self, bot_id: str, location: str, content: Sequence[Chunk], fingerprint: str = ""
+    ) -> Changes:
+        """Make `content`, under the operator's edits, all that the bot knows from `location`."""
+        return (await self.put_many(bot_id, [Content(location, content, fingerprint)]))[0]
+
+    async def put_many(self, bot_id: str, contents: Sequence[Content]) -> list[Changes]:
+        """In one commit, so for a few hundred sources at most, each named once."""
+        digests = await asyncio.to_thread(lambda: list(map(_checked_digest, contents)))
+
+        async def plan(attempt: Attempt) -> list[Changes]:
+            drafts = await attempt.open([keys.source_key(bot_id, c.location) for c in contents])
+            work = list(zip(drafts, contents, digests, strict=True))
+            stored = await self._stored([d for d, _, new in work if d.content_digest != new])
+            found = []
+            for draft, content, digest in work:
+                if draft.key in stored:
+                    changes = await self._replace(bot_id, draft, stored[draft.key], content)
+                else:
+                    changes = Changes(UNCHANGED, draft.documents, len(draft.before))
+                if (draft.fingerprint, draft.content_digest) != (content.fingerprint, digest):
+                    draft.fingerprint, draft.content_digest = content.fingerprint, digest
+                    draft.is_changed = True
+                found.append(changes)
+            return found
+
+        return await change(self.database, bot_id, plan)
+
+    async def retire(self, bot_id: str, locations: Sequence[str]) -> list[Changes]:
+        """For files or pages that are gone. What the operator reworded stays, as conflicts."""
+        found = []
+        for page in pages(locations, 100):
+            found += await self.put_many(bot_id, [Content(location, ()) for location in page])
+        return found
+
+    async def remove(self, bot_id: str, location: str) -> Changes:
+        """Erase a source, with its edits and learned matches."""
+        key = keys.source_key(bot_id, location)
+
+        async def plan(attempt: Attempt) -> Changes:
+            (draft,) = await attempt.open([key])
+            if not draft.location:
+                raise Refused(Status.NOT_FOUND, f"There is no source {location!r}.")
+            # There can be too many examples for one transaction.
+            learned = select(examples.c.id).where(examples.c.source == key)
+            for page in pages([row.id for row in await self.database.rows(learned)]):
+                async with self._rows.brief_transaction() as connection:
+                    await connection.execute(delete(examples).where(examples.c.id.in_(page)))
+            await self._erase_all(draft)
+            return Changes(REMOVED, removed=len(draft.before))
+
+        return await change(self.database, bot_id, plan)
+
+    async def amend(self, bot_id: str, plan: Callable[[Attempt], Awaitable[_T]]) -> _T:
+        """Make a small change. Those of one process queue here, which is cheaper than racing."""
+        async with self._turns[bot_id]:
+            return await change(self.database, bot_id, plan)
+
+    async def sweep(self) -> None:
+        await self._rows.sweep()
+
+    async def _erase_all(self, draft: Draft) -> None:
+        draft.location, draft.fingerprint, draft.content_digest = "", "", 0
+        draft.slots, draft.documents, draft.inserts, draft.is_changed = [], 0, [], True
+        for table in (edits, examples):
+            rows = await self.database.rows(select(table.c.id).where(table.c.source == draft.key))
+            draft.deletes += [(table, row.id) for row in rows]
+
+    async def _stored(self, drafts: Sequence[Draft]) -> dict[str, replacing.Stored]:
+        stored = {draft.key: replacing.Stored() for draft in drafts}
+        owners = await asyncio.to_thread(lambda: {i: d.key for d in drafts for i in d.before})
+        query = select(*chunks.c[replacing.LiveRow._fields])
+        for page in pages(list(owners)):
+            rows = {
+                row[0]: row for row in await rows_among(self.database, query, chunks.c.id, page)
+            }
+            for chunk_id in filter(rows.__contains__, page):
+                stored[owners[chunk_id]].rows.append(replacing.LiveRow(*rows[chunk_id]))
+        known = [draft.key for draft in drafts if draft.location]
+        for row in await rows_among(self.database, select(edits), edits.c.source, known):
+            stored[row.source].edits[row.document].append(replacing.decode_edit(row.body))
+        learned = select(*examples.c["source", "document", "query"]).order_by(examples.c.turn)
+        for key, document, text in await rows_among(
+            self.database, learned, examples.c.source, known
+        ):
+            stored[key].queries[document].append(text)
+        return stored
+
+    async def _replace(
+        self, bot_id: str, draft: Draft, stored: replacing.Stored, content: Content
+    ) -> Changes:
+        is_new, draft.location = not draft.location, content.location
+        differences, in_force = await asyncio.to_thread(
+            replacing.replace_content, bot_id, draft, stored, content.chunks
+        )
+        if not content.chunks and not draft.slots:
+            await self._erase_all(draft)
+        named = [] if is_new else differences[: replacing.MAX_NAMED_ITEMS]
+        removed = await self.read([what for _, what in named if isinstance(what, int)])
+        items = []
+        for kind, what in named:
+            if (chunk := what if isinstance(what, Chunk) else removed.get(what)) is None:
+                continue  # Another writer erased it, so this draft will not commit.
+            items.append(replacing.ItemChange(kind, chunk.document_id, chunk.title))
+        conflicts = [replacing.EditView.of(e, content.location) for e in in_force if e.conflict]
+        counts = Counter(kind for kind, _ in differences)
+        status = REMOVED if not content.chunks else ADDED if is_new else REPLACED
+        totals = (counts[ADDED], counts[CHANGED], counts[REMOVED])
+        return Changes(status, draft.documents, len(draft.slots), *totals, items, conflicts)
 
 
-def _digest(value: object) -> str:
-    return hashlib.sha256(msgspec.msgpack.encode(value)).hexdigest()
+def _checked_digest(content: Content) -> int:
+    if not 0 < len(content.location) <= MAX_LOCATION_LENGTH:
+        reason = f"a source's name must have 1 to {MAX_LOCATION_LENGTH:,} characters"
+        raise Refused(Status.INVALID_PARAMETER, reason)
+    check_chunk_count(len(content.chunks))
+    if any(characters(astuple(chunk)) > PAGE_CHARACTERS for chunk in content.chunks):
+        reason = f"one of its entries has over {PAGE_CHARACTERS:,} characters"
+        raise Refused(Status.INVALID_PARAMETER, reason)
+    return keys.digest([keys.digest(page) for page in pages(content.chunks)])

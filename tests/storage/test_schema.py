@@ -4,6 +4,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+import storage.knowledge_tables
 import storage.media_tables  # noqa: F401  (Its tables join the metadata.)
 from storage.errors import OperatorError
 from storage.schema import migrate
@@ -28,7 +29,7 @@ async def test_the_migrations_make_exactly_the_tables_in_use(database):
 
 
 async def test_a_migration_that_was_cut_short_is_finished(database):
-    await run(database, "DELETE FROM alembic_version", "DROP TABLE chunks", "DROP TABLE turns")
+    await run(database, "DELETE FROM alembic_version", "DROP TABLE uploads", "DROP TABLE turns")
     assert await differences(database) != []
     await migrate(database)
     assert await differences(database) == []

@@ -8,9 +8,9 @@ from agent.bots import ASSISTANT, register
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.library import Library
 from agent.knowledge.quoting import quote
-from agent.knowledge.store import Change, KnowledgeStore
+from agent.knowledge.store import KnowledgeStore
 from messaging.users import Users
-from storage.tables import chunks
+from storage.knowledge_tables import chunks
 
 FILLER = "Our story began long ago in a small town by the sea, far from any city. " * 7
 DOCUMENTS = {
@@ -69,14 +69,14 @@ async def test_a_quote_is_the_sentence_the_steps_or_the_row_that_answers(library
 
 
 async def test_ingesting_again_replaces_a_source_and_leaves_the_others(store, library, database):
-    assert await store.put("assistant", "b", [Chunk("old", "", "zebra")]) is Change.ADDED
+    assert (await store.put("assistant", "b", [Chunk("old", "", "zebra")])).status == "added"
     assert await found(library, "zebra") == ["old"]
-    assert await store.put("assistant", "b", [Chunk("new", "", "zebra")]) is Change.REPLACED
-    assert await store.put("assistant", "b", [Chunk("new", "", "zebra")]) is Change.UNCHANGED
+    assert (await store.put("assistant", "b", [Chunk("new", "", "zebra")])).status == "replaced"
+    assert (await store.put("assistant", "b", [Chunk("new", "", "zebra")])).status == "unchanged"
     assert await found(library, "zebra 退货") == ["return", "new"]
     assert len(await database.rows(chunks.select())) == len(DOCUMENTS) + 1
 
-    await store.prune("assistant", "b", keep=())
+    await store.remove("assistant", "b")
     assert await found(library, "zebra 退货") == ["return"]
 
 

@@ -1,0 +1,101 @@
+"""Finds a folder's files, and tells whether one has changed or gone. Everything here blocks."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+_MAX_HASHED_BYTES = 2**28
+_READER_CODE = ("reading/**/*.py", "chunks.py", "sentences.py")
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    name: str
+    """Identifies it in results."""
+    location: str
+    """Identifies it as a source."""
+
+    @classmethod
+    def at(cls, path: Path, name: str = "") -> "File":
+        return cls(path, printable(name or path.name), location_of(path))
+
+    @property
+    def shown(self) -> str:
+        return printable(self.path)
+
+
+@dataclass(frozen=True)
+class Folder:
+    location: str
+    files: list[File]
+    errors: list[OSError]
+    """The folders that could not be listed."""
+
+    def deleted(self, locations: Iterable[str]) -> list[str]:
+        """Which of these sources were files in this folder, and are surely gone."""
+        inside = os.path.join(self.location, "")
+        present = {file.location for file in self.files}
+        unlisted = tuple(os.path.join(location_of(error.filename), "") for error in self.errors)
+        return [
+            location
+            for location in locations
+            if location.startswith(inside)
+            and location not in present
+            and not location.startswith(unlisted)
+            and _is_missing(location)  # A hidden file may have been ingested by name.
+        ]
+
+
+def list_folder(root: Path) -> Folder:
+    """Recursively, without hidden files or the lock files of open Office documents."""
+    errors: list[OSError] = []
+    paths: list[Path] = []
+    for folder, subfolders, names in os.walk(root, onerror=errors.append):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        paths += (Path(folder, name) for name in names if not name.startswith((".", "~$")))
+    files: dict[str, File] = {}
+    for path in sorted(paths, key=lambda path: (os.path.islink(path), path)):
+        file = File.at(path, path.relative_to(root).as_posix())
+        files.setdefault(file.location, file)  # A link and its target are one source.
+    return Folder(location_of(root), list(files.values()), errors)
+
+
+def location_of(path: Path | str) -> str:
+    return printable(os.path.realpath(path))
+
+
+def printable(path: Path | str) -> str:
+    # Archives made on Chinese Windows unpack to names that are not UTF-8.
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def fingerprint(file: File) -> str:
+    """Equal only if reading would give the same chunks. Empty if the reader must judge the file."""
+    try:
+        if not file.path.is_file() or file.path.stat().st_size > _MAX_HASHED_BYTES:
+            return ""
+        with file.path.open("rb") as stream:
+            start = _reader_version() + file.name.encode() + b"\0"
+            return hashlib.file_digest(stream, lambda: hashlib.sha256(start)).hexdigest()
+    except OSError:
+        return ""
+
+
+@cache
+def _reader_version() -> bytes:
+    """Taken from its code, so that no change to a reader can forget to raise it."""
+    here = Path(__file__).parent
+    paths = sorted(path for pattern in _READER_CODE for path in here.glob(pattern))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
+
+
+def _is_missing(location: str) -> bool:
+    try:
+        os.lstat(location)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
