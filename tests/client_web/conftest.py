@@ -1,6 +1,5 @@
 """Chromium against the real server, always over plain HTTP on a name that is not localhost."""
 
-import shutil
 from pathlib import Path
 
 import pytest
@@ -9,6 +8,7 @@ from playwright.async_api import async_playwright, expect
 
 from tests.client_web.chat_page import DESKTOP, HOST, ChatPage
 from tests.client_web.relay import Relay
+from tests.support.chromium import launch_chromium
 from tests.support.clients import WsClient
 from tests.support.server import Server
 
@@ -19,13 +19,9 @@ expect.set_options(timeout=15_000)
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        pytest.skip("needs chromium or chromium-browser on PATH")
     assert BUILT_PAGE.exists(), "build the web client first: npm ci && npm run build in client_web"
-    flags = [f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND", "--no-proxy-server"]
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=program, args=flags)
+        browser = await launch_chromium(playwright, f"MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND")
         yield browser
         await browser.close()
 

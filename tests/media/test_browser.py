@@ -2,13 +2,12 @@
 
 import io
 import os
-import shutil
 import wave
 
-import pytest
 from playwright.async_api import async_playwright
 
 from tests.media.site import PNG
+from tests.support.chromium import launch_chromium
 
 SCRIPT = "<script>console.log('ran')</script>"
 UPLOAD = """async ([url, bytes]) => {
@@ -29,15 +28,12 @@ def a_second_of_silence():
 
 
 async def test_another_origin_uploads_and_shows_files_but_none_runs(new_site):
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        pytest.skip("needs chromium or chromium-browser on PATH")
     site, elsewhere, said = await new_site(), await new_site(), []
-    flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+    rules = "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     async with async_playwright() as playwright:
         # In an ASCII locale, Chromium renames a download with a Chinese name.
         utf8 = {**os.environ, "LC_ALL": "C.UTF-8"}
-        browser = await playwright.chromium.launch(executable_path=program, args=flags, env=utf8)
+        browser = await launch_chromium(playwright, rules, env=utf8)
         page = await browser.new_page()
         page.on("console", lambda message: said.append(message.text))
         await page.goto(elsewhere.url)

@@ -1,0 +1,32 @@
+"""The system's Chromium, without the parts that cost more than the page under test."""
+
+import shutil
+
+import pytest
+
+_FEATURES_OFF = (
+    # Each new window would start renderers for its address bar, and a spare one.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"),
+    *("PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
+    # Chromium reads only the last list that it is given, so these repeat Playwright's.
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "AvoidCorsURLLoaderRestartOnRedirect"),
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "ThirdPartyStoragePartitioning"),
+    *("DestroyProfileOnBrowserClose", "PaintHolding", "SuppressFullscreenFromUnfocusedView"),
+    *("AimEnabled", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying"),
+    *("OptimizationHints", "PreconnectToSearch"),
+)
+
+
+async def launch_chromium(playwright, resolver_rules, **options):
+    """`resolver_rules` should leave it no name but the test's own."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        pytest.skip("needs chromium or chromium-browser on PATH")
+    flags = [
+        f"--host-resolver-rules={resolver_rules}",
+        "--no-proxy-server",
+        "--disable-gpu",
+        "--disable-software-rasterizer",
+        f"--disable-features={','.join(_FEATURES_OFF)}",
+    ]
+    return await playwright.chromium.launch(executable_path=program, args=flags, **options)
