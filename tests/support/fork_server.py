@@ -3,6 +3,7 @@
 Run by `tests.support.processes`. Feida's own modules are imported afresh by each process.
 """
 
+import atexit
 import gc
 import importlib
 import json
@@ -81,11 +82,31 @@ def _fork_and_report(channel: int, *stdio: int) -> None:
     sys.argv[1:] = arguments
 
 
+def run_feida(exit_codes: list[int]) -> None:
+    try:
+        runpy.run_module("feida", run_name="__main__", alter_sys=True)
+    except SystemExit as end:
+        exit_codes.append(end.code if isinstance(end.code, int) else int(end.code is not None))
+        raise
+    exit_codes.append(0)
+
+
+def leave(exit_codes: list[int]) -> None:
+    """Runs after threads and other exit handlers. Freeing the libraries would double the cost."""
+    if exit_codes:
+        gc.collect()  # So that what was left unclosed still complains.
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(exit_codes[0])
+
+
 if __name__ == "__main__":
+    exit_codes: list[int] = []
+    atexit.register(leave, exit_codes)
     gc.disable()
     for library in LIBRARIES:
         importlib.import_module(library)
     gc.freeze()  # Or each process would copy all the memory that its collector walks.
     gc.enable()
     serve(socket.socket(fileno=int(sys.argv[1])))
-    runpy.run_module("feida", run_name="__main__", alter_sys=True)
+    run_feida(exit_codes)
