@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 import uvloop
 
-from feida import import_cli, user_cli
-from feida.options import AsJson, BotId, Data, settings_from
+from feida import import_cli, knowledge_cli, user_cli
+from feida.options import DEFAULT_BOT, AsJson, BotId, Data, settings_from
 from protocol.errors import Refused
 from storage.errors import OperatorError
 
@@ -20,10 +20,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(knowledge_cli.ingest)
+app.add_typer(knowledge_cli.app, name="knowledge")
 app.add_typer(user_cli.app, name="user")
 app.command("import")(import_cli.load)
-
-_DEFAULT_BOT = "assistant"
 
 
 @app.command()
@@ -42,25 +42,9 @@ def serve(
 
 
 @app.command()
-def ingest(
-    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files or folders.")],
-    bot: BotId = _DEFAULT_BOT,
-    data: Data = None,
-    as_json: AsJson = False,
-) -> None:
-    """Add Markdown, text or JSON Lines files to a bot's knowledge."""
-    from feida import terminal
-
-    if not uvloop.run(
-        terminal.ingest_sources(settings_from(data=data), bot, sources, as_json=as_json)
-    ):
-        raise typer.Exit(1)
-
-
-@app.command()
 def search(
     query: str,
-    bot: BotId = _DEFAULT_BOT,
+    bot: BotId = DEFAULT_BOT,
     count: Annotated[int, typer.Option("-k", "--k", min=1, max=100, help="How many.")] = 5,
     data: Data = None,
     as_json: AsJson = False,
@@ -73,7 +57,7 @@ def search(
 
 @app.command()
 def ask(
-    question: str, bot: BotId = _DEFAULT_BOT, data: Data = None, as_json: AsJson = False
+    question: str, bot: BotId = DEFAULT_BOT, data: Data = None, as_json: AsJson = False
 ) -> None:
     """Ask a bot one question."""
     from feida import terminal
@@ -86,7 +70,7 @@ def ask(
 
 @app.command()
 def chat(
-    bot: BotId = _DEFAULT_BOT,
+    bot: BotId = DEFAULT_BOT,
     url: Annotated[
         str | None, typer.Option(help="Chat through this server, as a guest or with FEIDA_TOKEN.")
     ] = None,

@@ -9,6 +9,7 @@ import msgspec
 
 # Documents, models and servers must not be able to drive the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_EXCERPT_LENGTH = 160
 
 
 def typed_lines() -> Iterator[str]:
@@ -18,6 +19,11 @@ def typed_lines() -> Iterator[str]:
         while (line := input("\n> " if sys.stdin.isatty() else "").strip()) != "/quit":
             if line:
                 yield line
+
+
+def excerpt(words: str) -> str:
+    words = " ".join(words.split())
+    return words if len(words) <= _EXCERPT_LENGTH else f"{words[:_EXCERPT_LENGTH]}…"
 
 
 def show(text: str) -> None:

@@ -8,6 +8,8 @@ import typer
 if TYPE_CHECKING:
     from feida.settings import Settings
 
+DEFAULT_BOT = "assistant"
+
 Data: TypeAlias = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The data folder.", show_default="./data")
 ]

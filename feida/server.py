@@ -38,6 +38,7 @@ from messaging.sign_in.passwords import Passwords
 _SHUTDOWN_SECONDS = 2
 _KEEPALIVE_SECONDS = 75  # Longer than a proxy keeps an idle connection.
 _REFRESH_INDEX_SECONDS = 2
+_SWEEP_CHUNKS_SECONDS = 60
 _RESUME_TURNS_SECONDS = 30
 _CLOSE_SILENT_SECONDS = 2
 _FORGET_CODES_SECONDS = 600
@@ -68,6 +69,7 @@ async def serve(settings: Settings) -> None:
             _warm_up(core.agent),
             messaging.keep_house(),
             repeat(core.agent.refresh, _REFRESH_INDEX_SECONDS),
+            repeat(core.knowledge.sweep, _SWEEP_CHUNKS_SECONDS),
             repeat(runner.resume, _RESUME_TURNS_SECONDS),
             repeat(services.sessions.close_silent, _CLOSE_SILENT_SECONDS),
             repeat(services.codes.forget_expired, _FORGET_CODES_SECONDS),

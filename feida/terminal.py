@@ -4,38 +4,16 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from pathlib import Path
 
 import msgspec
 import uvloop
 
 from agent.bots import Bot
-from agent.knowledge.ingest import FAILED, Ingester, Report
-from agent.knowledge.reading.reader import FileReader
 from agent.service import MEMORY_ROUNDS, Agent
-from feida.console import note, show, show_json
+from feida.console import excerpt, note, show, show_json
 from feida.settings import Settings
 from feida.wiring import describe_mode, open_core
 from messaging.turns import Round
-
-_EXCERPT_LENGTH = 160
-
-
-async def ingest_sources(
-    settings: Settings, bot_id: str, sources: Sequence[str], *, as_json: bool
-) -> bool:
-    """Whether every source went in."""
-    reports: list[Report] = []
-    async with open_core(settings) as core, FileReader() as reader:
-        bot = core.agent.bot(bot_id)
-        for source in sources:
-            async for report in Ingester(core.knowledge, reader, bot.id).ingest(Path(source)):
-                reports.append(report)
-                if not as_json:
-                    _show_report(report)
-    if as_json:
-        show_json(reports)
-    return all(report.status != FAILED for report in reports)
 
 
 async def search(settings: Settings, bot_id: str, query: str, count: int, *, as_json: bool) -> None:
@@ -45,9 +23,8 @@ async def search(settings: Settings, bot_id: str, query: str, count: int, *, as_
         show_json(ranking)
         return
     for rank, passage in enumerate(ranking.results, 1):
-        text = " ".join(passage.text.split())
-        excerpt = text if len(text) <= _EXCERPT_LENGTH else f"{text[:_EXCERPT_LENGTH]}…"
-        show(f"{rank}. {passage.title}  [{passage.id}, score {passage.score:.1f}]\n   {excerpt}\n")
+        text = excerpt(passage.text)
+        show(f"{rank}. {passage.title}  [{passage.id}, score {passage.score:.1f}]\n   {text}\n")
     show(f"Confidence: {ranking.confidence:.0%}\n" if ranking.results else "Nothing matches.\n")
 
 
@@ -89,15 +66,3 @@ async def _open_bot(settings: Settings, bot_id: str) -> AsyncIterator[tuple[Agen
         if await core.agent.libraries[bot.id].is_empty():
             note(f"{bot.id} knows nothing yet. Use `feida ingest`, or try --bot guide.")
         yield core.agent, bot
-
-
-def _show_report(report: Report) -> None:
-    start = f"{report.status:9} {report.source}"
-    if report.reason:
-        note(f"{start}: {report.reason}")
-    else:
-        show(f"{start}: {_count(report.documents, 'document')}, {_count(report.chunks, 'chunk')}\n")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -15,6 +15,8 @@ from tests.support.model_server import ModelServer
 from tests.support.mysql import MysqlServer, find_mysqld
 from tests.support.server import Server, clean_environment
 
+pytest_plugins = ["tests.support.knowledge"]
+
 SHOP = Path(__file__).parent / "support" / "shop"
 
 # An encoder takes seconds to load, so a test that needs one names it in its server's settings.

@@ -40,6 +40,10 @@ class Overtaken(Refused):
         super().__init__(Status.RATE_LIMITED, "Others keep changing this source. Try again.")
 
 
+def unknown_source(location: str) -> Refused:
+    return Refused(Status.NOT_FOUND, f"There is no source {location[:200]!r}.")
+
+
 @dataclass
 class Draft:
     key: str
@@ -82,6 +86,16 @@ class Attempt:
             state = (row.version, row.fingerprint, row.content_digest, row.document_count)
             self.drafts[row.id] = Draft(row.id, row.location, *state, ids, list(ids))
         return [self.drafts[key] for key in source_keys]
+
+    async def open_existing(self, location: str) -> Draft:
+        (draft,) = await self.open([keys.source_key(self.bot_id, location)])
+        if not draft.location:
+            raise unknown_source(location)
+        return draft
+
+    async def is_stale(self) -> bool:
+        async with self._database.engine.connect() as connection:
+            return await _any_stale(connection, list(self.drafts.values()))
 
     async def commit(self) -> None:
         drafts = [draft for draft in self.drafts.values() if draft.is_changed]
@@ -142,15 +156,8 @@ class Attempt:
         version = await connection.scalar(select(bots.c.knowledge_version).where(is_bot))
         if version is None:
             raise Refused(Status.NOT_FOUND, "There is no such bot.")
-        for page in pages(drafts):
-            found = await connection.execute(
-                select(sources.c.id, sources.c.version).where(
-                    sources.c.id.in_([draft.key for draft in page])
-                )
-            )
-            current = {row.id: row.version for row in found}
-            if any(current.get(draft.key, -1) != draft.version for draft in page):
-                raise Overtaken
+        if await _any_stale(connection, drafts):
+            raise Overtaken
         for rows in pages_by_size([self._source_row(draft, version) for draft in drafts]):
             await Bulk(connection).insert(sources, rows, replace=True)
         deletes = [entry for draft in drafts for entry in draft.deletes]
@@ -165,6 +172,19 @@ class Attempt:
         manifest = keys.pack_ids(cast(list[int], draft.slots))
         content = (draft.fingerprint, draft.content_digest, draft.documents, len(draft.slots))
         return (draft.key, self.bot_id, version, draft.location, *content, now_ms(), 0, manifest)
+
+
+async def _any_stale(connection: AsyncConnection, drafts: list[Draft]) -> bool:
+    for page in pages(drafts):
+        found = await connection.execute(
+            select(sources.c.id, sources.c.version).where(
+                sources.c.id.in_([draft.key for draft in page])
+            )
+        )
+        current = {row.id: row.version for row in found}
+        if any(current.get(draft.key, -1) != draft.version for draft in page):
+            return True
+    return False
 
 
 def check_chunk_count(chunk_count: int, before: int = 0) -> None:
@@ -185,8 +205,12 @@ async def change(database: Database, bot_id: str, plan: Callable[[Attempt], Awai
                 result = await plan(attempt)
                 await attempt.commit()
                 return result
-            except (Overtaken, *DATABASE_ERRORS) as error:
-                if not isinstance(error, Overtaken) and not is_conflict(error):
+            except Refused as error:
+                # A refusal may rest on having read parts of two versions.
+                if not isinstance(error, Overtaken) and not await attempt.is_stale():
+                    raise
+            except DATABASE_ERRORS as error:
+                if not is_conflict(error):
                     raise
             await (holder := attempt).hold(now_ms() + _HOLD_MS)
             await asyncio.sleep(random.uniform(0, 0.01 * number))

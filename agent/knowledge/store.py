@@ -27,6 +27,9 @@ from storage.knowledge_tables import chunks, edits, examples, sources
 from storage.tables import bots
 
 MAX_LOCATION_LENGTH = 4096
+NO_CONTENT = keys.digest([])
+"""The content digest of a source that has no file."""
+
 _T = TypeVar("_T")
 
 
@@ -110,12 +113,14 @@ class KnowledgeStore:
             drafts = await attempt.open([keys.source_key(bot_id, c.location) for c in contents])
             work = list(zip(drafts, contents, digests, strict=True))
             stored = await self._stored([d for d, _, new in work if d.content_digest != new])
+            conflicts = await self.conflicts(bot_id) if len(stored) < len(work) else {}
             found = []
             for draft, content, digest in work:
                 if draft.key in stored:
                     changes = await self._replace(bot_id, draft, stored[draft.key], content)
                 else:
                     changes = Changes(UNCHANGED, draft.documents, len(draft.before))
+                    changes.conflicts = conflicts.get(draft.location, [])
                 if (draft.fingerprint, draft.content_digest) != (content.fingerprint, digest):
                     draft.fingerprint, draft.content_digest = content.fingerprint, digest
                     draft.is_changed = True
@@ -133,18 +138,15 @@ class KnowledgeStore:
 
     async def remove(self, bot_id: str, location: str) -> Changes:
         """Erase a source, with its edits and learned matches."""
-        key = keys.source_key(bot_id, location)
 
         async def plan(attempt: Attempt) -> Changes:
-            (draft,) = await attempt.open([key])
-            if not draft.location:
-                raise Refused(Status.NOT_FOUND, f"There is no source {location!r}.")
+            draft = await attempt.open_existing(location)
             # There can be too many examples for one transaction.
-            learned = select(examples.c.id).where(examples.c.source == key)
+            learned = select(examples.c.id).where(examples.c.source == draft.key)
             for page in pages([row.id for row in await self.database.rows(learned)]):
                 async with self._rows.brief_transaction() as connection:
                     await connection.execute(delete(examples).where(examples.c.id.in_(page)))
-            await self._erase_all(draft)
+            await self.draft_removal(draft)
             return Changes(REMOVED, removed=len(draft.before))
 
         return await change(self.database, bot_id, plan)
@@ -157,7 +159,7 @@ class KnowledgeStore:
     async def sweep(self) -> None:
         await self._rows.sweep()
 
-    async def _erase_all(self, draft: Draft) -> None:
+    async def draft_removal(self, draft: Draft) -> None:
         draft.location, draft.fingerprint, draft.content_digest = "", "", 0
         draft.slots, draft.documents, draft.inserts, draft.is_changed = [], 0, [], True
         for table in (edits, examples):
@@ -192,7 +194,7 @@ class KnowledgeStore:
             replacing.replace_content, bot_id, draft, stored, content.chunks
         )
         if not content.chunks and not draft.slots:
-            await self._erase_all(draft)
+            await self.draft_removal(draft)
         named = [] if is_new else differences[: replacing.MAX_NAMED_ITEMS]
         removed = await self.read([what for _, what in named if isinstance(what, int)])
         items = []
@@ -203,6 +205,8 @@ class KnowledgeStore:
         conflicts = [replacing.EditView.of(e, content.location) for e in in_force if e.conflict]
         counts = Counter(kind for kind, _ in differences)
         status = REMOVED if not content.chunks else ADDED if is_new else REPLACED
+        if status == REPLACED and draft.slots == list(draft.before) and not draft.deletes:
+            status = UNCHANGED
         totals = (counts[ADDED], counts[CHANGED], counts[REMOVED])
         return Changes(status, draft.documents, len(draft.slots), *totals, items, conflicts)
 
