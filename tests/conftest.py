@@ -1,5 +1,6 @@
 """Real servers for the tests. Shared ones start once; each test makes its own users."""
 
+import gc
 import itertools
 import os
 from pathlib import Path
@@ -134,6 +135,10 @@ def pytest_addoption(parser):
     parser.addoption(
         "--forbid-skips", action="store_true", help="fail a test that would be skipped"
     )
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would walk every library's objects again.
 
 
 @pytest.hookimpl(wrapper=True)

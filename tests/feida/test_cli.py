@@ -77,6 +77,7 @@ def test_the_first_start_makes_a_private_key_and_prints_the_address(new_server):
     assert stat.S_IMODE(key_file.stat().st_mode) == 0o600
     assert server.url in server.log and "no-key mode" in server.log and key not in server.log
 
+    server.cold = False
     second = server.run("serve", "--port", free_port(), "--tcp-port", free_port())
     assert_one_line(second, "Another Feida server", server.data)
     assert server.stop() == 0

@@ -32,8 +32,6 @@ def test_new_guests_at_one_address_share_their_allowance():
 
 async def test_a_guest_is_limited_in_chat_too_and_shut_out_with_guests_off(new_server, connect):
     server = new_server().start()
-    silent, writer = await asyncio.open_connection("127.0.0.1", server.port)
-    writer.write(b"GET /health HTTP/1.1\r\nHo")
     guest = await connect(WsClient, server, server.guest())
     with pytest.raises(SendRefused):
         await guest.send("guide", "", content={"type": 1, "binaryContent": "QUJD" * 100_000})
@@ -44,9 +42,7 @@ async def test_a_guest_is_limited_in_chat_too_and_shut_out_with_guests_off(new_s
     assert 120 <= searches <= 121 + (time.monotonic() - started) / 2
     with pytest.raises(SendRefused):
         await asyncio.gather(*(guest.send("guide", "hello") for _ in range(5)))
-    assert await asyncio.wait_for(silent.read(), 30) == b""
-    assert not guest.closed.is_set()
-    writer.close()
+    assert not (await guest.settle()).closed.is_set()
 
     server.stop()
     server.settings["FEIDA_GUESTS"] = "off"

@@ -174,8 +174,15 @@ async def test_a_reader_that_falls_behind_is_dropped_and_loses_nothing(server, c
 
 
 async def test_connections_that_never_log_in_are_closed(claude_server, connect):
+    """Every kind at once, since each takes ten seconds."""
+    half_request, writer = await asyncio.open_connection("127.0.0.1", claude_server.port)
+    writer.write(b"GET /health HTTP/1.1\r\nHo")
     member = await connect(TcpClient, claude_server)
+    guest = await connect(WsClient, claude_server, claude_server.guest())
     silent = [await kind(claude_server, member.login).open() for kind in (WsClient, TcpClient)]
     for client in silent:
         await assert_closed(client, CONNECT_SECONDS + 5)
+    assert await asyncio.wait_for(half_request.read(), 20) == b""
+    writer.close()
     assert await member.friends()
+    assert not (await guest.settle()).closed.is_set()
