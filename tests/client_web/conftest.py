@@ -17,7 +17,7 @@ BUILT_PAGE = Path(__file__).parents[2] / "client_web" / "dist" / "index.html"
 expect.set_options(timeout=15_000)
 
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def browser():
     assert BUILT_PAGE.exists(), "build the web client first: npm ci && npm run build in client_web"
     async with async_playwright() as playwright:
@@ -26,9 +26,11 @@ async def browser():
         await browser.close()
 
 
-@pytest_asyncio.fixture(loop_scope="module")
-async def new_page(browser):
+@pytest_asyncio.fixture(loop_scope="session")
+async def new_page(browser, request):
     """Makes blank pages, each in a new profile unless `beside` another. Errors fail the test."""
+    scope = request.node.get_closest_marker("asyncio").kwargs.get("loop_scope")
+    assert scope == "session", 'a browser test hangs without asyncio(loop_scope="session")'
     contexts, pages = [], []
 
     async def make(beside=None, **options):
@@ -44,7 +46,7 @@ async def new_page(browser):
     assert [error for page in pages for error in page.errors] == []
 
 
-@pytest_asyncio.fixture(loop_scope="module")
+@pytest_asyncio.fixture(loop_scope="session")
 async def chat(new_page):
     return await new_page()
 
@@ -58,7 +60,7 @@ def fresh_server(tmp_path_factory):
     assert "Traceback" not in server.log
 
 
-@pytest_asyncio.fixture(loop_scope="module")
+@pytest_asyncio.fixture(loop_scope="session")
 async def friend(claude_server):
     """Another person, called Bob, on a wire client."""
     client = await WsClient(claude_server, claude_server.login(displayName="Bob")).connect()
@@ -66,7 +68,7 @@ async def friend(claude_server):
     await client.close()
 
 
-@pytest_asyncio.fixture(loop_scope="module")
+@pytest_asyncio.fixture(loop_scope="session")
 async def relay(claude_server):
     relay = await Relay(claude_server.port).start()
     yield relay

@@ -9,7 +9,7 @@ from playwright.async_api import expect
 from tests.client_web.chat_page import answer_with
 from tests.support.model_server import Pause
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 HOSTILE = """<script>window.hacked = 1</script>
 <img src=x onerror="window.hacked = 1"> <svg onload="window.hacked = 1"></svg>

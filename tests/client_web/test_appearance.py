@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from tests.client_web.chat_page import PHONE, answer_with
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 WIDE_ANSWER = (
     f"https://outside.test/{'a' * 200}\n\n```\n{'code ' * 60}\n```\n\n"

@@ -10,7 +10,7 @@ from tests.client_web.chat_page import answer_with
 from tests.support.clients import WsClient, eventually
 from tests.support.server import Login
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 BLOCK_STORAGE = """for (const name of ["localStorage", "sessionStorage"]) {
     Object.defineProperty(window, name, {get() { throw new DOMException("", "SecurityError"); }});

@@ -5,7 +5,7 @@ from playwright.async_api import expect
 
 from tests.client_web.chat_page import latest_content, make_group
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def choose(chat, *logins):

@@ -12,7 +12,7 @@ from tests.client_web.chat_page import HOST, latest_content
 from tests.client_web.pictures import chosen, png
 from tests.client_web.relay import PREFIX
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 HAND_OVER = """(box, [how, name, type, bytes]) => {
     const files = new DataTransfer();

@@ -5,7 +5,7 @@ from playwright.async_api import expect
 
 from tests.client_web.pictures import chosen, png
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def test_strangers_become_friends_and_name_each_other(new_page, claude_server, friend):

@@ -9,7 +9,7 @@ from playwright.async_api import expect
 from tests.support.clients import eventually
 from tests.support.server import Server
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 LINK = re.compile(r"#link=[\w-]+")
 FIRST, SECOND = "correct horse 电池", "a newer password"

@@ -10,7 +10,7 @@ from tests.client_web.relay import PREFIX
 from tests.support.clients import eventually
 from tests.support.model_server import Pause
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 MENTION_OF_ALL = {"type": 1, "searchableContent": "@all", "mentionedType": 2}
 SCROLL_TO_TOP = """log => {

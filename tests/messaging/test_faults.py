@@ -29,7 +29,8 @@ async def test_a_crash_loses_nothing_and_doubles_nothing(new_server, new_databas
     acknowledged = [result for result in results if isinstance(result, int)]
 
     model.reset()
-    server.cold = True  # The turn is then resumed while the libraries are still loading.
+    # A cold start resumes the turn while the libraries are still loading. Once is enough.
+    server.cold = "FEIDA_DATABASE_URL" not in server.settings
     server.start()
     reader = await connect(TcpClient, server, bob)
     await reader.receives(len(acknowledged))
