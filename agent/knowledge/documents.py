@@ -1,11 +1,11 @@
 """Finds documents in their sources' drafts, so that a small change reads nothing else."""
 
 import asyncio
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from agent.knowledge.chunk_rows import rows_among
 from agent.knowledge.chunks import Chunk
@@ -13,6 +13,8 @@ from agent.knowledge.drafts import Attempt, Draft, Overtaken
 from agent.knowledge.store import KnowledgeStore
 from protocol.errors import Refused, Status
 from storage.knowledge_tables import chunks
+
+_LONG_DOCUMENT = 2000
 
 
 @dataclass
@@ -39,12 +41,22 @@ async def find_documents(
     store: KnowledgeStore, attempt: Attempt, document_keys: Sequence[int]
 ) -> dict[int, list[Document]]:
     """Each key's documents: none if it is unknown, and several if sources share the id."""
-    holders = select(chunks.c.source).distinct()
-    found = await rows_among(store.database, holders, chunks.c.document, document_keys)
-    drafts = await attempt.open(sorted({row.source for row in found}))
+    owner = chunks.c["source", "document"]
+    sizes = select(*owner, func.count(), func.min(chunks.c.id)).group_by(*owner)
+    holders = await rows_among(store.database, sizes, chunks.c.document, document_keys)
+    drafts = {draft.key: draft for draft in await attempt.open([row.source for row in holders])}
+    shared = Counter(row.document for row in holders)
+    found: dict[int, list[Document]] = defaultdict(list)
+    for source, key, size, chunk_id in holders:
+        draft = drafts[source]
+        if size > _LONG_DOCUMENT and shared[key] == 1 and chunk_id in draft.before:
+            found[key].append(await _around(store, draft, key, draft.before.index(chunk_id)))
     members = select(chunks.c.id, chunks.c.document)
-    rows = await rows_among(store.database, members, chunks.c.document, document_keys)
-    return await asyncio.to_thread(lambda: _place(drafts, {row[0]: row[1] for row in rows}))
+    rest = [key for key in shared if key not in found]
+    rows = await rows_among(store.database, members, chunks.c.document, rest)
+    if rows:
+        found |= await asyncio.to_thread(_place, drafts.values(), rows)
+    return found
 
 
 async def read_documents(store: KnowledgeStore, documents: Sequence[Document]) -> list[list[Chunk]]:
@@ -61,7 +73,8 @@ async def read_live(store: KnowledgeStore, ids: Sequence[int]) -> dict[int, Chun
     return found
 
 
-def _place(drafts: Sequence[Draft], owners: dict[int, int]) -> dict[int, list[Document]]:
+def _place(drafts: Iterable[Draft], rows: Sequence[Sequence[int]]) -> dict[int, list[Document]]:
+    owners = {row[0]: row[1] for row in rows}
     found: dict[int, list[Document]] = defaultdict(list)
     for draft in drafts:
         places: dict[int, list[int]] = defaultdict(list)
@@ -71,3 +84,24 @@ def _place(drafts: Sequence[Draft], owners: dict[int, int]) -> dict[int, list[Do
         for key, own in places.items():
             found[key].append(Document(draft, key, range(own[0], own[-1] + 1)))
     return found
+
+
+async def _around(store: KnowledgeStore, draft: Draft, key: int, inside: int) -> Document:
+    """Finds a long document's ends by halving, which beats listing its chunks."""
+
+    async def last_before(outside: int) -> int:
+        last = inside
+        while abs(outside - last) > 1:
+            middle = (last + outside) // 2
+            owner = select(chunks.c.document).where(chunks.c.id == draft.before[middle])
+            if (found := await store.database.value(owner)) is None:
+                raise Overtaken
+            if found == key:
+                last = middle
+            else:
+                outside = middle
+        return last
+
+    return Document(
+        draft, key, range(await last_before(-1), await last_before(len(draft.before)) + 1)
+    )

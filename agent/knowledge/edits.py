@@ -78,7 +78,10 @@ async def delete_item(store: KnowledgeStore, bot_id: str, target: Target) -> Non
         found = await find_item(store, attempt, target)
         edit = _record(found.document, found.at, found.chunk, found.edit, None)
         found.document.splice(found.at, 1, [])
-        await _settle(store, found.document, can_return=bool(edit and edit.file))
+        if not found.document.span:
+            await _after_last_chunk(store, found.document, can_return=bool(edit and edit.file))
+        elif found.chunk.learned:
+            await relearn(store, [found.document])
 
     await store.amend(bot_id, plan)
 
@@ -110,7 +113,10 @@ async def resolve(
         document = next((each for each in holders if each.draft is draft), at_end)
         at = await _place_of(store, document, edit)
         document.splice(at, int(edit.mine is not None), [edit.file] if edit.file else [])
-        await _settle(store, document, can_return=False)
+        if document.span:
+            await relearn(store, [document])
+        else:
+            await _after_last_chunk(store, document, can_return=False)
 
     await store.amend(bot_id, plan)
 
@@ -145,11 +151,8 @@ async def _place_of(store: KnowledgeStore, document: Document, edit: Edit) -> in
     return min(places, key=lambda at: abs(at - edit.position))
 
 
-async def _settle(store: KnowledgeStore, document: Document, *, can_return: bool) -> None:
-    """After a chunk came or went."""
-    if document.span:
-        await relearn(store, [document])
-    elif not document.draft.slots and document.draft.content_digest == NO_CONTENT:
+async def _after_last_chunk(store: KnowledgeStore, document: Document, *, can_return: bool) -> None:
+    if not document.draft.slots and document.draft.content_digest == NO_CONTENT:
         await store.draft_removal(document.draft)
     elif not can_return:
         await forget_document(store, document)

@@ -12,6 +12,7 @@ from agent.knowledge.keys import wording_digest
 from agent.knowledge.terms import terms
 
 _LIKE_ENOUGH = 0.5
+_COMMON_TERM_CHUNKS = 2000  # A term in more says little about which is meant, and is slow to score.
 
 
 class Edit(Struct, frozen=True):
@@ -120,9 +121,11 @@ def best_matches(chunks: Sequence[Chunk], queries: Sequence[str]) -> list[int]:
     found = []
     for query in asked:
         scores: dict[int, float] = defaultdict(float, {0: 0.0})
-        for term in query:
-            weight = math.log(1 + len(chunks) / (len(holders[term]) or 1))
-            for at in holders[term]:
+        for places in sorted(filter(None, map(holders.get, query)), key=len):
+            if len(places) > _COMMON_TERM_CHUNKS and any(scores.values()):
+                break
+            weight = math.log(1 + len(chunks) / len(places))
+            for at in places[:_COMMON_TERM_CHUNKS]:
                 scores[at] += weight
         found.append(max(scores, key=scores.__getitem__))
     return found

@@ -3,6 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
+from agent.knowledge import documents
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.edits import add_entry, change_item, delete_item, resolve
 from agent.knowledge.examples import MAX_PER_DOCUMENT, Example, forget_teacher, teach
@@ -105,6 +106,17 @@ async def test_items_are_listed_and_named_without_doubt(knowledge):
             await delete_item(knowledge, BOT, target)
     await change_item(knowledge, BOT, Target("manual", 2), text=SHIPPING.text)
     assert await knowledge.edits(BOT) == []
+
+
+@pytest.mark.parametrize(("before", "after"), [(0, 0), (1, 6), (5, 0)])
+async def test_the_ends_of_a_long_document_are_found(knowledge, monkeypatch, before, after):
+    monkeypatch.setattr(documents, "_LONG_DOCUMENT", 2)
+    others = [faq(str(number)) for number in range(before + after)]
+    await knowledge.put(BOT, "mixed", [*others[:before], *PASSAGES, *others[before:]])
+    with pytest.raises(Refused, match="from 1 to 3"):
+        await delete_item(knowledge, BOT, Target("manual"))
+    await delete_item(knowledge, BOT, Target("manual", 1))
+    assert await live(knowledge) == [*others[:before], SHIPPING, WARRANTY, *others[before:]]
 
 
 async def test_an_added_entry_is_changed_and_deleted_without_trace(knowledge):
