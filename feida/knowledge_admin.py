@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from agent.knowledge import edits
+from agent.knowledge.chunk_rows import pages
 from agent.knowledge.drafts import unknown_source
 from agent.knowledge.export import export
 from agent.knowledge.files import location_of
@@ -79,13 +80,11 @@ class KnowledgeAdmin:
 
     async def remove(self, sources: Sequence[str]) -> None:
         locations = [found for source in sources for found in await self._locations(source)]
-        reports = []
+        reports: list[Report] = []
         with progress_bar() as on_progress:
-            for done, location in enumerate(unique := dict.fromkeys(locations)):
-                on_progress(location, done, len(unique))
-                reports.append(
-                    Report.of(location, await self._store.remove(self._bot_id, location))
-                )
+            for page in pages(unique := list(dict.fromkeys(locations)), 100):
+                on_progress(page[0], len(reports), len(unique))
+                reports += map(Report.of, page, await self._store.remove_many(self._bot_id, page))
         self._show_all(reports, text.report, "")
 
     async def export(self, path: Path, source: str, *, overwrite: bool) -> None:

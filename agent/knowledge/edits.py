@@ -153,7 +153,7 @@ async def _place_of(store: KnowledgeStore, document: Document, edit: Edit) -> in
 
 async def _after_last_chunk(store: KnowledgeStore, document: Document, *, can_return: bool) -> None:
     if not document.draft.slots and document.draft.content_digest == NO_CONTENT:
-        await store.draft_removal(document.draft)
+        await store.draft_removal([document.draft])
     elif not can_return:
         await forget_document(store, document)
 

@@ -23,6 +23,16 @@ class File:
     def at(cls, path: Path, name: str = "") -> "File":
         return cls(path, printable(name or path.name), location_of(path))
 
+    def name_in(self, document_id: str) -> str:
+        """The name it had when it gave that id, if the id tells.
+
+        A file's name depends on the folder it was reached from, but its ids must not: edits and
+        learned matches hang on them.
+        """
+        parts = self.location.split(os.sep)
+        names = ("/".join(parts[at:]) for at in range(1, len(parts)))
+        return next((name for name in names if f"{document_id}#".startswith(f"{name}#")), self.name)
+
     @property
     def shown(self) -> str:
         return printable(self.path)
@@ -34,6 +44,8 @@ class Folder:
     files: list[File]
     errors: list[OSError]
     """The folders that could not be listed."""
+    links: list[Path]
+    """Links to folders, which are not followed."""
 
     def deleted(self, locations: Iterable[str]) -> list[str]:
         """Which of these sources were files in this folder, and are surely gone."""
@@ -54,14 +66,16 @@ def list_folder(root: Path) -> Folder:
     """Recursively, without hidden files or the lock files of open Office documents."""
     errors: list[OSError] = []
     paths: list[Path] = []
+    links: list[Path] = []
     for folder, subfolders, names in os.walk(root, onerror=errors.append):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        links += filter(os.path.islink, (Path(folder, name) for name in subfolders))
         paths += (Path(folder, name) for name in names if not name.startswith((".", "~$")))
     files: dict[str, File] = {}
     for path in sorted(paths, key=lambda path: (os.path.islink(path), path)):
         file = File.at(path, path.relative_to(root).as_posix())
         files.setdefault(file.location, file)  # A link and its target are one source.
-    return Folder(location_of(root), list(files.values()), errors)
+    return Folder(location_of(root), list(files.values()), errors, links)
 
 
 def location_of(path: Path | str) -> str:
@@ -79,7 +93,7 @@ def fingerprint(file: File) -> str:
         if not file.path.is_file() or file.path.stat().st_size > _MAX_HASHED_BYTES:
             return ""
         with file.path.open("rb") as stream:
-            start = _reader_version() + file.name.encode() + b"\0"
+            start = _reader_version()
             return hashlib.file_digest(stream, lambda: hashlib.sha256(start)).hexdigest()
     except OSError:
         return ""

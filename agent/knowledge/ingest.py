@@ -62,6 +62,8 @@ class Ingester:
         folder = await asyncio.to_thread(list_folder, root)
         for error in folder.errors:
             yield Report(printable(error.filename), FAILED, reason=error.strerror or str(error))
+        for link in folder.links:
+            yield Report(printable(link), SKIPPED, reason="a link to a folder; ingest it by name")
         async for report in self._load(folder.files, known, skip_unknown=True):
             yield report
         if not any(is_readable(file.path) for file in folder.files):
@@ -83,6 +85,9 @@ class Ingester:
         for page in pages(files, _FILES_A_COMMIT):
             waiting: list[tuple[File, Content | Report]] = []
             chunk_count = 0
+            old_ids = await self.store.first_document_ids(
+                self.bot_id, [file.location for file in page if file.location in known]
+            )
             for file, mark in zip(page, await asyncio.to_thread(_fingerprints, page), strict=True):
                 self.on_progress(file.shown, done, len(files))
                 done += 1
@@ -94,7 +99,7 @@ class Ingester:
                     outcome = Report(file.shown, UNCHANGED, old.documents, old.chunks)
                     outcome.conflicts = conflicts.get(file.location, [])
                 else:
-                    outcome = await self._read(file, mark)
+                    outcome = await self._read(file, mark, old_ids.get(file.location, ""))
                 waiting.append((file, outcome))
                 chunk_count += len(outcome.chunks) if isinstance(outcome, Content) else 0
                 if chunk_count >= PAGE_ROWS or file is page[-1]:
@@ -102,9 +107,10 @@ class Ingester:
                         yield report
                     waiting, chunk_count = [], 0
 
-    async def _read(self, file: File, mark: str) -> Content | Report:
+    async def _read(self, file: File, mark: str, old_id: str) -> Content | Report:
         try:
-            return Content(file.location, await self.reader.read(file.path, file.name), mark)
+            chunks = await self.reader.read(file.path, file.name_in(old_id))
+            return Content(file.location, chunks, mark)
         except UnreadableFile as error:
             return Report(file.shown, FAILED, reason=str(error))
 

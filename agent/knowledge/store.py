@@ -13,10 +13,17 @@ from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import delete, select
+from sqlalchemy import delete, func, select
 
 from agent.knowledge import keys, replacing
-from agent.knowledge.chunk_rows import PAGE_CHARACTERS, ChunkRows, characters, pages, rows_among
+from agent.knowledge.chunk_rows import (
+    PAGE_CHARACTERS,
+    PAGE_ROWS,
+    ChunkRows,
+    characters,
+    pages,
+    rows_among,
+)
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.drafts import Attempt, Draft, change, check_chunk_count
 from agent.knowledge.replacing import ADDED, CHANGED, REMOVED, REPLACED, UNCHANGED
@@ -81,6 +88,16 @@ class KnowledgeStore:
         query = select(*shown).where(sources.c.bot_id == bot_id, sources.c.location != "")
         return [Source(*row) for row in sorted(map(tuple, await self.database.rows(query)))]
 
+    async def first_document_ids(self, bot_id: str, locations: Sequence[str]) -> dict[str, str]:
+        """By location, for the sources that hold anything."""
+        start = func.substr(sources.c.manifest, 1, len(keys.pack_ids([0, 0, 0])))
+        wanted = [keys.source_key(bot_id, location) for location in locations]
+        rows = await rows_among(
+            self.database, select(sources.c.location, start), sources.c.id, wanted
+        )
+        owners = {keys.unpack_ids(packed)[0]: location for location, packed in rows if packed}
+        return {owners[at]: chunk.document_id for at, chunk in (await self.read([*owners])).items()}
+
     async def edits(self, bot_id: str, *, only_conflicts: bool = False) -> list[replacing.EditView]:
         query = (
             select(sources.c.location, edits.c.body)
@@ -138,16 +155,14 @@ class KnowledgeStore:
 
     async def remove(self, bot_id: str, location: str) -> Changes:
         """Erase a source, with its edits and learned matches."""
+        return (await self.remove_many(bot_id, [location]))[0]
 
-        async def plan(attempt: Attempt) -> Changes:
-            draft = await attempt.open_existing(location)
-            # There can be too many examples for one transaction.
-            learned = select(examples.c.id).where(examples.c.source == draft.key)
-            for page in pages([row.id for row in await self.database.rows(learned)]):
-                async with self._rows.brief_transaction() as connection:
-                    await connection.execute(delete(examples).where(examples.c.id.in_(page)))
-            await self.draft_removal(draft)
-            return Changes(REMOVED, removed=len(draft.before))
+    async def remove_many(self, bot_id: str, locations: Sequence[str]) -> list[Changes]:
+        async def plan(attempt: Attempt) -> list[Changes]:
+            await attempt.open([keys.source_key(bot_id, location) for location in locations])
+            drafts = [await attempt.open_existing(location) for location in locations]
+            await self.draft_removal(drafts)
+            return [Changes(REMOVED, removed=len(draft.before)) for draft in drafts]
 
         return await change(self.database, bot_id, plan)
 
@@ -159,12 +174,20 @@ class KnowledgeStore:
     async def sweep(self) -> None:
         await self._rows.sweep()
 
-    async def draft_removal(self, draft: Draft) -> None:
-        draft.location, draft.fingerprint, draft.content_digest = "", "", 0
-        draft.slots, draft.documents, draft.inserts, draft.is_changed = [], 0, [], True
+    async def draft_removal(self, drafts: Sequence[Draft]) -> None:
+        by_key = {draft.key: draft for draft in drafts}
+        for draft in drafts:
+            draft.location, draft.fingerprint, draft.content_digest = "", "", 0
+            draft.slots, draft.documents, draft.inserts, draft.is_changed = [], 0, [], True
         for table in (edits, examples):
-            rows = await self.database.rows(select(table.c.id).where(table.c.source == draft.key))
-            draft.deletes += [(table, row.id) for row in rows]
+            query = select(table.c.id, table.c.source)
+            rows = await rows_among(self.database, query, table.c.source, list(by_key))
+            # There can be too many for the last transaction, so most go ahead of it.
+            for page in pages([row.id for row in rows[PAGE_ROWS:]]):
+                async with self._rows.brief_transaction() as connection:
+                    await connection.execute(delete(table).where(table.c.id.in_(page)))
+            for row in rows[:PAGE_ROWS]:
+                by_key[row.source].deletes.append((table, row.id))
 
     async def _stored(self, drafts: Sequence[Draft]) -> dict[str, replacing.Stored]:
         stored = {draft.key: replacing.Stored() for draft in drafts}
@@ -194,7 +217,7 @@ class KnowledgeStore:
             replacing.replace_content, bot_id, draft, stored, content.chunks
         )
         if not content.chunks and not draft.slots:
-            await self.draft_removal(draft)
+            await self.draft_removal([draft])
         named = [] if is_new else differences[: replacing.MAX_NAMED_ITEMS]
         removed = await self.read([what for _, what in named if isinstance(what, int)])
         items = []

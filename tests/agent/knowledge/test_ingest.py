@@ -57,6 +57,16 @@ async def test_a_folder_loses_only_the_files_that_were_deleted(knowledge, tmp_pa
     assert set(await texts(knowledge)) == {*names, "beside", "new"} - {"deleted.txt"}
 
 
+async def test_a_file_keeps_its_ids_whichever_way_it_is_reached(knowledge, tmp_path):
+    write(tmp_path, {"docs/shop/a.txt": "First."})
+    async with FileReader() as reader:
+        ingester = Ingester(knowledge, reader, BOT)
+        assert [each.status async for each in ingester.ingest(tmp_path / "docs")] == ["added"]
+        write(tmp_path, {"docs/shop/a.txt": "Second."})
+        (report,) = [each async for each in ingester.ingest(tmp_path / "docs/shop/a.txt")]
+    assert [(item.change, item.id) for item in report.items] == [("changed", "shop/a.txt")]
+
+
 async def test_the_manual_is_read_only_if_it_or_the_reader_changed(
     knowledge, tmp_path, monkeypatch
 ):
