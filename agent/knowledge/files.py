@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 _MAX_HASHED_BYTES = 2**28
-_READER_CODE = ("reading/**/*.py", "chunks.py", "sentences.py")
+_READER_CODE = ("reading/**/*.py", "chunks.py", "links.py", "sentences.py")
 
 
 @dataclass(frozen=True)

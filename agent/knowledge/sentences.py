@@ -7,9 +7,13 @@ from typing import NamedTuple
 MAX_PIECE_BYTES = 1000
 """Sizes are in UTF-8 bytes, which track meaning about equally in Chinese and English."""
 
+MAX_HEAD_LENGTH = 300
+"""Of each line of a table's header, in characters."""
+
 _BLOCK = re.compile(
     r"^ {0,3}(?P<fence>```|~~~)[^\n]*+\n(?P<code>.*?)(?:^ {0,3}(?P=fence)[`~ \t]*+$\n*|\Z)"
-    r"|(?P<head>^\|[^\n]{0,300}\n\|[-:| \t]{2,300}\n)(?P<rows>(?:\|[^\n]*+\n?)++\n*)",
+    rf"|(?P<head>^\|[^\n]{{0,{MAX_HEAD_LENGTH}}}\n\|[-:| \t]{{2,{MAX_HEAD_LENGTH}}}\n)"
+    r"(?P<rows>(?:\|[^\n]*+\n?)++\n*)",
     re.MULTILINE | re.DOTALL,
 )
 _SENTENCE_END = re.compile(

@@ -4,6 +4,7 @@ import asyncio
 import os
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -11,11 +12,18 @@ from typing import Self
 from msgspec import msgpack
 
 from agent.knowledge.chunks import Chunk
-from agent.knowledge.reading.formats import is_readable
-from agent.knowledge.reading.limits import DEADLINE_SECONDS, UnreadableFile
+from agent.knowledge.reading.kinds import is_readable
+from agent.knowledge.reading.limits import DEADLINE_SECONDS, UnreadableFile, check_size
 from agent.knowledge.reading.wire import LENGTH, Batch, Job, frame
 
-__all__ = ["FileReader", "UnreadableFile", "is_readable"]
+__all__ = ["FileReader", "Reading", "UnreadableFile", "is_readable"]
+
+
+class Reading(list[Chunk]):
+    """A file's chunks."""
+
+    notes: Sequence[str] = ()
+    """What was left out of them and why, for the operator."""
 
 
 class FileReader:
@@ -35,21 +43,22 @@ class FileReader:
     async def __aexit__(self, *_: object) -> None:
         await self._end_child()
 
-    async def read(self, path: Path, name: str) -> list[Chunk]:
+    async def read(self, path: Path, name: str) -> Reading:
         """`name` identifies the file in results. Raises UnreadableFile."""
         return await self._run(Job(name, self._seconds, path=os.fsencode(path)))
 
     async def read_bytes(
         self, data: bytes, name: str, *, url: str = "", content_type: str = ""
-    ) -> list[Chunk]:
+    ) -> Reading:
         """Read an upload or a fetched page. `content_type` is the HTTP header, with its charset."""
+        check_size(len(data))
         return await self._run(Job(name, self._seconds, b"", data, url, content_type))
 
-    async def _run(self, job: Job) -> list[Chunk]:
+    async def _run(self, job: Job) -> Reading:
         async with self._turn:
             try:
                 async with asyncio.timeout(job.seconds):
-                    result = await self._exchange(job)
+                    reading, failure = await self._exchange(job)
             except BaseException as error:
                 await self._end_child()
                 if isinstance(error, TimeoutError):
@@ -59,24 +68,26 @@ class FileReader:
                 else:
                     raise
                 raise UnreadableFile(reason) from error
-        if result.failure:
-            raise UnreadableFile(result.failure)
-        return result.chunks
+        if failure:
+            raise UnreadableFile(failure)
+        return reading
 
-    async def _exchange(self, job: Job) -> Batch:
+    async def _exchange(self, job: Job) -> tuple[Reading, str]:
         if self._child is None or self._child.returncode is not None:
+            await self._end_child()
             self._child = await _start_child()
         requests, replies = self._child.stdin, self._child.stdout
         assert requests and replies
         requests.write(frame(job))
         await requests.drain()
-        chunks: list[Chunk] = []
+        reading = Reading()
         while True:
             (length,) = LENGTH.unpack(await replies.readexactly(LENGTH.size))
             batch = msgpack.decode(await replies.readexactly(length), type=Batch)
             if not batch.chunks:
-                return Batch(chunks, batch.failure)
-            chunks += batch.chunks
+                reading.notes = batch.notes
+                return reading, batch.failure
+            reading += batch.chunks
 
     async def _end_child(self) -> None:
         child, self._child = self._child, None

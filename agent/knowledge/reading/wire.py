@@ -22,6 +22,7 @@ class Batch(Struct):
     """Part of a job's result. One without chunks ends it."""
 
     chunks: list[Chunk] = []
+    notes: list[str] = []
     failure: str = ""
 
 

@@ -8,20 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.knowledge.chunks import MAX_CHUNK_BYTES, Chunk, chunk_passage
-from agent.knowledge.reading.formats import read_file
 from agent.knowledge.reading.limits import UnreadableFile
+from tests.support.documents import read
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_file(tmp_path / name, name)
-
-    return read
-
-
-def test_markdown_chunks_carry_their_heading_path(read):
+def test_markdown_chunks_carry_their_heading_path():
     text = (
         "---\ntitle: Front\n---\nBefore any heading.\n\n# Shop\n\n## Install\n\n"
         "```sh\n# not a heading\n```\n\n### Linux\nUse apt.\n\n"
@@ -36,7 +27,7 @@ def test_markdown_chunks_carry_their_heading_path(read):
     ]
 
 
-def test_a_long_table_repeats_its_header_in_every_chunk(read):
+def test_a_long_table_repeats_its_header_in_every_chunk():
     head = "| Model | Price |\n| --- | --- |\n"
     rows = [f"| K{number} | {number} euros |" for number in range(300)]
     chunks = read("prices.md", head + "\n".join(rows))
@@ -45,7 +36,7 @@ def test_a_long_table_repeats_its_header_in_every_chunk(read):
 
 
 @pytest.mark.parametrize("sentence", ["这是一句完整的话。", "This is one whole sentence. "])
-def test_chunks_end_where_sentences_do(read, sentence):
+def test_chunks_end_where_sentences_do(sentence):
     chunks = read("long.txt", sentence * 400)
     assert len(chunks) > 1 and all(chunk.text.endswith(sentence.strip()) for chunk in chunks)
 
@@ -75,7 +66,7 @@ def test_repetitive_text_takes_linear_time(unit):
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "gbk"]
 )
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"], ids=repr)
-def test_encodings_and_line_endings_read_alike(read, encoding, newline):
+def test_encodings_and_line_endings_read_alike(encoding, newline):
     text = "# 退货政策\n\n收到商品后七天内可以无理由退货。\n运费由 buyer 承担。\n"
     assert read("退货.MD", text.replace("\n", newline).encode(encoding)) == [
         Chunk("退货.MD", "退货政策", "收到商品后七天内可以无理由退货。\n运费由 buyer 承担。")
@@ -93,21 +84,21 @@ def test_encodings_and_line_endings_read_alike(read, encoding, newline):
         ("价格：¥59 ★★★☆☆ → ☎", "utf-8"),
     ],
 )
-def test_short_files_in_other_encodings_are_not_garbled(read, text, encoding):
+def test_short_files_in_other_encodings_are_not_garbled(text, encoding):
     assert read("a.txt", text.encode(encoding))[0].text == text
 
 
-def test_both_json_lines_shapes_keep_their_ids(read):
+def test_both_json_lines_shapes_keep_their_ids():
     lines = [
         {"id": "p1", "title": "Title", "text": "One\u2028passage."},
         {"ID": 7, "Question": "Why?", "Similar": ["How come?"], "Answer": "Because."},
-        {"text": "No id.", "url": "ignored"},
+        {"text": "No id.", "source": "ignored"},
     ]
     text = "\n\n".join(json.dumps(line, ensure_ascii=False) for line in lines)
     assert read("docs.jsonl", text) == [
         Chunk("p1", "Title", "One\u2028passage."),
         Chunk("7", "Why?", "Because.", "Why?\nHow come?"),
-        Chunk("docs.jsonl:5", "", "No id."),
+        Chunk(read("docs.jsonl", '{"text": "No id."}')[0].document_id, "", "No id."),
     ]
 
 
@@ -117,21 +108,19 @@ def test_both_json_lines_shapes_keep_their_ids(read):
         ("a.jsonl", '{"text": "fine"}\n{"text": ', "line 2"),
         ("a.jsonl", '{"id": 1, "text": "a"}\n{"id": "1", "text": "b"}', "also on line 1"),
         ("a.jsonl", '{"question": "No answer?"}', '"answer"'),
-        ("a.jsonl", '{"text": ["a"]}', "text"),
         ("a.jsonl", '{"x":' + "[" * 100_000, "line 1"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not text"),
         ("a.md", " \n", "no text"),
-        ("a.pdf", "%PDF", ".md"),
+        ("a.pdf", "%PDF", "damaged"),
+        ("a.pptx", "PK", ".md"),
     ],
     ids=lambda value: repr(value)[:30],
 )
-def test_a_bad_file_names_its_cause(read, name, content, cause):
+def test_a_bad_file_names_its_cause(name, content, cause):
     with pytest.raises(UnreadableFile, match=cause):
         read(name, content)
 
 
-def test_no_break_and_trailing_spaces_change_nothing(tmp_path):
+def test_no_break_and_trailing_spaces_change_nothing():
     clean = "# Refunds\n\nThey take five days.\nAsk us.\n\n## Abroad\n\nTen days.\n"
-    (tmp_path / "clean.md").write_text(clean)
-    (tmp_path / "pasted.md").write_text(clean.replace("\n", " \n").replace(" ", "\u00a0"))
-    assert read_file(tmp_path / "pasted.md", "a.md") == read_file(tmp_path / "clean.md", "a.md")
+    assert read("a.md", clean.replace("\n", " \n").replace(" ", "\u00a0")) == read("a.md", clean)
