@@ -76,17 +76,22 @@ def _under_headings(
 
 
 def _without_tables(blocks: Iterable[Block]) -> Iterator[Heading | Paragraph | Entry | Note]:
-    for block in blocks:
-        if isinstance(block, Table):
-            yield from read_table(block)
-        else:
+    for number, block in enumerate(blocks):
+        if not isinstance(block, Table):
             yield block
+            continue
+        for part in read_table(block):
+            if isinstance(part, Entry):
+                part.table = number
+            yield part
     yield Heading(1)
 
 
 def _identify(entries: list[Entry], name: str) -> None:
     """Derive missing ids from as little as tells entries apart, so that edits seldom move them."""
-    unnamed = [entry for entry in entries if not entry.id]
+    tables = Counter(given for given, _ in {(entry.id, entry.table) for entry in entries})
+    # An id that several sheets use only numbers their rows.
+    unnamed = [entry for entry in entries if not entry.id or tables[entry.id] > 1]
     for parts in (1, 2, 3):
         for entry in unnamed:
             subject = entry.questions[0] if entry.questions else entry.title or entry.text

@@ -31,6 +31,7 @@ class Row(Struct):
     page: int = 0
     from_above: frozenset[int] = frozenset()
     """The columns whose cell is merged with the one above."""
+    is_merged_across: bool = False
 
 
 class Table(Struct):
@@ -53,6 +54,8 @@ class Entry(Struct):
     links: str = ""
     context: str = ""
     """What tells it from another entry with the same question, such as a category."""
+    table: int = 0
+    """Which of the file's tables it is from."""
     is_exported: bool = False
     """It was one chunk, and comes back as that chunk."""
 

@@ -21,6 +21,7 @@ _PR_SET_PDEATHSIG = 1
 
 def main() -> None:
     _confine()
+    sys.setrecursionlimit(7000)  # Unclosed tags nest, and the HTML parser allows 2,048 levels.
     gc.set_threshold(100_000)  # Parsers make millions of objects that all stay alive.
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not be taken for a reply.

@@ -21,7 +21,7 @@ _HEADINGS = {
         相似問 相似問題 相似問法 擴展問""",
     "id": "id faqid questionid 问题id 知识id",
     "title": "title 标题 標題",
-    "text": "text",
+    "text": "text content body 内容 正文 內容",
     "page": "page",
     "url": "url",
     "links": "links",
@@ -32,6 +32,9 @@ _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _SCRIPT_RUNS = re.compile(r"[a-z]+|[^a-z]+")
 _PHRASING_SEPARATORS = re.compile(r"[\n|｜;；]|##|&&")
 _LONGEST_HEADING = 100
+
+GUARDED = re.compile(r"'*(?:[=+\-@\t\r\n]|(?:\d{12,}|0\d+)\Z)")
+"""Starts a CSV cell that a spreadsheet would run or mangle, and that an export puts a ' before."""
 
 
 def role_of(heading: str) -> str:
@@ -52,6 +55,11 @@ def _role_of(heading: str) -> str:
 
 def is_faq_header(headings: Iterable[str]) -> bool:
     return {"question", "answer"} <= set(map(role_of, headings))
+
+
+def is_passage_header(headings: Iterable[str]) -> bool:
+    roles = set(map(role_of, headings))
+    return roles - {"url", "links"} in ({"title", "text"}, {"id", "text"}, {"id", "title", "text"})
 
 
 def is_export_header(headings: Iterable[str]) -> bool:

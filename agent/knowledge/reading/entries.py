@@ -26,7 +26,7 @@ def entry_from(fields: Mapping[str, str], place: str, is_exported: bool = False)
     page = int(value["page"]) if value["page"].isdecimal() and len(value["page"]) < 7 else 0
     text = text if is_exported else text.strip()
     identity, url, links = value["id"], value["url"], value["links"]
-    return Entry(place, text, questions, identity, title, page, url, links, "", is_exported)
+    return Entry(place, text, questions, identity, title, page, url, links, is_exported=is_exported)
 
 
 def read_entries(table: Table, header: Row, rows: list[Row]) -> Iterator[Entry | Note]:
@@ -73,7 +73,7 @@ def _read_rows(
             raise UnreadableFile(
                 f"{place} has more cells than the header; put quotes around text with a separator"
             )
-        if len(row.cells) > 1 and len(set(row.cells.values())) == 1 and not is_exported:
+        if row.is_merged_across and len(set(row.cells.values())) == 1:
             above = None  # A category's name, merged across the table.
             continue
         own, inherited = _fields(row, roles, beyond, is_exported)

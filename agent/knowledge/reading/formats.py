@@ -25,12 +25,14 @@ def read(job: Job) -> tuple[list[Chunk], list[str]]:
     kind = kind_of(file_name, job.content_type) or (path and kind_of(path))
     if not kind or (path and not path.is_file()):
         raise UnreadableFile(f"only these kinds of file can be read: {', '.join(SUFFIXES)}")
-    parser = import_module(f"agent.knowledge.reading.parsers.{kind}")
     try:
+        parser = import_module(f"agent.knowledge.reading.parsers.{kind}")
         source = Source(_load(path) if path else job.data, job.url, job.content_type)
         chunks, notes = assemble(parser.parse(source), job.name, file_name.stem, job.url)
     except UnreadableFile:
         raise
+    except ImportError as error:
+        raise UnreadableFile(f"Feida is not fully installed: {error}") from error
     except MemoryError:
         raise UnreadableFile("it needs too much memory to read; split it into parts") from None
     except RecursionError:

@@ -29,6 +29,7 @@ def rows_of(cells: dict[int, dict[int, str]], merges: Iterable[Merge], page: int
         covered = columns[bisect_left(columns, left) : bisect_right(columns, right)]
         for number in numbers[bisect_left(numbers, top) : bisect_right(numbers, bottom)]:
             rows[number].cells.update(dict.fromkeys(covered, value))
+            rows[number].is_merged_across |= len(covered) > 1
             from_above[number].update(covered if number > top else ())
     for number, inherited in from_above.items():
         rows[number].cells = dict(sorted(rows[number].cells.items()))

@@ -20,10 +20,12 @@ class Source(NamedTuple):
     content_type: str = ""
 
     def text(self) -> str:
-        import chardet
+        import chardet.registry
 
         label = _CHARSET.search(self.content_type)
         declared = [_MEANT.get(label[1].lower(), label[1])] if label else _USUAL
+        if not chardet.registry.lookup_encoding(declared[0]):
+            declared = _USUAL
         try:
             found = chardet.detect(
                 self.data,

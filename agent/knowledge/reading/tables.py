@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from agent.knowledge.reading.blocks import MINOR_LEVEL, Entry, Heading, Note, Paragraph, Row, Table
-from agent.knowledge.reading.columns import is_faq_header, role_of
+from agent.knowledge.reading.columns import is_faq_header, is_passage_header
 from agent.knowledge.reading.entries import read_entries
 from agent.knowledge.reading.source import one_line, tidy
 from agent.knowledge.sentences import MAX_HEAD_LENGTH, MAX_PIECE_BYTES, size_of
@@ -70,12 +70,11 @@ def _header_position(rows: list[Row]) -> int | None:
 
 
 def _holds_entries(header: Row) -> bool:
-    roles = set(map(role_of, header.cells.values()))
-    return is_faq_header(header.cells.values()) or ("text" in roles and "" not in roles)
+    return is_faq_header(header.cells.values()) or is_passage_header(header.cells.values())
 
 
 def _is_second_tier(header: Row, below: Row) -> bool:
-    if _has_number(below) and not below.from_above:
+    if not header.is_merged_across or (_has_number(below) and not below.from_above):
         return False
     return any(
         header.cells[left] == header.cells[right]
@@ -154,7 +153,7 @@ def _is_lone(row: Row) -> bool:
 
 
 def _is_banner(row: Row, columns: list[int]) -> bool:
-    return len(row.cells) == len(columns) and _is_lone(row) and not _has_number(row)
+    return row.is_merged_across and len(row.cells) == len(columns) and _is_lone(row)
 
 
 def _has_number(row: Row) -> bool:

@@ -124,3 +124,13 @@ def test_a_bad_file_names_its_cause(name, content, cause):
 def test_no_break_and_trailing_spaces_change_nothing():
     clean = "# Refunds\n\nThey take five days.\nAsk us.\n\n## Abroad\n\nTen days.\n"
     assert read("a.md", clean.replace("\n", " \n").replace(" ", "\u00a0")) == read("a.md", clean)
+
+
+@pytest.mark.parametrize("separator", [" ", "\n\n"])
+def test_an_edit_leaves_most_chunks_as_they_were(separator):
+    parts = [f"Rule {number} says {'so ' * (number % 23)}much." for number in range(600)]
+    before = {chunk.text for chunk in read("a.md", separator.join(parts))}
+    for at in range(0, 600, 50):
+        edited = [*parts[:at], "A new and rather long sentence. " * 4, *parts[at:]]
+        after = {chunk.text for chunk in read("a.md", separator.join(edited))}
+        assert len(before) > 25 and len(before - after) <= 4

@@ -8,15 +8,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from agent.knowledge.reading.blocks import Block, Row, Table
-from agent.knowledge.reading.columns import is_faq_header
+from agent.knowledge.reading.columns import GUARDED, is_faq_header
 from agent.knowledge.reading.grid import filled
 from agent.knowledge.reading.limits import MAX_FILE_BYTES, UnreadableFile
 from agent.knowledge.reading.source import Source
 
 _SEPARATORS = "\t;,|，"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
-# Two ways to make a spreadsheet show a cell as it is: '=1+1 and ="007".
-_GUARD = re.compile(r"""'('*(?:[=+\-@\t\r\n].*|\d{12,}|0\d+))|="([^"]*)\"""", re.DOTALL)
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 csv.field_size_limit(MAX_FILE_BYTES)
 
@@ -59,5 +58,9 @@ def _fit(sample: str, separator: str) -> tuple[bool, int, int]:
 
 
 def _unguard(cell: str) -> str:
-    guarded = cell.startswith(("'", "=")) and _GUARD.fullmatch(cell)
-    return guarded[1] or guarded[2] if guarded else cell
+    """Undo the two ways to make a spreadsheet show a cell as it is: '=1+1 and ="007"."""
+    if cell.startswith("'") and GUARDED.match(cell):
+        return cell[1:]
+    return (
+        formula[1] if cell.startswith("=") and (formula := _TEXT_FORMULA.fullmatch(cell)) else cell
+    )

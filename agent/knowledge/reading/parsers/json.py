@@ -6,8 +6,22 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import TypeAlias
 
-from agent.knowledge.reading.blocks import Block, Entry, Heading, Paragraph, Row, Table
-from agent.knowledge.reading.columns import is_export_header, role_of, split_phrasings
+from agent.knowledge.reading.blocks import (
+    Block,
+    Entry,
+    Heading,
+    Note,
+    Paragraph,
+    Row,
+    Table,
+    listed,
+)
+from agent.knowledge.reading.columns import (
+    is_export_header,
+    is_passage_header,
+    role_of,
+    split_phrasings,
+)
 from agent.knowledge.reading.entries import entry_from
 from agent.knowledge.reading.grid import filled
 from agent.knowledge.reading.limits import TOO_DEEP, UnreadableFile
@@ -44,8 +58,10 @@ def _read_items(items: Iterable[tuple[str, Value]], level: int) -> Iterator[Bloc
     if level > _MAX_DEPTH:
         raise UnreadableFile(TOO_DEEP)
     records: list[dict[str, str]] = []
+    unused: dict[str, Value] = {}
     for place, item in items:
         if isinstance(item, dict) and (entry := _entry(item, place)):
+            unused.update((key, value) for key, value in item.items() if not role_of(key))
             yield entry
         elif isinstance(item, dict) and not _is_nested(item):
             records.append(dict(_flatten(item, "", level)))
@@ -57,6 +73,12 @@ def _read_items(items: Iterable[tuple[str, Value]], level: int) -> Iterator[Bloc
             yield Paragraph(_text(item))
     for keys, run in groupby(records, tuple):
         yield from _read_records(keys, list(run), level)
+    if unused:
+        yield _left_out(unused)
+
+
+def _left_out(keys: Iterable[str]) -> Note:
+    return Note(f"these keys are not part of an FAQ entry or passage: {listed(map(_text, keys))}")
 
 
 def _read_list(items: list[Value], place: str, level: int) -> Iterator[Block]:
@@ -77,7 +99,7 @@ def _read_object(item: dict[str, Value], place: str, level: int) -> Iterator[Blo
         for key, value in nested.items()
     ]
     # What stands beside a list of entries describes the list: a version, a count, a category.
-    if all(isinstance(block, Entry) for _, blocks in parts for block in blocks) and any(
+    if all(isinstance(block, Entry | Note) for _, blocks in parts for block in blocks) and any(
         blocks for _, blocks in parts
     ):
         for key, blocks in parts:
@@ -85,6 +107,7 @@ def _read_object(item: dict[str, Value], place: str, level: int) -> Iterator[Blo
                 if isinstance(block, Entry):
                     block.context += key + _name(own)
                 yield block
+        yield from [_left_out(own)] if own else []
         return
     yield Heading(level + 1, _name(own))
     yield Paragraph(_as_list(own))
@@ -134,7 +157,8 @@ def _is_entry(item: Value) -> bool:
         return False
     roles = set(map(role_of, item))
     is_unanswered = "question" in roles and "" not in roles
-    return "text" in roles or {"question", "answer"} <= roles or is_unanswered
+    is_passage = "text" in map(str.lower, map(str.strip, item)) or is_passage_header(item)
+    return is_passage or is_unanswered or {"question", "answer"} <= roles
 
 
 def _is_nested(value: Value) -> bool:

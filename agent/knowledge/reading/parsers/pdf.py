@@ -48,7 +48,7 @@ def parse(source: Source) -> Iterator[Block]:
         if _is_garbled(page) or (page.picture_share > 0.3 and len(page.characters) < 80):
             scanned.append(number)
         sizes.update(style.size for _, _, style in page.characters[::5])
-        pages.append([] if _is_garbled(page) else lay_out(page, number))
+        pages.append([] if _is_garbled(page) else lay_out(page, number, pages[-1] if pages else []))
         boxes.append(page.box)
     body_size = sizes.most_common(1)[0][0] if sizes else 0
     remove_furniture(pages, boxes, body_size)

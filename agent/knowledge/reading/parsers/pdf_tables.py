@@ -23,9 +23,12 @@ class Grid(Struct):
     columns: list[float]
     """Where each starts."""
     order: int
+    header: Line | None = None
+    """Of a table without rules, by which its rows on the next page are known."""
 
 
-def lay_out(page: Page, number: int) -> list[Line | Grid]:
+def lay_out(page: Page, number: int, page_before: list[Line | Grid]) -> list[Line | Grid]:
+    header = next((item.header for item in page_before[:-4:-1] if isinstance(item, Grid)), None)
     loose = list(enumerate(page.characters))
     grids = []
     for cells in _ruled_tables(page.rules):
@@ -33,7 +36,9 @@ def lay_out(page: Page, number: int) -> list[Line | Grid]:
         if any(len(set(row.cells.values())) > 1 for row in grid.rows):
             grids.append(grid)
             loose = rest
-    return sorted([*grids, *_find_aligned(lines_of(loose), number)], key=lambda item: item.order)
+    return sorted(
+        [*grids, *_find_aligned(lines_of(loose), number, header)], key=lambda item: item.order
+    )
 
 
 def _ruled_tables(rules: list[Box]) -> list[list[Box]]:
@@ -87,7 +92,7 @@ def _fill(
     return Grid(rows_of(texts, merges, page), xs[:-1], order), held[None]
 
 
-def _find_aligned(lines: list[Line], page: int) -> Iterator[Line | Grid]:
+def _find_aligned(lines: list[Line], page: int, open_header: Line | None) -> Iterator[Line | Grid]:
     start = 0
     while start < len(lines):
         run = _aligned_run(lines, start)
@@ -99,8 +104,16 @@ def _find_aligned(lines: list[Line], page: int) -> Iterator[Line | Grid]:
             for span in line.spans
         )
         is_faq = is_faq_header(span.text for span in run[0].spans)
-        if len(run[0].spans) > 1 and len(full) > 2 - is_faq and not is_prose:
-            yield _aligned_grid(run, page)
+        enough = 2 if is_faq or run[0].is_bold else 3
+        header = run[0]
+        if (
+            open_header
+            and start < 3
+            and len(_columns(open_header, header)) == len(open_header.spans)
+        ):
+            header, enough = open_header, 1
+        if len(header.spans) > 1 and len(full) >= enough and not is_prose:
+            yield _aligned_grid(run, page, header)
             start += len(run)
         else:
             yield lines[start]
@@ -134,7 +147,7 @@ def _columns(header: Line, line: Line) -> list[int]:
     return columns if all(a < b for a, b in pairwise(columns)) else []
 
 
-def _aligned_grid(run: list[Line], page: int) -> Grid:
+def _aligned_grid(run: list[Line], page: int, header: Line) -> Grid:
     """A cell that wraps is drawn whole before the next, so going back to the left starts a row."""
     rows: list[Row] = []
     last, bottom = 0, 0.0
@@ -147,4 +160,4 @@ def _aligned_grid(run: list[Line], page: int) -> Grid:
         for column, span in zip(columns, line.spans, strict=True):
             rows[-1].cells[column] = unwrap(rows[-1].cells.get(column, ""), span.text)
         last, bottom = columns[-1], line.bottom
-    return Grid(rows, [span.left for span in run[0].spans], run[0].order)
+    return Grid(rows, [span.left for span in header.spans], run[0].order, header)
