@@ -24,7 +24,7 @@ def entry_from(fields: Mapping[str, str], place: str, is_exported: bool = False)
     else:
         return None
     page = int(value["page"]) if value["page"].isdecimal() and len(value["page"]) < 7 else 0
-    text = text if is_exported else text.strip()
+    text = text if is_exported else tidy(text).strip()
     identity, url, links = value["id"], value["url"], value["links"]
     return Entry(place, text, questions, identity, title, page, url, links, is_exported=is_exported)
 

@@ -20,14 +20,11 @@ def child_of(reader):
 async def test_a_lost_child_fails_one_file_and_is_replaced():
     async with FileReader() as reader:
         await reader.read_bytes(b"First.", "a.txt")
-        for end, error in [
-            (lambda: child.kill(), UnreadableFile),
-            (lambda: slow.cancel(), asyncio.CancelledError),
-        ]:
+        for error in (UnreadableFile, asyncio.CancelledError):
             child = child_of(reader)
             slow = asyncio.create_task(reader.read_bytes(SLOW, "a.md"))
             await asyncio.sleep(0.05)
-            end()
+            (child.kill if error is UnreadableFile else slow.cancel)()
             with pytest.raises(error):
                 await slow
             assert not child.is_running()

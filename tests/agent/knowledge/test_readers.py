@@ -110,6 +110,7 @@ def test_both_json_lines_shapes_keep_their_ids():
         ("a.jsonl", '{"question": "No answer?"}', '"answer"'),
         ("a.jsonl", '{"x":' + "[" * 100_000, "line 1"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not text"),
+        ("a.jsonl", '{"text": "a"}\n{"id": 2, "title": "b"}', "line 2 needs"),
         ("a.md", " \n", "no text"),
         ("a.pdf", "%PDF", "damaged"),
         ("a.pptx", "PK", ".md"),

@@ -30,6 +30,7 @@ from agent.knowledge.reading.source import Source
 Value: TypeAlias = "str | bool | list[Value] | dict[str, Value] | None"
 
 _MAX_DEPTH = 20
+_INCOMPLETE = 'needs "text", or both "question" and "answer"'
 _START = re.compile(r"\S")
 # Numbers stay as they were written, so that version 1.10 does not become 1.1.
 _DECODER = json.JSONDecoder(
@@ -59,18 +60,23 @@ def _read_items(items: Iterable[tuple[str, Value]], level: int) -> Iterator[Bloc
         raise UnreadableFile(TOO_DEEP)
     records: list[dict[str, str]] = []
     unused: dict[str, Value] = {}
+    has_entries, stub = False, ""
     for place, item in items:
         if isinstance(item, dict) and (entry := _entry(item, place)):
             unused.update((key, value) for key, value in item.items() if not role_of(key))
+            has_entries = True
             yield entry
         elif isinstance(item, dict) and not _is_nested(item):
             records.append(dict(_flatten(item, "", level)))
+            stub = stub or (place if all(map(role_of, item)) else "")
         elif isinstance(item, dict):
             yield from _read_object(item, place, level)
         elif isinstance(item, list):
             yield from _read_list(item, place, level)
         else:
             yield Paragraph(_text(item))
+    if has_entries and stub:
+        raise UnreadableFile(f"{stub} {_INCOMPLETE}")
     for keys, run in groupby(records, tuple):
         yield from _read_records(keys, list(run), level)
     if unused:
@@ -149,7 +155,7 @@ def _entry(item: dict[str, Value], place: str) -> Entry | None:
             fields[role] = f"{fields[role]}\n{text}" if role in fields else text
     if entry := entry_from(fields, place, is_exported):
         return entry
-    raise UnreadableFile(f'{place} needs "text", or both "question" and "answer"')
+    raise UnreadableFile(f"{place} {_INCOMPLETE}")
 
 
 def _is_entry(item: Value) -> bool:
