@@ -33,6 +33,7 @@ def report(done: Report) -> str:
         lines += [f"  {each.change:8} {excerpt(each.title)}  [{each.id}]" for each in done.items]
         if done.items and (unnamed := sum(counts.values()) - len(done.items)):
             lines.append(f"  and {unnamed:,} more")
+    lines += [f"  note     {each}" for each in done.notes]
     lines += [
         f"  conflict {excerpt((each.mine or each.file or Wording('', '', [])).title)}"
         f"  [{each.id}]{_WHAT_HAPPENED[each.conflict]}"

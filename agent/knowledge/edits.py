@@ -24,6 +24,7 @@ ADDED_ENTRIES = "added"
 
 MAX_LINE_LENGTH = 2000
 MAX_TEXT_LENGTH = 20_000
+MAX_SIMILAR = 999
 MAX_QUESTIONS_LENGTH = 200_000
 
 
@@ -173,6 +174,8 @@ def _reworded(
     if title is not None:
         chunk = replace(chunk, title=(question := _line(title, "question")))
     if similar is not None:
+        if len(similar) > MAX_SIMILAR:
+            raise Refused(Status.INVALID_PARAMETER, f"Give up to {MAX_SIMILAR} similar questions.")
         others = [_line(other, "similar question") for other in similar if other.strip()]
     if title is None and similar is None:
         return chunk

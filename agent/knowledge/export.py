@@ -162,9 +162,7 @@ def _xlsx(path: Path) -> Iterator[_Write]:
         if (row := next(rows)) == _EXCEL_ROWS:
             raise _too_much("There are too many chunks for the rows")
         for column, cell in enumerate(cells):
-            if cell.startswith("<r>"):  # XlsxWriter would copy it into the file as markup.
-                sheet.write_rich_string(row, column, cell[:1], cell[1:])
-            elif cell:
+            if cell:
                 sheet.write_string(row, column, cell)
 
     rows = count()

@@ -6,13 +6,14 @@ import os
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
 from agent.knowledge.chunk_rows import PAGE_ROWS, pages
 from agent.knowledge.files import File, fingerprint, list_folder, printable
-from agent.knowledge.reading.reader import FileReader, UnreadableFile, is_readable
+from agent.knowledge.reading.reader import FileReader, Reading, UnreadableFile, is_readable
 from agent.knowledge.replacing import UNCHANGED, Changes, EditView, ItemChange
 from agent.knowledge.store import Content, KnowledgeStore, Source
 from protocol.errors import Refused
@@ -38,10 +39,14 @@ class Report(Struct, omit_defaults=True):
     items: list[ItemChange] = []
     conflicts: list[EditView] = []
     reason: str = ""
+    notes: list[str] = []
+    """What was left out of a file that was otherwise read."""
 
     @classmethod
-    def of(cls, source: str, changes: Changes) -> "Report":
-        return cls(source, *astuple(changes))
+    def of(cls, source: str, changes: Changes, notes: Sequence[str] = ()) -> "Report":
+        report = cls(source, *astuple(changes))
+        report.notes += notes
+        return report
 
 
 @dataclass
@@ -110,7 +115,8 @@ class Ingester:
     async def _read(self, file: File, mark: str, old_id: str) -> Content | Report:
         try:
             chunks = await self.reader.read(file.path, file.name_in(old_id))
-            return Content(file.location, chunks, mark)
+            # With no fingerprint it is read each time, so its notes show until it is mended.
+            return Content(file.location, chunks, "" if chunks.notes else mark)
         except UnreadableFile as error:
             return Report(file.shown, FAILED, reason=str(error))
 
@@ -127,7 +133,9 @@ class Ingester:
                 return [Report(waiting[0][0].shown, FAILED, reason=str(error))]
             return [report for one in waiting for report in await self._commit([one])]
         return [
-            outcome if isinstance(outcome, Report) else Report.of(file.shown, next(changes))
+            outcome
+            if isinstance(outcome, Report)
+            else Report.of(file.shown, next(changes), cast(Reading, outcome.chunks).notes)
             for file, outcome in waiting
         ]
 

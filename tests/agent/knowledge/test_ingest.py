@@ -67,6 +67,17 @@ async def test_a_file_keeps_its_ids_whichever_way_it_is_reached(knowledge, tmp_p
     assert [(item.change, item.id) for item in report.items] == [("changed", "shop/a.txt")]
 
 
+async def test_what_was_left_out_is_reported_each_time(knowledge, tmp_path):
+    write(tmp_path, {"faq.csv": "question,answer\nOpen?,Yes.\nClosed?,\n"})
+    async with FileReader() as reader:
+        for status in ("added", "unchanged"):
+            (report,) = [each async for each in Ingester(knowledge, reader, BOT).ingest(tmp_path)]
+            assert (report.status, "lack a question or an answer: 3" in report.notes[0]) == (
+                status,
+                True,
+            )
+
+
 async def test_the_manual_is_read_only_if_it_or_the_reader_changed(
     knowledge, tmp_path, monkeypatch
 ):
