@@ -8,6 +8,9 @@ from typing import Literal, TypeVar
 
 from agent.knowledge import edits
 from agent.knowledge.chunk_rows import pages
+from agent.knowledge.crawling.options import CrawlOptions
+from agent.knowledge.crawling.sites import Sites
+from agent.knowledge.crawling.urls import is_web_address
 from agent.knowledge.drafts import unknown_source
 from agent.knowledge.export import export
 from agent.knowledge.files import location_of
@@ -18,6 +21,7 @@ from feida import knowledge_text as text
 from feida.console import note, show, show_json
 from feida.progress import progress_bar
 from feida.settings import Settings
+from feida.site_admin import describe_site, ingest_site, remove_site, sites_named
 from feida.wiring import Core, open_core
 from storage.database import DATABASE_ERRORS, driver_error
 from storage.errors import OperatorError
@@ -50,16 +54,18 @@ class KnowledgeAdmin:
         self._bot_id = bot_id
         self._as_json = as_json
 
-    async def ingest(self, sources: Sequence[str]) -> None:
+    async def ingest(self, sources: Sequence[str], options: CrawlOptions) -> None:
         reports: list[Report] = []
         await self._store.sweep()
         async with FileReader() as reader:
             with progress_bar() as on_progress:
                 ingester = Ingester(self._store, reader, self._bot_id, on_progress)
                 for source in sources:
-                    if source.startswith(("http://", "https://")):
-                        raise OperatorError("Web addresses cannot be read; save it as a file.")
-                    async for report in ingester.ingest(Path(source)):
+                    if is_web_address(source):
+                        results = ingest_site(ingester, source, options)
+                    else:
+                        results = ingester.ingest(Path(source))
+                    async for report in results:
                         reports.append(report)
                         if not self._as_json:
                             (note if report.reason else _show_line)(text.report(report))
@@ -73,18 +79,26 @@ class KnowledgeAdmin:
         sources = (await self._store.sources(self._bot_id))[offset:][:limit]
         self._show_all(sources, text.source, "No sources. Add some with `feida ingest`.")
 
+    async def show_sites(self) -> None:
+        sites = await Sites(self._store).of(self._bot_id)
+        self._show_all(sites, describe_site, "No sites. Add one with `feida ingest URL`.")
+
     async def show_items(self, source: str, offset: int, limit: int | None) -> None:
         location = await self._location(source)
         items = await list_items(self._store, self._bot_id, location, offset, limit or 2**62)
         self._show_all(items, text.item, "Nothing there.")
 
     async def remove(self, sources: Sequence[str]) -> None:
-        locations = [found for source in sources for found in await self._locations(source)]
+        sites = Sites(self._store)
+        named = {name: await sites_named(sites, self._bot_id, name) for name in sources}
+        others = [name for name, found in named.items() if not found]
+        locations = [found for source in others for found in await self._locations(source)]
         reports: list[Report] = []
         with progress_bar() as on_progress:
             for page in pages(unique := list(dict.fromkeys(locations)), 100):
                 on_progress(page[0], len(reports), len(unique))
                 reports += map(Report.of, page, await self._store.remove_many(self._bot_id, page))
+        reports += [await remove_site(sites, site) for found in named.values() for site in found]
         self._show_all(reports, text.report, "")
 
     async def export(self, path: Path, source: str, *, overwrite: bool) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
 import typer
 import uvloop
 
+from feida import site_cli as web
 from feida.options import DEFAULT_BOT, AsJson, BotId, Data, settings_from
 
 if TYPE_CHECKING:
@@ -25,13 +26,42 @@ _Similar: TypeAlias = Annotated[
 
 
 def ingest(
-    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Files or folders.")],
+    sources: Annotated[
+        list[str], typer.Argument(metavar="SOURCE...", help="Files, folders or URLs.")
+    ],
     bot: BotId = DEFAULT_BOT,
     data: Data = None,
     as_json: AsJson = False,
+    one_page: web.OnePage = False,
+    pages: web.Pages = web.DEFAULTS.pages,
+    depth: web.Depth = web.DEFAULTS.depth,
+    within: web.Within = web.DEFAULTS.within,
+    page_megabytes: web.PageMegabytes = web.DEFAULTS.page_megabytes,
+    page_seconds: web.PageSeconds = web.DEFAULTS.page_seconds,
+    minutes: web.Minutes = web.DEFAULTS.minutes,
+    delay: web.Delay = web.DEFAULTS.delay,
+    ignore_robots: web.IgnoreRobots = False,
+    sync_hours: web.SyncHours = web.DEFAULTS.sync_hours,
 ) -> None:
-    """Add files and folders to a bot's knowledge, or bring them up to date."""
-    _run(bot, data, as_json, lambda admin: admin.ingest(sources))
+    """Add files, folders and websites to a bot's knowledge, or bring them up to date."""
+    options = web.crawl_options(
+        pages=pages,
+        depth=0 if one_page else depth,
+        within=within,
+        page_megabytes=page_megabytes,
+        page_seconds=page_seconds,
+        minutes=minutes,
+        delay=delay,
+        obey_robots=not ignore_robots,
+        sync_hours=sync_hours,
+    )
+    _run(bot, data, as_json, lambda admin: admin.ingest(sources, options))
+
+
+@app.command()
+def sites(bot: BotId = DEFAULT_BOT, data: Data = None, as_json: AsJson = False) -> None:
+    """List the websites that are kept in sync."""
+    _run(bot, data, as_json, lambda admin: admin.show_sites())
 
 
 @app.command("list")
@@ -52,7 +82,9 @@ def list_knowledge(
 
 @app.command()
 def remove(
-    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Or whole folders.")],
+    sources: Annotated[
+        list[str], typer.Argument(metavar="SOURCE...", help="Or whole folders or sites.")
+    ],
     bot: BotId = DEFAULT_BOT,
     data: Data = None,
     as_json: AsJson = False,

@@ -12,6 +12,7 @@ from typing import Any
 from aiohttp import web
 from pydantic import SecretStr
 
+from agent.knowledge.imports.service import Imports
 from agent.service import Agent
 from agent.turn_runner import TurnRunner
 from feida.data_folder import DataFolder
@@ -61,6 +62,7 @@ async def serve(settings: Settings) -> None:
         await runner.resume()
 
         services = _services(settings, folder, core, messaging, media, http)
+        await services.imports.recover()
         address = address_to_open(settings, http.port)
         folder.address_file.write_text(address)
         admin_link = await services.links.make_for_first_admin()
@@ -68,6 +70,7 @@ async def serve(settings: Settings) -> None:
         for job in (
             _warm_up(core.agent),
             messaging.keep_house(),
+            services.imports.run(),
             repeat(core.agent.refresh, _REFRESH_INDEX_SECONDS),
             repeat(core.knowledge.sweep, _SWEEP_CHUNKS_SECONDS),
             repeat(runner.resume, _RESUME_TURNS_SECONDS),
@@ -103,6 +106,8 @@ def _services(
         messaging,
         media,
         core.agent,
+        core.knowledge,
+        Imports(core.knowledge, core.agent, folder.path, settings.crawl_private_networks),
         Dispatch(messaging, media, rate_limits=has_limits),
         Addresses(
             settings.public_url,

@@ -51,6 +51,7 @@ class Settings(BaseSettings, MediaSettings):
     tcp_tls_cert: FilePath | None = None
     tcp_tls_key: FilePath | None = None
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode] = []
+    crawl_private_networks: Annotated[list[IPvAnyNetwork], NoDecode] = []
     public_url: str | None = None
     database_url: SecretStr | None = None
     database_password_file: FilePath | None = None
@@ -121,7 +122,7 @@ class Settings(BaseSettings, MediaSettings):
             raise ValueError("its host or port is not valid") from None
         return value
 
-    @field_validator("trusted_proxies", mode="before")
+    @field_validator("trusted_proxies", "crawl_private_networks", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value

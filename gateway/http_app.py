@@ -6,7 +6,15 @@ from pathlib import Path
 from aiohttp import web
 from sqlalchemy import literal, select
 
-from gateway import agent_routes, code_routes, config_routes, login_routes, media_routes
+from gateway import (
+    agent_routes,
+    code_routes,
+    config_routes,
+    import_routes,
+    knowledge_routes,
+    login_routes,
+    media_routes,
+)
 from gateway.http_json import errors_as_json, json_response
 from gateway.services import SERVICES, Services
 from gateway.websocket import serve_websocket
@@ -34,7 +42,14 @@ def build_app(services: Services, web_client: Path) -> web.Application:
     app.on_response_prepare.append(_add_headers)
     app.add_routes([web.get("/health", _health), web.get("/ready", _ready)])
     app.add_routes([web.get("/ws", serve_websocket), web.static("/portraits", _PORTRAITS)])
-    for module in (login_routes, code_routes, config_routes, agent_routes):
+    for module in (
+        login_routes,
+        code_routes,
+        config_routes,
+        agent_routes,
+        knowledge_routes,
+        import_routes,
+    ):
         app.add_routes(module.routes)
     media_routes.add_routes(app, services.media)
     if web_client.is_dir():

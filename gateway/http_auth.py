@@ -6,6 +6,7 @@ from aiohttp import web
 
 from gateway.services import SERVICES
 from messaging.logins import Login
+from messaging.users import Role
 from protocol.errors import Refused, Status
 
 
@@ -22,6 +23,11 @@ async def authenticate(request: web.Request) -> Login | None:
         text="Send the API key or a login's token as 'Authorization: Bearer …'.",
         headers={"WWW-Authenticate": "Bearer"},
     )
+
+
+async def require_admin(request: web.Request) -> None:
+    if (login := await authenticate(request)) and login.role != Role.ADMIN:
+        raise Refused(Status.NO_PERMISSION, "Only the API key or an admin may do this.")
 
 
 async def require_operator(request: web.Request) -> None:

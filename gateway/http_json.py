@@ -11,6 +11,7 @@ from aiohttp.typedefs import Handler
 from agent.knowledge.library import IndexUnavailable
 from protocol.errors import Refused, Status
 from storage.database import DATABASE_ERRORS, driver_error
+from storage.files import StoreError, StoreFull
 
 log = logging.getLogger(__name__)
 
@@ -64,6 +65,11 @@ async def errors_as_json(request: web.Request, handler: Handler) -> web.StreamRe
         return response
     except IndexUnavailable:
         return json_response({"error": "The search index could not be loaded."}, 503)
+    except StoreError as error:
+        log.error("%s failed: %s", request.path, error)
+        if isinstance(error, StoreFull):
+            return json_response({"error": "The server's disk is full."}, 507)
+        return json_response({"error": "The server's disk failed."}, 503)
     except DATABASE_ERRORS as error:
         log.error("%s failed: %s", request.path, driver_error(error))
         return json_response({"error": "The database is not answering."}, 503)

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
+from agent.knowledge.imports.service import Imports
+from agent.knowledge.store import KnowledgeStore
 from agent.service import Agent
 from gateway.addresses import Addresses
 from gateway.dispatch import Dispatch
@@ -23,6 +25,8 @@ class Services:
     messaging: Messaging
     media: Media
     agent: Agent
+    knowledge: KnowledgeStore
+    imports: Imports
     dispatch: Dispatch
     addresses: Addresses
     codes: Codes

@@ -71,7 +71,7 @@ class Spool:
             await to_thread(path.unlink, missing_ok=True)
 
     def _append(self, path: Path, chunk: bytes) -> None:
-        with _disk_errors():
+        with disk_errors():
             if shutil.disk_usage(self._folder).free < _HEADROOM_BYTES:
                 raise StoreFull(f"{self._folder} has under {_HEADROOM_BYTES >> 20} MB free")
             with path.open("ab") as file:
@@ -83,12 +83,12 @@ class DiskStore:
         self._folder = data_folder
 
     async def keep(self, file_id: str, spooled: Path) -> None:
-        with _disk_errors():
-            await to_thread(_move_durably, spooled, self._folder / location(file_id))
+        with disk_errors():
+            await to_thread(move_durably, spooled, self._folder / location(file_id))
 
     async def read(self, file_id: str, span: range) -> AsyncGenerator[bytes, None]:
         path = self._folder / location(file_id)
-        with _disk_errors(), await to_thread(path.open, "rb") as file:
+        with disk_errors(), await to_thread(path.open, "rb") as file:
             for start in span[::CHUNK_BYTES]:
                 wanted = min(CHUNK_BYTES, span.stop - start)
                 chunk = await to_thread(os.pread, file.fileno(), wanted, start)
@@ -97,11 +97,11 @@ class DiskStore:
                 yield chunk
 
     async def remove(self, file_id: str) -> None:
-        with _disk_errors():
+        with disk_errors():
             await to_thread((self._folder / location(file_id)).unlink, missing_ok=True)
 
 
-def _move_durably(source: Path, target: Path) -> None:
+def move_durably(source: Path, target: Path) -> None:
     _sync(source)
     target.parent.mkdir(exist_ok=True)
     source.rename(target)
@@ -118,7 +118,7 @@ def _sync(path: Path) -> None:
 
 
 @contextmanager
-def _disk_errors() -> Iterator[None]:
+def disk_errors() -> Iterator[None]:
     try:
         yield
     except FileNotFoundError as error:

@@ -81,6 +81,12 @@ class Ingester:
         for location, changes in zip(gone, await self.store.retire(self.bot_id, gone), strict=True):
             yield Report.of(location, changes)
 
+    async def load(self, files: Sequence[File]) -> AsyncIterator[Report]:
+        """A report for each file, in order."""
+        known = {source.location: source for source in await self.store.sources(self.bot_id)}
+        async for report in self._load(files, known):
+            yield report
+
     async def _load(
         self, files: Sequence[File], known: dict[str, Source], *, skip_unknown: bool = False
     ) -> AsyncIterator[Report]:

@@ -1,0 +1,1 @@
+"""Uploads and crawls that the server runs in the background. Start at `service.py`."""

@@ -1,0 +1,103 @@
+"""The process that does one import. Its order comes on stdin, and each step goes to stdout."""
+
+import asyncio
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+import msgspec
+from msgspec.structs import replace
+from sqlalchemy import URL
+
+from agent.knowledge.crawling.networks import Networks
+from agent.knowledge.files import File
+from agent.knowledge.ingest import Ingester, Report
+from agent.knowledge.reading.reader import FileReader
+from agent.knowledge.store import KnowledgeStore
+from protocol.errors import Refused
+from storage.database import DATABASE_ERRORS, Database, driver_error
+
+_NAMED_CONFLICTS = 20
+
+
+@dataclass(frozen=True)
+class Order:
+    database_url: URL
+    bot_id: str
+    files: list[File]
+    site_id: str | None
+    allow_private: Networks
+
+
+class Step(msgspec.Struct):
+    done: int = 0
+    total: int = 0
+    report: Report | None = None
+    failure: str = ""
+    """Why the whole import ends here."""
+
+
+def main() -> None:
+    # A terminal or a service manager signals the whole group; the server decides what follows.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    order = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_end_with_server, daemon=True).start()
+    asyncio.run(_work(order))
+
+
+def _end_with_server() -> None:
+    os.read(0, 1)  # The pipe closes however the server ends.
+    os._exit(1)
+
+
+async def _work(order: Order) -> None:
+    database = Database(order.database_url)
+    try:
+        async with FileReader() as reader:
+            steps = _crawl if order.site_id else _upload
+            async for step in steps(order, KnowledgeStore(database), reader):
+                if step.report:
+                    step.report.conflicts = step.report.conflicts[:_NAMED_CONFLICTS]
+                _tell(step)
+    except Refused as refusal:
+        _tell(Step(failure=str(refusal)))
+    except DATABASE_ERRORS as error:
+        sys.exit(f"An import lost the database: {driver_error(error)}")
+    finally:
+        await database.close()
+
+
+async def _upload(order: Order, store: KnowledgeStore, reader: FileReader) -> AsyncIterator[Step]:
+    done = 0
+    async for report in Ingester(store, reader, order.bot_id).load(order.files):
+        shown = replace(report, source=order.files[done].location)
+        yield Step(done := done + 1, len(order.files), shown)
+
+
+async def _crawl(order: Order, store: KnowledgeStore, reader: FileReader) -> AsyncIterator[Step]:
+    from agent.knowledge.crawling.fetcher import FetchFailed
+    from agent.knowledge.crawling.sites import Sites
+    from agent.knowledge.crawling.sync import SiteSync
+
+    sites = Sites(store)
+    sync = SiteSync(sites, reader, await sites.get(order.site_id or ""), order.allow_private)
+    try:
+        async for report in sync.run():
+            yield Step(sync.done, sync.total, report)
+        yield Step(sync.done, sync.total)
+    except FetchFailed as failure:
+        yield Step(failure=str(failure))
+
+
+def _tell(step: Step) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(step) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    main()
