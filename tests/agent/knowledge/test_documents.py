@@ -118,3 +118,12 @@ LOCKED_OFFICE = b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le")
 def test_a_file_that_cannot_be_read_says_why(name, content, cause):
     with pytest.raises(UnreadableFile, match=cause):
         read(name, content())
+
+
+def test_a_row_cut_by_a_page_break_is_one_entry():
+    first = table_at(80, [["Question", "Answer"], ["Refunds?", "They take five working"]])
+    sides = "".join(f"{x} 760 m {x} 780 l S " for x in (60, 220, 380))
+    second = sides + "60 760 m 380 760 l S " + text_at(224, 766, "days.")
+    assert sections(read("a.pdf", pdf(first, second))) == [
+        ("Refunds?", "They take five working days.")
+    ]

@@ -22,7 +22,7 @@ from agent.knowledge.reading.limits import ENCRYPTED, UnreadableFile
 from agent.knowledge.reading.parsers.pdf_lines import Line, ends_sentence, is_wrapped, unwrap
 from agent.knowledge.reading.parsers.pdf_margins import remove_furniture
 from agent.knowledge.reading.parsers.pdf_page import WRAP_HYPHEN, Box, Page, read_page
-from agent.knowledge.reading.parsers.pdf_tables import Grid, lay_out
+from agent.knowledge.reading.parsers.pdf_tables import Grid, lay_out, same_columns
 from agent.knowledge.reading.source import Source
 from agent.knowledge.sentences import split_pieces
 
@@ -89,7 +89,7 @@ def _blocks(pages: list[list[Line | Grid]], body_size: float) -> Iterator[Block]
         for at, (part, is_full) in enumerate(_parts(items)):
             block: Block
             if isinstance(part, Grid):
-                continues = not at and last_grid and _same_columns(last_grid, part)
+                continues = not at and last_grid and same_columns(last_grid, part)
                 last_grid = part
                 if continues and isinstance(last, Table):
                     _extend(last.rows, part.rows)
@@ -153,14 +153,6 @@ def _text_block(lines: list[Line], page: int, ranks: list[float]) -> Heading | P
     if is_short and lines[0].is_bold and len(text.encode()) <= 90:
         return Heading(MINOR_LEVEL + 1, text, page)
     return Paragraph(_BULLET.sub("- ", text), page)
-
-
-def _same_columns(first: Grid, second: Grid) -> bool:
-    """Facing pages may have different margins, so widths are compared."""
-    widths = [[b - a for a, b in pairwise(grid.columns)] for grid in (first, second)]
-    return len(widths[0]) == len(widths[1]) and all(
-        abs(a - b) < 12 for a, b in zip(*widths, strict=True)
-    )
 
 
 def _extend(rows: list[Row], more: list[Row]) -> None:

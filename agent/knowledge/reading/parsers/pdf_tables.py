@@ -28,12 +28,14 @@ class Grid(Struct):
 
 
 def lay_out(page: Page, number: int, page_before: list[Line | Grid]) -> list[Line | Grid]:
-    header = next((item.header for item in page_before[:-4:-1] if isinstance(item, Grid)), None)
+    unfinished = next((item for item in page_before[:-4:-1] if isinstance(item, Grid)), None)
+    header = unfinished.header if unfinished else None
     loose = list(enumerate(page.characters))
     grids = []
     for cells in _ruled_tables(page.rules):
         grid, rest = _fill(cells, loose, number)
-        if any(len(set(row.cells.values())) > 1 for row in grid.rows):
+        is_rest = unfinished and grid.rows and same_columns(unfinished, grid)
+        if is_rest or any(len(set(row.cells.values())) > 1 for row in grid.rows):
             grids.append(grid)
             loose = rest
     return sorted(
@@ -41,21 +43,41 @@ def lay_out(page: Page, number: int, page_before: list[Line | Grid]) -> list[Lin
     )
 
 
+def same_columns(first: Grid, second: Grid) -> bool:
+    """Facing pages may have different margins, so widths are compared."""
+    widths = [[b - a for a, b in pairwise(grid.columns)] for grid in (first, second)]
+    return len(widths[0]) == len(widths[1]) and all(
+        abs(a - b) < 12 for a, b in zip(*widths, strict=True)
+    )
+
+
 def _ruled_tables(rules: list[Box]) -> list[list[Box]]:
-    edges: list[dict[str, Any]] = [
-        {"x0": x0, "x1": x1, "top": top, "bottom": bottom, "doctop": top}
-        | {"width": x1 - x0, "height": bottom - top, "object_type": "line"}
-        | {"orientation": "h" if x1 - x0 > bottom - top else "v"}
-        for x0, top, x1, bottom in rules
-    ]
+    edges = list(map(_edge, rules))
     if sum(edge["orientation"] == "v" for edge in edges) < 3:
         return []
     # Only its geometry is used: pdfium takes the text out many times faster.
     from pdfplumber import table
 
     edges = table.merge_edges(edges, *[_TOLERANCE] * 4)
+    edges = table.merge_edges([*edges, *map(_edge, _closing_rules(edges))], *[_TOLERANCE] * 4)
     crossings = table.edges_to_intersections(edges, _TOLERANCE, _TOLERANCE)
     return table.cells_to_tables(table.intersections_to_cells(crossings))
+
+
+def _edge(rule: Box) -> dict[str, Any]:
+    x0, top, x1, bottom = rule
+    width, height = x1 - x0, bottom - top
+    place = {"x0": x0, "x1": x1, "top": top, "bottom": bottom, "width": width, "height": height}
+    return place | {"orientation": "h" if width > height else "v"}
+
+
+def _closing_rules(edges: list[dict[str, Any]]) -> Iterator[Box]:
+    """A row that a page break cuts may have no rule there, only sides that end together."""
+    ends: defaultdict[int, list[float]] = defaultdict(list)
+    for edge in edges:
+        for end in ("top", "bottom") if edge["orientation"] == "v" else ():
+            ends[round(edge[end])].append(edge["x0"])
+    return ((min(xs), y, max(xs), y) for y, xs in ends.items() if len(xs) > 2)
 
 
 def _fill(
