@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import secrets
 
 import aiohttp
@@ -146,7 +147,9 @@ async def test_a_site_is_synced_on_schedule_until_it_is_removed(new_server, site
 async def test_a_crawl_outlives_a_killed_server_but_its_process_does_not(new_server, site):
     site["/robots.txt"] = stall
     server = new_server(FIRST_LOOPBACK).start()
-    api = Api(server)
+    link = re.search(r"#link=(\S+)", server.log)[1]
+    admin = {"link": link, "userId": "root", "password": secrets.token_hex(9), "clientId": "pc"}
+    api = Api(server, key=server.request("/api/public/links/use", admin)[1]["token"])
     job = await api("POST", "sites", {"url": site.url})
     waiting = await api("POST", "sites", {"url": f"{site.url}/second/"})
     assert (await api("POST", f"jobs/{waiting['id']}/cancel"))["state"] == "cancelled"

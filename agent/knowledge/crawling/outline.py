@@ -12,8 +12,8 @@ from agent.knowledge.reading.source import Source
 
 _MAX_LINKS = 50_000
 _LINKS = etree.XPath(
-    "(//a | //area)[not(contains(@rel, 'nofollow'))]/@href | (//frame | //iframe)/@src"
-    " | //link[@rel = 'next']/@href"
+    "(//a | //area)[not(contains(translate(@rel, 'NOFLW', 'noflw'), 'nofollow'))]/@href"
+    " | (//frame | //iframe)/@src | //link[@rel = 'next']/@href"
 )
 _REFRESH = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 _EMPTY_APP = etree.XPath(

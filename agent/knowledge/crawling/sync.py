@@ -119,7 +119,7 @@ class SiteSync:
             await self._sites.remove(site)  # Again, for the page that has just gone in.
             raise FetchFailed("the site was removed")
         self._alive.add(url)
-        return Report.of(url, changes)
+        return Report.of(url, changes, chunks.notes)
 
     async def _retire(self) -> list[Report]:
         site = self._site

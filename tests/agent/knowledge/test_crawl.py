@@ -13,6 +13,7 @@ from agent.knowledge.crawling.crawl import Crawl
 from agent.knowledge.crawling.fetcher import FetchFailed
 from agent.knowledge.crawling.networks import EVERYWHERE, PRIVATE, may_reach
 from agent.knowledge.crawling.options import CrawlOptions
+from agent.knowledge.crawling.outline import outline_of
 from agent.knowledge.crawling.pages import Finding
 from agent.knowledge.crawling.urls import public, resolve
 from tests.support.website import page, redirect, reply, stall
@@ -162,3 +163,24 @@ def test_any_link_is_refused_or_has_one_spelling(parts):
     if url := resolve("".join(parts), URL("http://example.com/help/")):
         assert public(url).isascii()
         assert public(resolve(public(url))) == public(url)
+
+
+MARKUP = [
+    "<html>",
+    "</html>",
+    "<head>",
+    "<script>",
+    "</script>",
+    "<frameset>",
+    "<!--",
+    "中",
+    "\x0b",
+]
+MARKUP += ['<a href="', '<base href="', '<link rel=canonical href="', '">', "//[", "&#0;", "x"]
+
+
+@given(st.lists(st.sampled_from(MARKUP)))
+def test_any_markup_has_an_outline_with_web_links_only(parts):
+    body = f"<a href='http://example.com/first'></a>{''.join(parts)}".encode()
+    links = outline_of(body, URL("http://example.com/"), "text/html; charset=utf-8").links
+    assert links[0].path == "/first" and all(link.scheme == "http" for link in links)

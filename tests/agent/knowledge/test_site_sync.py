@@ -8,6 +8,7 @@ from agent.knowledge.crawling.networks import EVERYWHERE
 from agent.knowledge.crawling.options import CrawlOptions
 from agent.knowledge.crawling.sites import Sites
 from agent.knowledge.crawling.sync import SiteSync
+from agent.knowledge.reading.reader import Reading
 from storage.import_tables import site_pages, sites
 from tests.support.knowledge import BOT
 from tests.support.website import page, redirect, reply
@@ -19,7 +20,7 @@ class VerbatimReader:
     """Spares these tests a child process. The API's tests use the real reader."""
 
     async def read_bytes(self, data, name, **_):
-        return [Chunk(name, "", data.decode())]
+        return Reading([Chunk(name, "", data.decode())])
 
 
 class Follower:
