@@ -42,12 +42,21 @@ def assemble(
             notes.append(block.text)
     chunks = [
         Chunk(name, path, text, page=page, url=url, links=links_in(text, url))
-        for (path, page), run in groupby(prose, lambda item: (item[0], item[1].page))
-        for text in split_passage("\n\n".join(paragraph.text for _, paragraph in run))
+        for path, page, passage in _passages(prose)
+        for text in split_passage(passage)
     ]
     _identify(entries, name)
     chunks += (chunk for entry in _distinct(entries) for chunk in _chunks_of(entry, url))
     return chunks, list(dict.fromkeys(notes))
+
+
+def _passages(prose: list[tuple[str, Paragraph]]) -> Iterator[tuple[str, int, str]]:
+    runs = groupby(prose, lambda item: (item[0], item[1].page, item[1].stands_alone))
+    for (path, page, stands_alone), run in runs:
+        texts = [paragraph.text for _, paragraph in run]
+        yield from (
+            (path, page, text) for text in (texts if stands_alone else ["\n\n".join(texts)])
+        )
 
 
 def _under_headings(

@@ -21,6 +21,8 @@ class Heading(Struct):
 class Paragraph(Struct):
     text: str
     page: int = 0
+    stands_alone: bool = False
+    """It shares no chunk with the text around it."""
 
 
 class Row(Struct):

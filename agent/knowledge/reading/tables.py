@@ -13,6 +13,7 @@ from agent.knowledge.sentences import MAX_HEAD_LENGTH, MAX_PIECE_BYTES, size_of
 _TITLE, _GROUP, _ROW = range(MINOR_LEVEL + 5, MINOR_LEVEL + 8)
 _MOST_TITLE_ROWS = 20
 _LONGEST_TITLE = 80
+_MOST_BYTES_KEPT_TOGETHER = 600
 _NUMBER = re.compile(r"\W{0,3}\d[\d\W]*")
 
 
@@ -111,10 +112,15 @@ def _write_rows(header: Row, body: list[Row]) -> Iterator[Heading | Paragraph]:
         line = _as_markdown(row, columns)
         return line if size_of(line) < MAX_PIECE_BYTES - 2 else ""
 
-    lines = ((line_of(row), row) for row in body)
+    lines = [(line_of(row), row) for row in body]
+    # Among many rows in one chunk, the one asked about counts for too little, and a shorter chunk
+    # with the same header wins the search.
+    is_small = sum(size_of(line) for line, _ in lines) <= _MOST_BYTES_KEPT_TOGETHER
     for (fits, page), run in groupby(lines, lambda item: (bool(item[0]), item[1].page)):
         if fits:
-            yield Paragraph("\n".join([head, rule, *(line for line, _ in run)]), page)
+            texts = [line for line, _ in run]
+            for text in ["\n".join(texts)] if is_small else texts:
+                yield Paragraph(f"{head}\n{rule}\n{text}", page, stands_alone=not is_small)
             continue
         for _, row in run:
             if _is_banner(row, columns):

@@ -31,7 +31,7 @@ def test_a_long_table_repeats_its_header_in_every_chunk():
     head = "| Model | Price |\n| --- | --- |\n"
     rows = [f"| K{number} | {number} euros |" for number in range(300)]
     chunks = read("prices.md", head + "\n".join(rows))
-    assert len(chunks) > 1 and all(chunk.text.startswith(head) for chunk in chunks)
+    assert len(chunks) == len(rows) and all(chunk.text.startswith(head) for chunk in chunks)
     assert [row for chunk in chunks for row in chunk.text.split("\n")[2:]] == rows
 
 

@@ -16,7 +16,7 @@ from agent.knowledge.reading.blocks import (
     Paragraph,
     Table,
 )
-from agent.knowledge.reading.grid import Merge, rows_of
+from agent.knowledge.reading.grid import Merge, filled, rows_of
 from agent.knowledge.reading.limits import TOO_DEEP, UnreadableFile
 from agent.knowledge.reading.parsers import html_roles as roles
 from agent.knowledge.reading.source import Source, one_line, tidy
@@ -99,7 +99,6 @@ class _Writer:
             self.blocks.append(Paragraph(f"```\n{code}\n```" if code else ""))
         elif tag == "table" and not self._is_flat and roles.is_data_table(element):
             self._flush()
-            self.blocks += (Paragraph(self._text_of(title)) for title in element.findall("caption"))
             self.blocks.append(self._table(element))
         elif tag in roles.BLOCKS:
             self._flush()
@@ -117,7 +116,7 @@ class _Writer:
         self._children(element)
         if element.tag in ("td", "th", "button", "label", "option"):
             self._parts.append(" ")
-        elif element.tag == "img" and self._is_flat and element.getparent().tag == "td":  # type: ignore[union-attr]
+        elif element.tag == "img" and self._is_flat and list(element.iterancestors("td")):
             self._add(element.get("alt"))  # A tick or a cross in a comparison table.
         elif element.tag == "a" and len(self.blocks) == blocks:
             href, label = element.get("href", "").strip(), "".join(self._parts[start:])
@@ -128,6 +127,8 @@ class _Writer:
 
     def _table(self, table: Element) -> Table:
         cells: dict[int, dict[int, str]] = {}
+        if (caption := table.find("caption")) is not None:
+            cells[0] = filled([self._text_of(caption)])
         merges: list[Merge] = []
         taken_until: dict[int, int] = {}
         for number, row in enumerate(roles.rows_in(table), 1):

@@ -23,7 +23,7 @@ def parse(source: Source) -> Iterator[Block]:
         checked_archive(source.data, _MAX_UNPACKED_BYTES),
         style_map=_STYLES,
         include_embedded_style_map=False,
-        convert_image=mammoth.images.img_element(lambda _: {}),
+        convert_image=lambda _: [mammoth.html.element("img")],
     ).value
     blocks = read_html(markup, source.url)
     yield from blocks
