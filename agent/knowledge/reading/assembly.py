@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from itertools import groupby
+from unicodedata import normalize
 
 from agent.knowledge.chunks import Chunk, split_passage
 from agent.knowledge.links import links_in, without_targets
@@ -104,7 +105,7 @@ def _identify(entries: list[Entry], name: str) -> None:
     for parts in (1, 2, 3):
         for entry in unnamed:
             subject = entry.questions[0] if entry.questions else entry.title or entry.text
-            key = "\n".join((subject, entry.context, entry.text)[:parts])
+            key = normalize("NFC", "\n".join((subject, entry.context, entry.text)[:parts]))
             entry.id = f"{name}#{blake2b(key.encode(), digest_size=6).hexdigest()}"
         uses = Counter(entry.id for entry in unnamed)
         unnamed = [entry for entry in unnamed if uses[entry.id] > 1]

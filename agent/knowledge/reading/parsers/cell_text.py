@@ -79,8 +79,9 @@ def _tokens(section: str) -> list[tuple[str, bool]]:
 
 
 def _digits(number: Decimal, pattern: str) -> str:
-    number /= 1000 ** (len(pattern) - len(pattern := pattern.rstrip(",")))
-    whole, _, fraction = pattern.partition(".")
+    digits = pattern.rstrip(",")
+    number /= 1000 ** (len(pattern) - len(digits))  # Each comma at the end stands for thousands.
+    whole, _, fraction = digits.partition(".")
     rounded = _ROUNDING.quantize(number, Decimal(10) ** -len(fraction))
     before, _, after = format(rounded, ",f" if "," in whole else "f").partition(".")
     after = after.rstrip("0").ljust(fraction.count("0"), "0")

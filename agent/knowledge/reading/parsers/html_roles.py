@@ -51,9 +51,13 @@ def is_furniture(element: Element) -> bool:
 def _holds_content(element: Element) -> bool:
     """An unclosed or misnamed menu can enclose the page itself."""
     return any(
-        inner.tag != "h1" or inner.find(".//a") is None
+        inner.tag != "h1" or not _is_logo(inner)
         for inner in element.iter("main", "article", "h1", "th")
     )
+
+
+def _is_logo(heading: Element) -> bool:
+    return bool([*heading.iter("a"), *heading.iterancestors("a")])
 
 
 def _is_mostly_links(element: Element) -> bool:

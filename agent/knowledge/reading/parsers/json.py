@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import TypeAlias
@@ -45,7 +46,8 @@ def parse(source: Source) -> Iterator[Block]:
 def _values(text: str) -> Iterator[tuple[str, Value]]:
     line, counted, end = 1, 0, 0
     while start := _START.search(text, end):
-        line += text.count("\n", counted, counted := start.start())
+        line += text.count("\n", counted, start.start())
+        counted = start.start()
         try:
             value, end = _DECODER.raw_decode(text, counted)
         except json.JSONDecodeError as error:
@@ -136,23 +138,21 @@ def _entry(item: dict[str, Value], place: str) -> Entry | None:
     if not _is_entry(item):
         return None
     is_exported = is_export_header(item)
-    fields: dict[str, str] = {}
+    texts: defaultdict[str, list[str]] = defaultdict(list)
     for key, value in item.items():
         role = role_of(key)
-        if role in ("text", "question", "answer") and (
-            isinstance(value, dict) or _is_nested(value)
-        ):
-            return None
-        if role and not isinstance(value, dict) and not _is_nested(value):
-            text = _text(value, "\n")
-            if role == "similar" and isinstance(value, str) and not is_exported:
-                text = "\n".join(split_phrasings(text))
-            if role == "question" and (role in fields or isinstance(value, list)):
-                first, _, text = (f"{fields[role]}\n{text}" if role in fields else text).partition(
-                    "\n"
-                )
-                fields[role], role = first, "similar"
-            fields[role] = f"{fields[role]}\n{text}" if role in fields else text
+        if isinstance(value, dict) or _is_nested(value):
+            if role in ("text", "question", "answer"):
+                return None
+        elif isinstance(value, list):
+            texts[role] += map(_text, value)
+        elif role == "similar" and not is_exported:
+            texts[role] += split_phrasings(_text(value))
+        else:
+            texts[role].append(_text(value))
+    texts["similar"] += texts["question"][1:]
+    del texts["question"][1:]
+    fields = {role: "\n".join(parts) for role, parts in texts.items()}
     if entry := entry_from(fields, place, is_exported):
         return entry
     raise UnreadableFile(f"{place} {_INCOMPLETE}")
@@ -195,10 +195,10 @@ def _as_list(fields: dict[str, str]) -> str:
     return "\n".join(f"- {key}: {value}" for key, value in fields.items() if value)
 
 
-def _text(value: Value, separator: str = ", ") -> str:
+def _text(value: Value) -> str:
     if isinstance(value, str):
         # JSON can escape half of an emoji, which UTF-8 cannot hold.
         return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, list):
-        return separator.join(map(_text, value))
+        return ", ".join(map(_text, value))
     return "" if value is None else json.dumps(value)
