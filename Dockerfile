@@ -28,11 +28,20 @@ RUN if [ -n "$TORCH_INDEX_URL" ]; then \
 COPY . .
 COPY --from=web /client_web/dist client_web/dist
 RUN HATCH_BUILD_NO_HOOKS=true pip install --constraint constraints.txt '.[semantic]'
+# With an encoder named here, the image holds it and starts offline.
+ARG ENCODER
+ARG HF_ENDPOINT
+RUN if [ -n "$ENCODER" ]; then \
+      FEIDA_ENCODER="$ENCODER" feida encoder --to /opt/feida/encoder && \
+      chmod -R a+rX /opt/feida/encoder; \
+    fi
 
 FROM ${PYTHON_IMAGE}
 RUN useradd --system --uid 10001 --home-dir /data feida && install -d -o feida -m 700 /data
 COPY --from=build /opt/feida /opt/feida
-ENV PATH=/opt/feida/bin:$PATH FEIDA_DATA=/data FEIDA_HOST=0.0.0.0
+ARG ENCODER
+ENV PATH=/opt/feida/bin:$PATH FEIDA_DATA=/data FEIDA_HOST=0.0.0.0 \
+    FEIDA_ENCODER=${ENCODER:+/opt/feida/encoder}
 USER feida
 WORKDIR /data
 VOLUME /data

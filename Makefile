@@ -2,14 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 WEB_SOURCES := $(shell find client_web -name node_modules -prune -o -name dist -prune -o -type f -print)
 
-.PHONY: run test lint bench proto
+.PHONY: run semantic test lint bench proto
 
 # Pass options with ARGS, as in: make run ARGS="--port 8080"
 run:
 	@$(MAKE) --no-print-directory -j2 .venv/runtime client_web/dist/index.html
 	@exec $(BIN)/feida serve $(ARGS)
 
-test: .venv/dev client_web/dist/index.html
+# Adds search by meaning: about 2 GB of libraries, and an encoder of 470 MB.
+semantic: .venv/semantic
+	$(BIN)/feida encoder
+
+test: .venv/dev semantic client_web/dist/index.html
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
 lint: .venv/dev client_web/node_modules/.dev
@@ -33,9 +37,13 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	@touch $@
 
-.venv/dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+.venv/semantic: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[semantic]'
 	@touch .venv/runtime $@
+
+.venv/dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,semantic]'
+	@touch .venv/runtime .venv/semantic $@
 
 client_web/node_modules/.runtime: client_web/package-lock.json
 	@command -v npm >/dev/null || { echo "Feida needs Node 20 or newer to build its web client."; exit 1; }

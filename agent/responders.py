@@ -6,7 +6,7 @@ from typing import Protocol
 
 from agent import phrases, prompts
 from agent.knowledge.quoting import quote
-from agent.knowledge.search import ENOUGH_COVERAGE, Hit
+from agent.knowledge.search import Hit
 from agent.models import Model, ModelFailure, ModelSettings, Prompt
 from agent.run import Run
 
@@ -77,11 +77,11 @@ class QuotingResponder:
         return any(hit.is_exact for hit in await run.hits())
 
     async def keep_relevant(self, run: Run, hits: list[Hit]) -> list[Hit]:
-        return [hit for hit in hits[:1] if hit.coverage >= ENOUGH_COVERAGE]
+        return [hit for hit in hits[:1] if hit.score >= 0.5]
 
     async def answer_from(self, run: Run, hits: list[Hit]) -> None:
         best = hits[0]
-        run.write(await asyncio.to_thread(quote, best))
+        run.write(await asyncio.to_thread(quote, best.chunk, (await run.found()).weights))
         name = _MARKUP.sub(r"\\\1", best.chunk.title or best.chunk.document_id)
         run.write(f"\n\n{phrases.SOURCE.say(run.language)}{name}")
 

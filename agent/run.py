@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from agent.bots import Bot
 from agent.knowledge.library import Library
-from agent.knowledge.search import Hit
+from agent.knowledge.search import Found, Hit
 from agent.models import Emit, ModelFailure
 from agent.phrases import TOO_LONG, Language, Phrase, language_of
 from messaging.content_rules import MAX_TEXT_LENGTH
@@ -25,7 +25,7 @@ class Run:
     history: Sequence[Round] = ()
     _parts: list[str] = field(default_factory=list)
     _length: int = 0
-    _hits: list[Hit] | None = None
+    _found: Found | None = None
 
     @property
     def language(self) -> Language:
@@ -36,12 +36,15 @@ class Run:
         """All that was emitted."""
         return "".join(self._parts)
 
-    async def hits(self) -> list[Hit]:
+    async def found(self) -> Found:
         """Searched once, so that every node sees one version of the knowledge."""
-        if self._hits is None:
-            previous = self.history[-1].question if self.history else ""
-            self._hits = await self.library.search(self.question, previous, PASSAGES)
-        return self._hits
+        if self._found is None:
+            earlier = [past.question for past in self.history]
+            self._found = await self.library.search(self.question, earlier, PASSAGES)
+        return self._found
+
+    async def hits(self) -> list[Hit]:
+        return (await self.found()).hits
 
     def write(self, text: str) -> None:
         self._length += len(text)

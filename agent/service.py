@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from msgspec import Struct
@@ -11,8 +10,8 @@ from msgspec import Struct
 from agent import phrases
 from agent.bots import Bot
 from agent.knowledge.library import Library
-from agent.knowledge.search import Hit, confidence
-from agent.knowledge.store import KnowledgeStore
+from agent.knowledge.ranking.scorer import Method
+from agent.knowledge.search import Hit
 from agent.models import Emit, Model, ModelFailure, ModelSettings
 from agent.responders import ModelResponder, QuotingResponder
 from agent.run import Run
@@ -54,27 +53,27 @@ class Answer(Struct, omit_defaults=True):
 class Ranking(Struct):
     results: list[Passage]
     confidence: float
+    method: Method
 
 
 class Agent:
     def __init__(
         self,
         bots: Sequence[Bot],
-        store: KnowledgeStore,
-        index_root: Path,
+        open_library: Callable[[Bot], Library],
         model_settings: ModelSettings | None,
     ) -> None:
         self.bots = {bot.id: bot for bot in bots}
-        self.libraries = {bot.id: Library(store, bot.id, index_root) for bot in bots}
+        self.libraries = {bot.id: open_library(bot) for bot in bots}
         self.mode = "model" if model_settings else "knowledge"
         self._model_settings = model_settings
         self._model: Model | None = None
+        self._is_warm = False
         self._loading: asyncio.Task[Graph] | None = None
 
     @property
     def is_ready(self) -> bool:
-        has_graph = self._loading is not None and self._loading.done()
-        return has_graph and all(library.is_loaded for library in self.libraries.values())
+        return self._is_warm and all(library.is_loaded for library in self.libraries.values())
 
     def bot(self, bot_id: str) -> Bot:
         if bot_id not in self.bots:
@@ -88,14 +87,18 @@ class Agent:
             self._loading = asyncio.create_task(asyncio.to_thread(self._build))
         return await asyncio.shield(self._loading)
 
-    async def refresh(self) -> None:
-        await asyncio.gather(*(library.refresh() for library in self.libraries.values()))
+    async def warm_up(self) -> None:
+        try:
+            await asyncio.gather(self.load(), *(each.load() for each in self.libraries.values()))
+        finally:
+            self._is_warm = True
 
-    async def search(self, bot: Bot, query: str, previous_question: str, count: int) -> Ranking:
-        library = self.libraries[bot.id]
-        # Confidence needs the runner-up.
-        hits = await library.search(query, previous_question, max(count, 2), per_document=True)
-        return Ranking([Passage.of(hit) for hit in hits[:count]], round(confidence(hits), 4))
+    async def check_libraries(self) -> None:
+        await asyncio.gather(*(library.check() for library in self.libraries.values()))
+
+    async def search(self, bot: Bot, query: str, earlier: Sequence[str], count: int) -> Ranking:
+        found = await self.libraries[bot.id].search(query, earlier, count, per_document=True)
+        return Ranking(list(map(Passage.of, found.hits)), round(found.confidence, 4), found.method)
 
     async def answer(self, bot: Bot, question: str, recall: Recall, emit: Emit) -> Answer:
         """Never raises: a failure ends the text with a notice. The text equals what was emitted."""

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 import uvloop
 
-from feida import import_cli, knowledge_cli, user_cli
+from feida import import_cli, knowledge_cli, search_cli, user_cli
 from feida.options import DEFAULT_BOT, AsJson, BotId, Data, settings_from
 from protocol.errors import Refused
 from storage.errors import OperatorError
@@ -21,6 +21,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(knowledge_cli.ingest)
+app.command()(search_cli.search)
+app.command("eval")(search_cli.evaluate)
+app.command()(search_cli.encoder)
+knowledge_cli.app.command()(search_cli.status)
 app.add_typer(knowledge_cli.app, name="knowledge")
 app.add_typer(user_cli.app, name="user")
 app.command("import")(import_cli.load)
@@ -39,20 +43,6 @@ def serve(
     from feida import server
 
     uvloop.run(server.serve(settings_from(data=data, host=host, port=port, tcp_port=tcp_port)))
-
-
-@app.command()
-def search(
-    query: str,
-    bot: BotId = DEFAULT_BOT,
-    count: Annotated[int, typer.Option("-k", "--k", min=1, max=100, help="How many.")] = 5,
-    data: Data = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show the passages that best match a query."""
-    from feida import terminal
-
-    uvloop.run(terminal.search(settings_from(data=data), bot, query, count, as_json=as_json))
 
 
 @app.command()
@@ -96,6 +86,8 @@ def chat(
 
 def main() -> None:
     os.umask(0o077)  # The data folder holds messages and keys.
+    # Search multiplies small matrices, which threads only slow down.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

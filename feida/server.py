@@ -13,11 +13,13 @@ from aiohttp import web
 from pydantic import SecretStr
 
 from agent.knowledge.imports.service import Imports
+from agent.bots import ASSISTANT
 from agent.service import Agent
 from agent.turn_runner import TurnRunner
 from feida.data_folder import DataFolder
 from feida.listeners import BACKLOG, Listener, address_to_open, open_listeners
 from feida.media_settings import open_media
+from feida.search_text import describe
 from feida.settings import Settings
 from feida.wiring import WEB_CLIENT, Core, describe_mode, open_core
 from gateway.addresses import Addresses
@@ -38,7 +40,7 @@ from messaging.sign_in.passwords import Passwords
 
 _SHUTDOWN_SECONDS = 2
 _KEEPALIVE_SECONDS = 75  # Longer than a proxy keeps an idle connection.
-_REFRESH_INDEX_SECONDS = 2
+_REFRESH_INDEX_SECONDS = 0.5
 _SWEEP_CHUNKS_SECONDS = 60
 _RESUME_TURNS_SECONDS = 30
 _CLOSE_SILENT_SECONDS = 2
@@ -71,7 +73,7 @@ async def serve(settings: Settings) -> None:
             _warm_up(core.agent),
             messaging.keep_house(),
             services.imports.run(),
-            repeat(core.agent.refresh, _REFRESH_INDEX_SECONDS),
+            repeat(core.agent.check_libraries, _REFRESH_INDEX_SECONDS),
             repeat(core.knowledge.sweep, _SWEEP_CHUNKS_SECONDS),
             repeat(runner.resume, _RESUME_TURNS_SECONDS),
             repeat(services.sessions.close_silent, _CLOSE_SILENT_SECONDS),
@@ -169,7 +171,7 @@ async def _drain_briefly(messaging: Messaging) -> None:
 
 
 async def _warm_up(agent: Agent) -> None:
-    await asyncio.gather(agent.refresh(), agent.load())
+    await agent.warm_up()
     # The libraries' objects live for good, and each full collection would walk them again.
     gc.collect()
     gc.freeze()
@@ -198,6 +200,7 @@ def _banner(
     lines = [
         f"Feida is running. Open {address}",
         f"  Bots      {describe_mode(settings)}",
+        f"  Search    {_search_mode(core.agent)}",
         f"  Database  {core.database.label}",
         f"  TCP       {tcp.host} port {tcp.port}, {'with' if tcp.tls else 'without'} TLS",
         f"  API key   {'as set' if settings.api_key else f'in {folder.api_key_file}'}",
@@ -207,3 +210,10 @@ def _banner(
     if not WEB_CLIENT.is_dir():
         lines.append("  The web client is not built: run `make run` in this checkout.")
     return "\n".join(lines)
+
+
+def _search_mode(agent: Agent) -> str:
+    status = agent.libraries[ASSISTANT.id].status
+    if status.vectors.state == "off":
+        return describe(status)
+    return f"keywords now, and meaning too once {status.encoder} has loaded"

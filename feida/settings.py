@@ -8,6 +8,7 @@ from email.utils import parseaddr
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
+from platformdirs import user_cache_path
 from pydantic import (
     Field,
     FilePath,
@@ -60,6 +61,11 @@ class Settings(BaseSettings, MediaSettings):
     guests: bool = True
     rate_limits: bool = True
     support_contact: str = ""
+
+    encoder: Annotated[str, Field(min_length=1)] = (
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    )
+    encoder_cache: Path = user_cache_path("feida") / "encoders"
 
     sign_up: Literal["open", "closed"] = "closed"
     smtp_url: SecretStr | None = None

@@ -11,9 +11,12 @@ import uvloop
 from agent.bots import Bot
 from agent.service import MEMORY_ROUNDS, Agent
 from feida.console import excerpt, note, show, show_json
+from feida.search_text import describe
 from feida.settings import Settings
 from feida.wiring import describe_mode, open_core
 from messaging.turns import Round
+
+_AS_MEANT = ("off", "serving")
 
 
 async def search(settings: Settings, bot_id: str, query: str, count: int, *, as_json: bool) -> None:
@@ -24,8 +27,19 @@ async def search(settings: Settings, bot_id: str, query: str, count: int, *, as_
         return
     for rank, passage in enumerate(ranking.results, 1):
         text = excerpt(passage.text)
-        show(f"{rank}. {passage.title}  [{passage.id}, score {passage.score:.1f}]\n   {text}\n")
+        show(f"{rank}. {passage.title}  [{passage.id}, {passage.score:.0%}]\n   {text}\n")
     show(f"Confidence: {ranking.confidence:.0%}\n" if ranking.results else "Nothing matches.\n")
+
+
+async def show_status(settings: Settings, bot_id: str, *, as_json: bool) -> None:
+    async with open_core(settings) as core:
+        library = core.agent.libraries[core.agent.bot(bot_id).id]
+        await library.load()
+        status = library.status
+    if as_json:
+        show_json(status)
+    else:
+        show(f"{bot_id} searches by {describe(status)}\n")
 
 
 def converse(settings: Settings, bot_id: str, questions: Iterable[str], *, as_json: bool) -> bool:
@@ -63,6 +77,11 @@ def converse(settings: Settings, bot_id: str, questions: Iterable[str], *, as_js
 async def _open_bot(settings: Settings, bot_id: str) -> AsyncIterator[tuple[Agent, Bot]]:
     async with open_core(settings) as core:
         bot = core.agent.bot(bot_id)
-        if await core.agent.libraries[bot.id].is_empty():
+        library = core.agent.libraries[bot.id]
+        if await library.is_empty():
             note(f"{bot.id} knows nothing yet. Use `feida ingest`, or try --bot guide.")
+        else:
+            await library.load()
+            if library.status.vectors.pending or library.status.vectors.state not in _AS_MEANT:
+                note(f"[{bot.id} searches by {describe(library.status)}]")
         yield core.agent, bot

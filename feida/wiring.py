@@ -1,12 +1,15 @@
 """Builds the database and the agent from settings, for the server and the terminal alike."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agent.bots import ASSISTANT, GUIDE, Bot, register
 from agent.knowledge.ingest import ingest_manual
+from agent.knowledge.library import Library
+from agent.knowledge.meaning.link import WorkerLink
+from agent.knowledge.meaning.wire import Order
 from agent.knowledge.store import KnowledgeStore
 from agent.models import ModelRole, ModelSettings
 from agent.phrases import Phrase
@@ -21,6 +24,9 @@ from storage.schema import migrate
 _ROOT = Path(__file__).parent.parent
 MANUAL = _ROOT / "docs"
 WEB_CLIENT = _ROOT / "client_web" / "dist"
+INSTALL_SEMANTIC = (
+    "make semantic" if (_ROOT / "Makefile").is_file() else "install Feida with its semantic extra"
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,8 @@ class Core:
     database: Database
     knowledge: KnowledgeStore
     agent: Agent
+    open_library: Callable[[str, str], Library]
+    """For a bot, with an encoder."""
 
 
 @asynccontextmanager
@@ -44,16 +52,25 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
 
 
 @asynccontextmanager
-async def open_core(settings: Settings) -> AsyncIterator[Core]:
+async def open_core(settings: Settings, *, with_manual: bool = True) -> AsyncIterator[Core]:
     folder = DataFolder(settings.data)
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_database(settings))
         bots = [_assistant(settings), GUIDE]
         knowledge = KnowledgeStore(database)
-        await ingest_manual(knowledge, GUIDE.id, MANUAL)
-        agent = Agent(bots, knowledge, folder.indexes, _model_settings(settings))
+        if with_manual:
+            await ingest_manual(knowledge, GUIDE.id, MANUAL)
+        worker = WorkerLink(Order(database.engine.url, folder.indexes, settings.encoder_cache))
+        stack.push_async_callback(worker.close)
+
+        def open_library(bot_id: str, encoder: str) -> Library:
+            return Library(knowledge, bot_id, folder.indexes, worker, encoder)
+
+        agent = Agent(
+            bots, lambda bot: open_library(bot.id, settings.encoder), _model_settings(settings)
+        )
         stack.push_async_callback(agent.close)
-        yield Core(database, knowledge, agent)
+        yield Core(database, knowledge, agent, open_library)
 
 
 def describe_mode(settings: Settings) -> str:

@@ -11,9 +11,10 @@ from msgspec import Meta, Struct
 
 from agent.api_memory import ApiMemory
 from agent.bots import ASSISTANT
+from agent.knowledge.query import Said, questions_in
 from agent.models import Emit
 from agent.service import MAX_QUESTION_LENGTH, Answer
-from gateway.http_auth import authenticate
+from gateway.http_auth import authenticate, require_operator
 from gateway.http_json import json_response, read_json
 from gateway.services import SERVICES
 from messaging.turns import Round
@@ -32,15 +33,10 @@ class _AskRequest(Struct):
     bot: str | None = None
 
 
-class _Said(Struct):
-    role: str
-    content: str
-
-
 class _SearchRequest(Struct):
     query: _Question
     bot: str | None = None
-    history: list[_Said] | None = None
+    history: list[Said] | None = None
     k: Annotated[int, Meta(ge=1, le=100)] = 10
 
 
@@ -77,9 +73,15 @@ async def search(request: web.Request) -> web.Response:
         services.dispatch.allowances.ask(login, services.addresses.caller(request))
     body = await read_json(request, _SearchRequest)
     bot = services.agent.bot(body.bot or ASSISTANT.id)
-    asked = [said.content for said in body.history or () if said.role == "user"]
-    previous = asked[-1] if asked else ""
-    return json_response(await services.agent.search(bot, body.query, previous, body.k))
+    asked = questions_in(body.history)
+    return json_response(await services.agent.search(bot, body.query, asked, body.k))
+
+
+@routes.get("/api/status")
+async def status(request: web.Request) -> web.Response:
+    await require_operator(request)
+    libraries = request.app[SERVICES].agent.libraries
+    return json_response({"search": {bot: library.status for bot, library in libraries.items()}})
 
 
 async def _accept_question(request: web.Request) -> Callable[[Emit], Awaitable[Answer]]:

@@ -8,7 +8,7 @@ import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from agent.knowledge.library import IndexUnavailable
+from agent.knowledge.keyword_follower import IndexUnavailable
 from protocol.errors import Refused, Status
 from storage.database import DATABASE_ERRORS, driver_error
 from storage.files import StoreError, StoreFull

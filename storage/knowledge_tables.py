@@ -79,3 +79,12 @@ examples = Table(
     Index("knowledge_examples_by_source", "source", "document"),
     Index("knowledge_examples_by_teacher", "teacher"),
 )
+
+embeddings = Table(
+    "knowledge_embeddings",
+    metadata,
+    Column("bot_id", String(ID_LENGTH), primary_key=True),
+    Column("encoder", _Key, primary_key=True),  # A digest of its weights.
+    Column("digest", BigInteger, primary_key=True, autoincrement=False),  # Of the text.
+    Column("vector", Text, nullable=False),  # A byte a dimension, in Base64.
+)

@@ -5,56 +5,82 @@ Everything here blocks, so callers run it in a thread.
 
 import math
 import shutil
+from collections.abc import Container, Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
 from tantivy import Document, Index, IndexWriter, Occur, Query, SchemaBuilder, Searcher
 
 from agent.knowledge.chunks import Chunk
-from agent.knowledge.terms import terms
+from agent.knowledge.entries import Entry, make_entry
+from agent.knowledge.views import views_of
 
-FORMAT = 1
-"""Raise it when the schema or the terms change, and every index rebuilds."""
+FORMAT = 2
+"""Raise it when the schema, the views or the terms change, and every index rebuilds."""
 
 _SCHEMA = (
     SchemaBuilder()
-    .add_text_field("revision", tokenizer_name="raw", index_option="basic")
+    .add_integer_field("view", indexed=True, fast=True)
     .add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
-    .add_bytes_field("chunk", stored=True)
+    .add_bytes_field("entry", stored=True)
     .build()
 )
 _WRITER_BYTES = 50_000_000
-# Imagined chunks holding no query term, so that rarity means something in a tiny knowledge base.
-_PRIOR_CHUNKS = 50
-_decode_chunk = msgspec.msgpack.Decoder(Chunk).decode
+# Imagined views holding no query term, so that rarity means something in a tiny knowledge base.
+_PRIOR_VIEWS = 50
+_CACHED_TERMS = 20_000
+_decode_entry = msgspec.msgpack.Decoder(Entry).decode
 
 
 class Snapshot:
     """The index as of one commit."""
 
-    def __init__(self, searcher: Searcher) -> None:
+    def __init__(self, searcher: Searcher, hidden: Container[int] = ()) -> None:
         self._searcher = searcher
+        self._hidden = hidden
         self.size = searcher.num_docs
+        self.top_idf = math.log((self.size + _PRIOR_VIEWS + 1) / 0.5)
+        self.rarity = lru_cache(_CACHED_TERMS)(self._rarity)
+        """Inverse document frequency, scaled so that a term in no view has 1."""
 
-    def best(self, boosts: dict[str, float], limit: int) -> list[tuple[float, Chunk]]:
+    def best(
+        self, boosts: Mapping[str, float], limit: int, misspelt: Iterable[str] = ()
+    ) -> list[Entry]:
         """By BM25, best first."""
         clauses = [
-            (Occur.Should, Query.boost_query(Query.term_query(_SCHEMA, "terms", term, "freq"), by))
+            Query.boost_query(Query.term_query(_SCHEMA, "terms", term, "freq"), by)
             for term, by in boosts.items()
         ]
-        hits = self._searcher.search(Query.boolean_query(clauses), limit, count=False).hits
-        return [(score, _decode_chunk(self._searcher.doc(at)["chunk"][0])) for score, at in hits]
+        for word in misspelt:
+            near = Query.fuzzy_term_query(_SCHEMA, "terms", word)
+            clauses.append(Query.const_score_query(near, self.top_idf / 2))
+        return self._find(Query.boolean_query([(Occur.Should, one) for one in clauses]), limit)
 
-    def rarity(self, term: str) -> float:
-        """Inverse document frequency, scaled so that a term in no chunk has 1."""
-        # Deleted chunks count towards the frequency until their segment is merged.
+    def entries(self, view_ids: list[int]) -> list[Entry]:
+        """Those that this snapshot holds."""
+        if not view_ids:
+            return []
+        return self._find(Query.term_set_query(_SCHEMA, "view", view_ids), len(view_ids))
+
+    def without(self, chunk_ids: Container[int]) -> "Snapshot":
+        return Snapshot(self._searcher, chunk_ids)
+
+    def chunk_ids(self) -> set[int]:
+        hits = self._searcher.search(
+            Query.all_query(), self.size + 1, count=False, order_by_field="view"
+        ).hits
+        return {abs(int(view_id)) for view_id, _ in hits}
+
+    def _find(self, query: Query, limit: int) -> list[Entry]:
+        hits = self._searcher.search(query, limit, count=False).hits
+        found = (_decode_entry(self._searcher.doc(at)["entry"][0]) for _, at in hits)
+        return [entry for entry in found if abs(entry.id) not in self._hidden]
+
+    def _rarity(self, term: str) -> float:
+        # Deleted views count towards the frequency until their segment is merged.
         frequency = min(self._searcher.doc_freq("terms", term), self.size)
-        chunks = self.size + _PRIOR_CHUNKS + 1
-        return math.log(chunks / (frequency + 0.5)) / math.log(chunks / 0.5)
-
-    def revisions(self) -> dict[str, int]:
-        """What the index holds, each revision with its number of chunks."""
-        return dict(self._searcher.terms_with_prefix("revision", "", Query.all_query()))
+        return 1 - math.log(2 * frequency + 1) / self.top_idf
 
 
 class KeywordIndex:
@@ -68,17 +94,20 @@ class KeywordIndex:
             self._index = _open(folder)
         self._open_writer: IndexWriter | None = None
 
-    def add(self, revision: str, chunks: list[Chunk]) -> None:
-        for chunk in chunks:
-            document = Document()
-            document.add_text("revision", revision)
-            document.add_text("terms", " ".join(terms(chunk.searched_text)))
-            document.add_bytes("chunk", msgspec.msgpack.encode(chunk))
-            self._writer().add_document(document)
+    def add(self, chunks: Mapping[int, Chunk]) -> None:
+        for chunk_id, chunk in chunks.items():
+            for view in views_of(chunk_id, chunk):
+                entry, terms = make_entry(view, chunk)
+                document = Document()
+                document.add_integer("view", view.id)
+                document.add_text("terms", " ".join(terms))
+                document.add_bytes("entry", msgspec.msgpack.encode(entry))
+                self._writer().add_document(document)
 
-    def remove(self, revisions: list[str]) -> None:
-        for revision in revisions:
-            self._writer().delete_documents_by_term("revision", revision)
+    def remove(self, chunk_ids: Iterable[int]) -> None:
+        for chunk_id in chunk_ids:
+            for view_id in (chunk_id, -chunk_id):
+                self._writer().delete_documents_by_term("view", view_id)
 
     def commit(self) -> None:
         if self._open_writer is not None:

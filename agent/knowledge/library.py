@@ -1,106 +1,121 @@
-"""One bot's searchable knowledge: an index that follows SQL."""
+"""One bot's searchable knowledge: keywords always, and meaning when the encoder is at hand."""
 
 import asyncio
-import logging
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from time import monotonic
 
-from filelock import AsyncFileLock
+from msgspec import Struct
 
-from agent.knowledge.chunk_rows import pages
-from agent.knowledge.keys import digest
-from agent.knowledge.keyword_index import FORMAT, KeywordIndex, Snapshot
-from agent.knowledge.search import Hit, search
+from agent.knowledge.keyword_follower import KeywordFollower
+from agent.knowledge.keyword_index import Snapshot
+from agent.knowledge.meaning.link import WorkerLink
+from agent.knowledge.meaning.vectors import Meanings
+from agent.knowledge.meaning.wire import VectorStatus
+from agent.knowledge.ranking.scorer import Method
+from agent.knowledge.search import Found, Search
 from agent.knowledge.store import KnowledgeStore
-from storage.database import driver_error
 
-log = logging.getLogger(__name__)
+DECISIVE = 0.95
+"""Keywords this sure of their answer are not worth an encoder's time."""
 
-_FRESHNESS_WAIT_SECONDS = 3.0
+_TINY_BACKLOG = 20
+_LOAD_SECONDS = 30
+_SHORT_BACKLOG = 500
+_VECTOR_WAIT_SECONDS = 120
+_POLL_SECONDS = 0.05
 
 
-class IndexUnavailable(Exception):
-    """No version of the index has loaded."""
+class SearchStatus(Struct):
+    method: Method
+    encoder: str
+    vectors: VectorStatus
+    chunks_to_index: int
 
 
 class Library:
-    def __init__(self, store: KnowledgeStore, bot_id: str, index_root: Path) -> None:
-        self._store = store
+    def __init__(
+        self, store: KnowledgeStore, bot_id: str, index_root: Path, worker: WorkerLink, encoder: str
+    ) -> None:
+        self.encoder = encoder
         self._bot_id = bot_id
-        self._folder = index_root / f"{bot_id}.keywords-{FORMAT}"
-        self._snapshot: Snapshot | None = None
-        self._version = -1
-        self._update: asyncio.Task[None] | None = None
-        self._wait_until = 0.0
+        self._keywords = KeywordFollower(store, bot_id, index_root)
+        self._worker = worker
 
     @property
     def is_loaded(self) -> bool:
-        return self._snapshot is not None
+        return self._keywords.snapshot is not None
+
+    @property
+    def status(self) -> SearchStatus:
+        """As of the last check."""
+        vectors = self._worker.last_status(self._bot_id, self.encoder)
+        method: Method = "hybrid" if vectors.state == "serving" else "keywords"
+        return SearchStatus(method, self.encoder, vectors, self._keywords.pending)
 
     async def is_empty(self) -> bool:
-        return (await self._current()).size == 0
+        return (await self._keywords.current()).size == 0
 
     async def search(
-        self, question: str, previous_question: str, limit: int, *, per_document: bool = False
-    ) -> list[Hit]:
-        index = await self._current()
-        return await asyncio.to_thread(
-            search, index, question, previous_question, limit, per_document=per_document
+        self, question: str, earlier: Sequence[str], limit: int, *, per_document: bool = False
+    ) -> Found:
+        """`earlier` holds the customer's previous questions, oldest first."""
+
+        def by_keywords(index: Snapshot) -> tuple[Search, Found]:
+            search = Search(index, question, earlier)
+            return search, search.rank(limit, per_document)
+
+        search, found = await asyncio.to_thread(by_keywords, await self._keywords.current())
+        if found.confidence >= DECISIVE or (meanings := await self.meanings(search)) is None:
+            return found
+        return await asyncio.to_thread(search.rank, limit, per_document, meanings)
+
+    async def begin(self, question: str, earlier: Sequence[str]) -> Search:
+        return await asyncio.to_thread(Search, await self._keywords.current(), question, earlier)
+
+    async def meanings(self, search: Search) -> Meanings | None:
+        """None unless every candidate has its vectors, or a new entry would lose to old ones."""
+        if not search.query.boosts:
+            return None
+        views = [entry.id for entry in search.candidates]
+        texts = [search.query.text, *search.context.texts]
+        return await self._worker.find(
+            self._bot_id, self.encoder, texts, search.context.weights, views
         )
 
+    async def check(self) -> None:
+        """Set both indexes catching up, if they are behind."""
+        await self._keywords.check()
+        await self._worker.status(self._bot_id, self.encoder)
+
+    async def load(self) -> None:
+        """Wait until search is as good as it can be without long work."""
+        await self._keywords.refresh()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LOAD_SECONDS):
+                await self.settle(lambda s: s.state != "fetching" and s.pending <= _TINY_BACKLOG)
+
     async def refresh(self) -> None:
-        """Wait until the index has caught up, however long that takes."""
-        if update := await self._update_if_behind():
-            await asyncio.wait([update])
+        """Wait until keywords find all that SQL holds now, and for vectors if few are due."""
+        await self._keywords.refresh()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_VECTOR_WAIT_SECONDS):
+                await self.settle(lambda s: s.state == "serving" and s.pending <= _SHORT_BACKLOG)
+
+    async def settle(
+        self,
+        is_worth_waiting: Callable[[VectorStatus], bool] = lambda _: True,
+        on_progress: Callable[[SearchStatus], None] = lambda _: None,
+    ) -> None:
+        """Wait until both indexes have caught up, or the vectors cannot."""
+        version = await self._keywords.check()
+        while True:
+            vectors = await self._worker.status(self._bot_id, self.encoder)
+            on_progress(self.status)
+            is_over = vectors.state in ("off", "unavailable") or not is_worth_waiting(vectors)
+            if not self._keywords.is_reaching(version) and (is_over or vectors.version >= version):
+                return
+            await asyncio.sleep(_POLL_SECONDS)
 
     async def close(self) -> None:
-        if self._update is not None:
-            self._update.cancel()
-            await asyncio.wait([self._update])
-
-    async def _current(self) -> Snapshot:
-        if update := await self._update_if_behind():
-            # A question right after an import sees it, but a long rebuild holds nobody up.
-            patience = max(self._wait_until - monotonic(), 0) if self._snapshot else None
-            await asyncio.wait([update], timeout=patience)
-        if self._snapshot is None:
-            raise IndexUnavailable(self._bot_id)
-        return self._snapshot
-
-    async def _update_if_behind(self) -> asyncio.Task[None] | None:
-        if await self._store.version(self._bot_id) == self._version:
-            return None
-        if self._update is None or self._update.done():
-            self._update = asyncio.create_task(self._catch_up())
-            self._wait_until = monotonic() + _FRESHNESS_WAIT_SECONDS
-        return self._update
-
-    async def _catch_up(self) -> None:
-        try:
-            # The server and the command line share the index, and take turns as its writer.
-            async with AsyncFileLock(f"{self._folder}.lock"):
-                while (version := await self._store.version(self._bot_id)) != self._version:
-                    if snapshot := await self._apply_changes(version):
-                        self._snapshot, self._version = snapshot, version
-        except Exception as error:
-            log.error("Could not index %s's knowledge: %s", self._bot_id, driver_error(error))
-
-    async def _apply_changes(self, version: int) -> Snapshot | None:
-        """None if a source was replaced while it was being read."""
-        index = await asyncio.to_thread(KeywordIndex, self._folder)
-        try:
-            held = await asyncio.to_thread(lambda: index.snapshot().revisions())
-            manifests = await self._store.manifests(self._bot_id, -1)
-            wanted = {f"{digest(each.ids.tobytes()):x}": each.ids for each in manifests}
-            await asyncio.to_thread(index.remove, [name for name in held if name not in wanted])
-            for revision in wanted.keys() - held.keys():
-                for ids in pages(wanted[revision]):
-                    found = await self._store.read(ids)
-                    if len(found) < len(ids) and await self._store.version(self._bot_id) != version:
-                        return None
-                    page = [found[chunk_id] for chunk_id in ids if chunk_id in found]
-                    await asyncio.to_thread(index.add, revision, page)
-            await asyncio.to_thread(index.commit)
-        finally:
-            await asyncio.to_thread(index.close)
-        return await asyncio.to_thread(index.snapshot)
+        await self._keywords.close()

@@ -1,10 +1,12 @@
-"""What a question asks about, and how much of that a text covers."""
+"""A question as search terms, each weighted by how much it says of the subject."""
 
 import re
-from collections.abc import Callable, Collection
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import cached_property
 
-from agent.knowledge.terms import RUNS, bigrams, fold, stems, wording
+from msgspec import Struct
+
+from agent.knowledge.terms import RUNS, bigrams, fold, split_terms
 
 # Words that make a sentence a polite question, and say nothing of its subject.
 _ENGLISH_FILLER = frozenset(
@@ -27,82 +29,60 @@ _REFERS_BACK = re.compile(
 )
 _FILLER_BOOST = 0.3
 _MAX_LENGTH = 1000
+_CONTEXT_WEIGHTS = (1.0, 0.5, 0.25)
 
 
-class _Subject(NamedTuple):
-    """One word or CJK character that carries meaning."""
+class Said(Struct):
+    role: str
+    content: str
 
-    term: str
-    pairs: tuple[str, ...] = ()
-    """For a character inside a word, the bigrams it is part of."""
-    size: float = 1.0
+
+def questions_in(history: list[Said] | None) -> list[str]:
+    return [said.content for said in history or () if said.role.lower() == "user"]
 
 
 class Query:
     def __init__(self, text: str) -> None:
         # A long message tends to ask its question at one end.
         half = _MAX_LENGTH // 2
-        folded = fold(text if len(text) <= _MAX_LENGTH else f"{text[:half]} {text[-half:]}")
-        self.wording = wording(folded)
+        self.text = text if len(text) <= _MAX_LENGTH else f"{text[:half]} {text[-half:]}"
+        self._folded = fold(self.text)
+        self.terms = split_terms(self._folded)
+        runs = RUNS.findall(self._folded)
+        self.wording = " ".join(run or word for run, word in runs)
+        self.boosts = dict.fromkeys(self.terms.indexed(), _FILLER_BOOST)
+        meant = list(self.terms.codes)
+        words = [word for _, word in runs if word]
+        meant += [
+            s for w, s in zip(words, self.terms.stems, strict=True) if w not in _ENGLISH_FILLER
+        ]
+        for run in (run for run, _ in runs if run):
+            masked = _CHINESE_FILLER.sub(lambda match: " " * len(match[0]), run)
+            meant += masked.replace(" ", "")
+            meant += [p for p, m in zip(bigrams(run), bigrams(masked), strict=True) if m != "  "]
+        self.boosts.update(dict.fromkeys(meant, 1.0))
+
+    @cached_property
+    def refers_back(self) -> bool:
+        return bool(_REFERS_BACK.search(self._folded))
+
+    @property
+    def chinese_share(self) -> float:
+        # Most Chinese words are two characters long.
+        chinese = len(self.terms.characters) / 2
+        return chinese / (chinese + len(self.terms.stems) or 1)
+
+
+class Context:
+    """What the customer asked before, which a follow-up takes its subject from."""
+
+    def __init__(self, earlier: Sequence[str]) -> None:
+        """`earlier` is oldest first."""
+        recent = map(Query, reversed(earlier[-len(_CONTEXT_WEIGHTS) :]))
+        queries = [query for query in recent if query.boosts]
+        self.texts = [query.text for query in queries]
+        self.weights = _CONTEXT_WEIGHTS[: len(queries)]
         self.boosts: dict[str, float] = {}
-        self._subjects: list[_Subject] = []
-        for run, word in RUNS.findall(folded):
-            if word:
-                self._add_word(word)
-            else:
-                self._add_run(run)
-        self._subjects = list(dict.fromkeys(self._subjects))
-        size = sum(subject.size for subject in self._subjects)
-        self.may_follow_up = size <= 1 or bool(_REFERS_BACK.search(folded))
-
-    def _add_word(self, word: str) -> None:
-        (stem,) = stems([word])
-        self._boost(stem, word in _ENGLISH_FILLER)
-        if word not in _ENGLISH_FILLER:
-            self._subjects.append(_Subject(stem))
-
-    def _add_run(self, run: str) -> None:
-        masked = _CHINESE_FILLER.sub(lambda match: " " * len(match[0]), run)
-        pairs = bigrams(run)
-        for at, pair in enumerate(pairs):
-            self._boost(pair, masked[at : at + 2].isspace())
-        for at, character in enumerate(run):
-            self._boost(character, masked[at] == " ")
-            if masked[at] != " ":
-                before = max(at - 1, 0)
-                stands_alone = masked[before : at + 2].strip() == character
-                around = () if stands_alone else tuple(pairs[before : at + 1])
-                # Most Chinese words are two characters long.
-                self._subjects.append(_Subject(character, around, size=0.5))
-
-    def _boost(self, term: str, is_filler: bool) -> None:
-        self.boosts[term] = max(self.boosts.get(term, 0), _FILLER_BOOST if is_filler else 1)
-
-    def weigh(self, rarity: Callable[[str], float]) -> "Subjects":
-        """`rarity` runs from 0, for a term in every chunk, to 1 for a term in none."""
-        weights = {}
-        for subject in self._subjects:
-            # A character's commonest bigram is most likely the word it belongs to.
-            of_word = min(map(rarity, subject.pairs or (subject.term,)))
-            alone = rarity(subject.term)
-            whole = subject.size * (alone + of_word) / 2
-            # Found in another word, a character is a hint at best, and a common one is chance.
-            weights[subject] = whole, whole * alone / 2
-        return Subjects(weights)
-
-
-class Subjects:
-    """A question's meaningful words, weighted by their rarity in one knowledge base."""
-
-    def __init__(self, weights: dict[_Subject, tuple[float, float]]) -> None:
-        self._weights = weights
-        self._total = sum(whole for whole, _ in weights.values())
-
-    def coverage(self, present: Collection[str]) -> float:
-        """From 0 to 1: the share of the weight found among a text's terms."""
-        found = 0.0
-        for subject, (whole, hint) in self._weights.items():
-            if subject.term in present:
-                in_same_word = not subject.pairs or any(pair in present for pair in subject.pairs)
-                found += whole if in_same_word else hint
-        return found / self._total if found else 0.0
+        for query, weight in zip(queries, self.weights, strict=True):
+            for term, boost in query.boosts.items():
+                self.boosts[term] = max(self.boosts.get(term, 0), boost * weight)

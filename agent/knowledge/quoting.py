@@ -1,26 +1,33 @@
 """Picks the sentences of a passage that best answer a question."""
 
-from agent.knowledge.search import Hit
+from collections.abc import Mapping
+
+from agent.knowledge.chunks import Chunk
 from agent.knowledge.sentences import Piece, join_pieces, size_of, split_pieces
 from agent.knowledge.terms import terms
 
 _QUOTE_BYTES = 450
 _MAX_PIECES = 3
+_ENOUGH = 0.9
 
 
-def quote(hit: Hit) -> str:
-    chunk = hit.chunk
+def quote(chunk: Chunk, weights: Mapping[str, float]) -> str:
+    """`weights` are those of the question's terms."""
+
+    def coverage(present: set[str]) -> float:
+        return sum(weight for term, weight in weights.items() if term in present)
+
     if chunk.phrasings or size_of(chunk.text) <= _QUOTE_BYTES:
         return chunk.text
     pieces = [piece for piece in split_pieces(chunk.text) if piece.text.strip()]
     held = [set(terms(piece.text)) for piece in pieces]
     # The title's words are true of every sentence, so they only break ties.
     covered = set(terms(chunk.title))
-    coverage = hit.subjects.coverage
-    if coverage(covered) == hit.coverage:
+    whole = coverage(covered.union(*held))
+    if coverage(covered) == whole:
         return chunk.text if len(pieces) <= _MAX_PIECES else _lead(pieces)
     chosen: set[int] = set()
-    while len(chosen) < _MAX_PIECES and coverage(covered) < hit.coverage:
+    while not chosen or (len(chosen) < _MAX_PIECES and coverage(covered) < whole * _ENOUGH):
         best = max(
             range(len(pieces)), key=lambda at: (coverage(covered | held[at]), coverage(held[at]))
         )
@@ -28,7 +35,7 @@ def quote(hit: Hit) -> str:
             break
         chosen.add(best)
         covered |= held[best]
-    return _join(pieces, _with_what_follows(pieces, chosen or {0}))
+    return _join(pieces, _with_what_follows(pieces, chosen))
 
 
 def _lead(pieces: list[Piece]) -> str:

@@ -1,88 +1,116 @@
-"""Ranks chunks for a question, and says how likely the first is to answer it."""
+"""One question against one version of the index: its candidates, and the chance of each."""
 
-import math
-from functools import cache, cached_property
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from agent.knowledge.chunks import Chunk
+from agent.knowledge.entries import Entry, hashes
 from agent.knowledge.keyword_index import Snapshot
-from agent.knowledge.query import Query, Subjects
-from agent.knowledge.terms import terms, wording
+from agent.knowledge.meaning.vectors import Meanings
+from agent.knowledge.query import Context, Query
+from agent.knowledge.ranking.evidence import gather
+from agent.knowledge.ranking.pool import Floats
+from agent.knowledge.ranking.scorer import Method, chances
 
-ENOUGH_COVERAGE = 0.55
-"""A chunk that holds more than half of what a question names is more likely right than not."""
-
-_COVERAGE_SLOPE = 8
+_CANDIDATES = 10
+_CONTEXT_CANDIDATES = 6
 _CONTEXT_BOOST = 0.5
-_EXACT_BOOST = 3
-_MIN_CANDIDATES = 10
-_MAX_CANDIDATES = 2000
+_MAX_MISSPELT = 3
+_MIN_MISSPELT_LENGTH = 5
+_MAX_FURTHER = 400
+_EXACT_CHANCE = 0.99
 
 
-class Hit:
-    def __init__(self, score: float, chunk: Chunk, query: Query, subjects: Subjects) -> None:
-        self.chunk = chunk
-        self.subjects = subjects
-        self.is_exact = bool(chunk.phrasings) and any(
-            wording(phrasing) == query.wording for phrasing in chunk.phrasings.split("\n")
-        )
-        """The question is one of this FAQ entry's own phrasings."""
-        self.score = score * _EXACT_BOOST if self.is_exact else score
-
-    @cached_property
-    def coverage(self) -> float:
-        return (
-            1.0 if self.is_exact else self.subjects.coverage(set(terms(self.chunk.searched_text)))
-        )
+class Hit(NamedTuple):
+    chunk: Chunk
+    score: float
+    """The chance that this chunk, or another under its heading, answers the question."""
+    is_exact: bool
+    """The question is one that this chunk is known to answer, word for word."""
 
 
-def search(
-    index: Snapshot, question: str, previous_question: str, limit: int, *, per_document: bool
-) -> list[Hit]:
-    """Blocks. With `per_document`, only the best chunk of each document is kept."""
-    query = Query(question)
-    if not query.boosts:
-        return []
-    subjects = query.weigh(cache(index.rarity))
+class Found(NamedTuple):
+    hits: list[Hit]
+    method: Method
+    weights: dict[str, float]
+    """The question's meaningful terms, by their rarity."""
 
-    def ranked(boosts: dict[str, float], count: int) -> list[Hit]:
-        candidates = max(count, _MIN_CANDIDATES)
-        while True:
-            hits = [Hit(*found, query, subjects) for found in index.best(boosts, candidates)]
-            kept = _best_of_each(hits, per_document)
-            if len(kept) >= count or len(hits) < candidates or candidates >= _MAX_CANDIDATES:
-                return kept[:count]
-            candidates *= 4
+    @property
+    def confidence(self) -> float:
+        return self.hits[0].score if self.hits else 0.0
 
-    hits = ranked(query.boosts, limit)
-    if hits and previous_question and query.may_follow_up:
-        earlier = {t: by * _CONTEXT_BOOST for t, by in Query(previous_question).boosts.items()}
-        # The earlier question only chooses among chunks that fit this one as well as the best
-        # does, so it cannot hold back a change of topic.
-        fitting = [
-            hit
-            for hit in ranked(earlier | query.boosts, _MIN_CANDIDATES)
-            if hit.coverage >= hits[0].coverage
+
+class Search:
+    """Making one and every method block, so callers use a thread."""
+
+    def __init__(self, index: Snapshot, question: str, earlier: Sequence[str]) -> None:
+        self._index = index
+        self.query, self.context = Query(question), Context(earlier)
+        self.candidates: list[Entry] = []
+        self._copies: list[Entry] = []
+        if not self.query.boosts:
+            return
+        misspelt = [
+            word
+            for word in self.query.terms.stems
+            if len(word) >= _MIN_MISSPELT_LENGTH and word.isalpha() and index.rarity(word) == 1
         ]
-        hits = _best_of_each(fitting + hits, per_document)[:limit]
-    if hits:
-        _ = hits[0].coverage  # Worked out here, off the event loop.
-    return hits
+        self._consider(index.best(self.query.boosts, _CANDIDATES, misspelt[:_MAX_MISSPELT]))
+        if self.context.boosts:
+            boosts = {term: by * _CONTEXT_BOOST for term, by in self.context.boosts.items()}
+            self._consider(index.best(boosts | self.query.boosts, _CONTEXT_CANDIDATES))
 
+    def weigh(self, meanings: Meanings | None = None) -> Floats | None:
+        """The evidence for each candidate, if there is one. `meanings` brings more of them."""
+        if meanings is not None:
+            known = {entry.id for entry in self.candidates + self._copies}
+            self._consider(self._index.entries([v for v in meanings.lines if v not in known]))
+        if not self.candidates:
+            return None
+        return gather(self._index, self.candidates, self.query, self.context, meanings)
 
-def confidence(hits: list[Hit]) -> float:
-    """An estimate of the chance that the first hit answers the question."""
-    if not hits:
-        return 0.0
-    first = hits[0]
-    is_about_it = 1 / (1 + math.exp(_COVERAGE_SLOPE * (ENOUGH_COVERAGE - first.coverage)))
-    rivals = (hit.score for hit in hits if hit.chunk.document_id != first.chunk.document_id)
-    lead = 1 - next(rivals, 0.0) / first.score
-    # A tie with another document is a coin toss, and a lead of a third settles it.
-    return is_about_it * min(0.5 + 1.5 * lead, 1.0)
+    def rank(self, limit: int, per_document: bool, meanings: Meanings | None = None) -> Found:
+        """With `per_document`, only the best chunk of each document is kept."""
+        method: Method = "keywords" if meanings is None else "hybrid"
+        weights = {t: self._index.rarity(t) for t, by in self.query.boosts.items() if by == 1}
+        if (evidence := self.weigh(meanings)) is None:
+            return Found([], method, weights)
+        (wording,) = hashes([self.query.wording])
+        exact = {entry.id for entry in self.candidates if wording in entry.wordings}
+        own = dict(
+            zip((e.id for e in self.candidates), chances(evidence, method).tolist(), strict=True)
+        )
+        if exact:
+            # Entries that share the phrasing keep their order, which the context decides.
+            total = sum(own[view] + 1e-9 for view in exact)
+            for view, chance in own.items():
+                share = (chance + 1e-9) / total if view in exact else 0
+                own[view] = _EXACT_CHANCE * share + (1 - _EXACT_CHANCE) * chance
+        by_section: Counter[int] = Counter()
+        for entry in self.candidates:
+            by_section[entry.section] += own[entry.id]
+        scored = [(by_section[entry.section], own[entry.id], entry) for entry in self.candidates]
+        of_content = {entry.content: (score, chance) for score, chance, entry in scored}
+        scored += [(*of_content[entry.content], entry) for entry in self._copies]
+        scored.sort(key=lambda each: each[:2], reverse=True)
 
+        kept: dict[int | str, tuple[float, Entry]] = {}
+        for score, _, entry in scored:
+            kept.setdefault(entry.document_id if per_document else abs(entry.id), (score, entry))
+        if len(kept) < limit and len(scored) >= _CANDIDATES:
+            # The rest are listed by keywords alone, so that asking for more changes no chance.
+            for entry in self._index.best(self.query.boosts, min(4 * limit, _MAX_FURTHER)):
+                kept.setdefault(entry.document_id if per_document else abs(entry.id), (0, entry))
+        best = list(kept.values())[:limit]
+        hits = [Hit(entry.chunk(), min(score, 1), entry.id in exact) for score, entry in best]
+        return Found(hits, method, weights)
 
-def _best_of_each(hits: list[Hit], per_document: bool) -> list[Hit]:
-    firsts: dict[object, Hit] = {}
-    for hit in sorted(hits, key=lambda hit: -hit.score):
-        firsts.setdefault(hit.chunk.document_id if per_document else hit.chunk, hit)
-    return list(firsts.values())
+    def _consider(self, entries: Iterable[Entry]) -> None:
+        """A copy of a candidate is no rival to it."""
+        seen = {entry.id for entry in self.candidates + self._copies}
+        contents = {entry.content for entry in self.candidates}
+        for entry in entries:
+            if entry.id not in seen:
+                (self._copies if entry.content in contents else self.candidates).append(entry)
+                contents.add(entry.content)

@@ -1,0 +1,33 @@
+"""Runs labelled questions through the search that chat uses."""
+
+from collections.abc import Callable, Sequence
+from time import perf_counter
+
+from agent.knowledge.chunk_rows import pages
+from agent.knowledge.chunks import Chunk
+from agent.knowledge.evaluation.labelled import Labelled
+from agent.knowledge.evaluation.metrics import DEPTH, Outcome
+from agent.knowledge.library import Library
+from agent.knowledge.live_chunks import LiveChunks
+from agent.knowledge.store import KnowledgeStore
+
+
+async def all_chunks(store: KnowledgeStore, bot_id: str) -> list[Chunk]:
+    chunks: list[Chunk] = []
+    for page in pages(await LiveChunks(store, bot_id).read()):
+        found = await store.read(page)
+        chunks += [found[chunk_id] for chunk_id in page if chunk_id in found]
+    return chunks
+
+
+async def search_all(
+    library: Library, questions: Sequence[Labelled], on_done: Callable[[int], None]
+) -> list[Outcome]:
+    outcomes = []
+    for question in questions:
+        started = perf_counter()
+        found = await library.search(question.query, question.earlier, DEPTH, per_document=True)
+        documents = [hit.chunk.document_id for hit in found.hits]
+        outcomes.append(Outcome(documents, found.confidence, perf_counter() - started))
+        on_done(len(outcomes))
+    return outcomes

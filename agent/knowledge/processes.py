@@ -1,0 +1,55 @@
+"""Child processes, for work that would hold up chat. None outlives its parent."""
+
+import asyncio
+import os
+import pickle
+import signal
+import sys
+import threading
+from asyncio.subprocess import PIPE, Process
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+LOW_PRIORITY = 10
+_MAX_LINE_BYTES = 2**26
+
+
+@asynccontextmanager
+async def child_process(module: str, order: object, niceness: int = 0) -> AsyncIterator[Process]:
+    """Runs a module that calls `take_order`. Leaving kills it."""
+    # -P keeps the current folder, which may hold anyone's files, out of the import path.
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", module),
+        stdin=PIPE,
+        stdout=PIPE,
+        limit=_MAX_LINE_BYTES,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+    )
+    assert process.stdin and process.stdout
+    try:
+        with suppress(OSError):  # It is gone already, or lower still.
+            os.setpriority(os.PRIO_PROCESS, process.pid, niceness)
+        process.stdin.write(pickle.dumps(order))
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        process.stdin.close()
+        await process.stdout.read()  # An unread pipe would keep `wait` from returning.
+        await process.wait()
+
+
+def take_order() -> Any:
+    """What the parent gave `child_process`."""
+    # A terminal or a service manager signals the whole group; the parent decides what follows.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    order = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    return order
+
+
+def _end_with_parent() -> None:
+    os.read(0, 1)  # The pipe closes however the parent ends.
+    os._exit(1)

@@ -1,0 +1,74 @@
+"""The commands for search: `feida search`, `eval`, `encoder` and `knowledge status`."""
+
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+import uvloop
+
+from feida.options import DEFAULT_BOT, AsJson, BotId, Data, settings_from
+from storage.errors import OperatorError
+
+
+def search(
+    query: str,
+    bot: BotId = DEFAULT_BOT,
+    count: Annotated[int, typer.Option("-k", "--k", min=1, max=100, help="How many.")] = 5,
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the passages that best match a query."""
+    from feida import terminal
+
+    uvloop.run(terminal.search(settings_from(data=data), bot, query, count, as_json=as_json))
+
+
+def status(bot: BotId = DEFAULT_BOT, data: Data = None, as_json: AsJson = False) -> None:
+    """Say whether search uses keywords alone or meaning too, and why."""
+    from feida import terminal
+
+    uvloop.run(terminal.show_status(settings_from(data=data), bot, as_json=as_json))
+
+
+def evaluate(
+    sets: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="SET...",
+            help="A folder with docs.jsonl and queries.jsonl, or a file of queries for your bot.",
+        ),
+    ],
+    feedback: Annotated[
+        int, typer.Option(min=0, help="First learn this many lines of the set's feedback.jsonl.")
+    ] = 0,
+    bot: BotId = DEFAULT_BOT,
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score search on labelled questions, beside the original's retriever."""
+    from feida.evaluate import evaluate
+
+    uvloop.run(evaluate(settings_from(data=data), bot, sets, feedback, as_json=as_json))
+
+
+def encoder(
+    to: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A new folder, for FEIDA_ENCODER to name.")
+    ] = None,
+) -> None:
+    """Fetch and convert the encoder now, so that the server needs no network."""
+    from agent.knowledge.meaning.encoders import EncoderUnavailable, fetch, locate
+    from agent.knowledge.meaning.link import why_off
+
+    settings = settings_from()
+    if reason := why_off(settings.encoder):
+        raise OperatorError(f"There is no encoder to fetch: {reason}.")
+    if to and to.exists():
+        raise OperatorError(f"{to} exists. Name a new folder.")
+    folder = locate(settings.encoder, settings.encoder_cache)
+    try:
+        uvloop.run(fetch(settings.encoder, folder))
+        print(shutil.copytree(folder, to) if to else folder)
+    except (EncoderUnavailable, OSError) as error:
+        raise OperatorError(f"{error}".rstrip(".") + ".") from error
