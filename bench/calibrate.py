@@ -6,6 +6,7 @@ Each set is a folder as `feida eval` takes it. Never give it a set that will jud
 """
 
 import argparse
+from bisect import bisect
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, get_args
@@ -18,15 +19,15 @@ import uvloop
 from agent.knowledge.evaluation.labelled import read_labelled
 from agent.knowledge.evaluation.scoring import all_chunks
 from agent.knowledge.ranking.pool import Floats
-from agent.knowledge.ranking.scorer import WEIGHTS, Method
+from agent.knowledge.ranking.scorer import WEIGHTS, Method, Weights, judge
 from feida.evaluate import open_set
 from feida.settings import load_settings
 
-_HIDDEN = 16
+_HIDDEN = 24
 _EPOCHS = 20
 _BATCH = 256
 _RATE = 0.01
-_DECAY = 0.004
+_DECAY = 0.0015
 
 
 class Case(NamedTuple):
@@ -52,8 +53,8 @@ async def collect(folder: Path) -> dict[Method, list[Case]]:
     return cases
 
 
-def fit(cases: Sequence[Case]) -> list[Floats]:
-    """The matrices that `scorer.chances` multiplies by, with the inputs' scaling folded in."""
+def fit(cases: Sequence[Case]) -> Weights:
+    """With the inputs' scaling folded into the matrices."""
     torch.manual_seed(0)
     rows = np.concatenate([case.evidence for case in cases])
     mean, spread = rows.mean(axis=0), rows.std(axis=0) + 0.05
@@ -82,7 +83,19 @@ def fit(cases: Sequence[Case]) -> list[Floats]:
         loss.backward()
         optimiser.step()
         schedule.step()
-    return [_unscaled(layer, mean, spread) for layer in (hidden, output)]
+    weights = Weights(_unscaled(hidden, mean, spread), _unscaled(output, mean, spread), 1)
+    return weights._replace(odds=_fair_odds(cases, weights))
+
+
+def _fair_odds(cases: Sequence[Case], weights: Weights) -> float:
+    """At which the first candidates' chances add up to the number of them that are right."""
+    verdicts = [judge(case.evidence, weights) for case in cases]
+    right = sum(c.is_right[int(np.argmax(v.shares))] for c, v in zip(cases, verdicts, strict=True))
+
+    def expected(percent: int) -> float:
+        return sum(v._replace(odds=percent / 100).chance(max(v.shares)) for v in verdicts)
+
+    return bisect(range(1, 400), float(right), key=expected) / 100
 
 
 def _unscaled(layer: torch.nn.Linear, mean: Floats, spread: Floats) -> Floats:
@@ -95,14 +108,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.calibrate", description=__doc__)
     parser.add_argument("sets", type=Path, nargs="+")
     collected = [uvloop.run(collect(folder)) for folder in parser.parse_args().sets]
-    fitted = {
-        method: [
-            matrix.astype(float).round(4).tolist()
-            for matrix in fit([case for cases in collected for case in cases[method]])
-        ]
-        for method in get_args(Method)
-    }
-    WEIGHTS.write_bytes(msgspec.json.encode(fitted) + b"\n")
+    save({m: fit([case for cases in collected for case in cases[m]]) for m in get_args(Method)})
+
+
+def save(fitted: dict[Method, Weights]) -> None:
+    def rounded(matrix: Floats) -> object:
+        return matrix.astype(float).round(4).tolist()
+
+    WEIGHTS.write_bytes(msgspec.json.encode(fitted, enc_hook=rounded) + b"\n")
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ from agent.knowledge.reading.reader import FileReader
 from feida import knowledge_text as text
 from feida.console import note, show, show_json
 from feida.progress import progress_bar
+from feida.search_text import wait_for_search
 from feida.settings import Settings
 from feida.site_admin import describe_site, ingest_site, remove_site, sites_named
 from feida.wiring import Core, open_core
@@ -74,6 +75,9 @@ class KnowledgeAdmin:
             show_json(reports)
         elif summary := text.summary(reports):
             _show_line(summary)
+        if any(report.chunks for report in reports):
+            with progress_bar() as on_progress:
+                await wait_for_search(self._core.agent.libraries[self._bot_id], on_progress)
 
     async def show_sources(self, offset: int, limit: int | None) -> None:
         sources = (await self._store.sources(self._bot_id))[offset:][:limit]

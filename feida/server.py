@@ -12,8 +12,8 @@ from typing import Any
 from aiohttp import web
 from pydantic import SecretStr
 
-from agent.knowledge.imports.service import Imports
 from agent.bots import ASSISTANT
+from agent.knowledge.imports.service import Imports
 from agent.service import Agent
 from agent.turn_runner import TurnRunner
 from feida.data_folder import DataFolder

@@ -16,7 +16,7 @@ from tests.support.model_server import ModelServer
 from tests.support.mysql import MysqlServer, find_mysqld
 from tests.support.server import Server, clean_environment
 
-pytest_plugins = ["tests.support.knowledge", "tests.support.website"]
+pytest_plugins = ["tests.support.knowledge", "tests.support.libraries", "tests.support.website"]
 
 SHOP = Path(__file__).parent / "support" / "shop"
 

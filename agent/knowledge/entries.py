@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.keys import digest
-from agent.knowledge.terms import Terms, fold, split_terms, word_pairs, wording
+from agent.knowledge.terms import Terms, codes, fold, split_terms, word_pairs, wording
 from agent.knowledge.views import View
 
 _decode_chunk = msgspec.msgpack.Decoder(Chunk).decode
@@ -20,6 +20,8 @@ class Entry(Struct, array_like=True):
     """Its view's."""
     document_id: str
     is_faq: bool
+    names_a_model: bool
+    """Its title or its question holds a model number."""
     section: int
     """Shared by the views of one FAQ entry, or of the chunks under one heading."""
     content: int
@@ -49,8 +51,9 @@ def make_entry(view: View, chunk: Chunk) -> tuple[Entry, list[str]]:
         view.id,
         chunk.document_id,
         bool(chunk.phrasings),
+        bool(codes(fold(chunk.title))),
         digest((chunk.document_id, chunk.title, chunk.phrasings and chunk.text)),
-        digest((view.id < 0, view.lines, chunk.text)),
+        digest((view.id < 0, view.lines, chunk.title, chunk.text)),
         b"".join(hashed),
         list(map(len, hashed)),
         b"".join(features),

@@ -2,7 +2,6 @@
 
 import asyncio
 import csv
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, AsyncExitStack, contextmanager
 from itertools import count
@@ -17,6 +16,7 @@ from agent.knowledge import keys
 from agent.knowledge.chunk_rows import pages
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.drafts import Attempt, Overtaken, change, unknown_source
+from agent.knowledge.reading.columns import GUARDED
 from agent.knowledge.replacing import questions_of
 from agent.knowledge.store import KnowledgeStore
 from protocol.errors import Refused, Status
@@ -25,7 +25,6 @@ COLUMNS = ("id", "question", "similar", "answer", "title", "text", "page", "url"
 _COLUMN_WIDTHS = (18, 40, 40, 60, 30, 80, 6, 20, 20)
 _EXCEL_CELL_UNITS = 32_767
 _EXCEL_ROWS = 1_048_576
-GUARDED = re.compile(r"'*(?:[=+\-@\t\r\n]|(?:\d{12,}|0\d+)\Z)")
 
 _T = TypeVar("_T")
 _Write: TypeAlias = Callable[[Chunk], object]

@@ -1,6 +1,6 @@
 """One question against one version of the index: its candidates, and the chance of each."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from agent.knowledge.meaning.vectors import Meanings
 from agent.knowledge.query import Context, Query
 from agent.knowledge.ranking.evidence import gather
 from agent.knowledge.ranking.pool import Floats
-from agent.knowledge.ranking.scorer import Method, chances
+from agent.knowledge.ranking.scorer import Method, judge, weights_for
 
 _CANDIDATES = 10
 _CONTEXT_CANDIDATES = 6
@@ -26,6 +26,8 @@ class Hit(NamedTuple):
     chunk: Chunk
     score: float
     """The chance that this chunk, or another under its heading, answers the question."""
+    share: float
+    """Its claim to be the best of the candidates, whether or not any answers. They add up to 1."""
     is_exact: bool
     """The question is one that this chunk is known to answer, word for word."""
 
@@ -78,32 +80,34 @@ class Search:
             return Found([], method, weights)
         (wording,) = hashes([self.query.wording])
         exact = {entry.id for entry in self.candidates if wording in entry.wordings}
-        own = dict(
-            zip((e.id for e in self.candidates), chances(evidence, method).tolist(), strict=True)
-        )
+        verdict = judge(evidence, weights_for(method))
+        own = {e.id: share + 1e-9 for e, share in zip(self.candidates, verdict.shares, strict=True)}
         if exact:
             # Entries that share the phrasing keep their order, which the context decides.
-            total = sum(own[view] + 1e-9 for view in exact)
-            for view, chance in own.items():
-                share = (chance + 1e-9) / total if view in exact else 0
-                own[view] = _EXACT_CHANCE * share + (1 - _EXACT_CHANCE) * chance
-        by_section: Counter[int] = Counter()
+            total = sum(own[view] for view in exact)
+            own = {
+                view: share / total if view in exact else share * 1e-6
+                for view, share in own.items()
+            }
+            verdict = verdict._replace(answerable=_EXACT_CHANCE, odds=1)
+        by_section: dict[int, float] = defaultdict(float)
         for entry in self.candidates:
             by_section[entry.section] += own[entry.id]
-        scored = [(by_section[entry.section], own[entry.id], entry) for entry in self.candidates]
-        of_content = {entry.content: (score, chance) for score, chance, entry in scored}
-        scored += [(*of_content[entry.content], entry) for entry in self._copies]
-        scored.sort(key=lambda each: each[:2], reverse=True)
+        shares = {e.content: (by_section[e.section], own[e.id]) for e in self.candidates}
+        scored = sorted(
+            self.candidates + self._copies, key=lambda e: shares[e.content], reverse=True
+        )
 
         kept: dict[int | str, tuple[float, Entry]] = {}
-        for score, _, entry in scored:
-            kept.setdefault(entry.document_id if per_document else abs(entry.id), (score, entry))
+        for entry in scored:
+            share, _ = shares[entry.content]
+            kept.setdefault(entry.document_id if per_document else abs(entry.id), (share, entry))
         if len(kept) < limit and len(scored) >= _CANDIDATES:
             # The rest are listed by keywords alone, so that asking for more changes no chance.
             for entry in self._index.best(self.query.boosts, min(4 * limit, _MAX_FURTHER)):
                 kept.setdefault(entry.document_id if per_document else abs(entry.id), (0, entry))
         best = list(kept.values())[:limit]
-        hits = [Hit(entry.chunk(), min(score, 1), entry.id in exact) for score, entry in best]
+        hits = [Hit(e.chunk(), verdict.chance(share), share, e.id in exact) for share, e in best]
         return Found(hits, method, weights)
 
     def _consider(self, entries: Iterable[Entry]) -> None:

@@ -48,7 +48,7 @@ class Api:
 
     async def finds(self, query):
         found = await self("POST", "/api/search", {"query": query, "bot": self.bot})
-        return [result["text"] for result in found["results"]]
+        return [result["text"] for result in found["results"] if result["score"] > 0.5]
 
 
 async def until(is_so):
@@ -92,6 +92,7 @@ async def test_an_upload_is_imported_edited_taught_exported_and_removed(server):
     examples = [{"query": "got any", "relevant": [word]}]
     taught = server.request("/api/examples", {"bot": "guide", "examples": examples})
     assert taught == (200, {"learned": 1})
+    assert await api.finds("got any") == ["=Sold out"]
     assert b"'=Sold out" in (await api.send("GET", "export", format="csv", source=source))[1]
 
     (edit,) = [each for each in (await api("GET", "edits"))["edits"] if each["id"] == word]
@@ -141,7 +142,8 @@ async def test_a_site_is_synced_on_schedule_until_it_is_removed(new_server, site
     assert "hush" not in f"{done.stdout}{done.stderr}{listed}{await api('GET', 'jobs')}{server.log}"
     assert all(site.logins)
     assert await api("DELETE", f"sites/{listed['id']}") == {"removed": 2}
-    assert await api.finds("open") == (await api("GET", "sites"))["sites"] == importers(server)
+    assert await api.finds("open") == (await api("GET", "sites"))["sites"] == []
+    await until(lambda: not importers(server))
 
 
 async def test_a_crawl_outlives_a_killed_server_but_its_process_does_not(new_server, site):

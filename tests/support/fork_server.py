@@ -32,6 +32,7 @@ LIBRARIES = (
     "langgraph.graph",
     "markdown_it",
     "msgspec",
+    "numpy",
     "pydantic.networks",
     "pydantic_settings",
     "rich.cells",

@@ -12,7 +12,14 @@ from storage.database import Database
 from storage.schema import migrate
 
 BOT = ASSISTANT.id
-_TABLES = (tables.sources, tables.chunks, tables.loose_chunks, tables.edits, tables.examples)
+_TABLES = (
+    tables.sources,
+    tables.chunks,
+    tables.loose_chunks,
+    tables.edits,
+    tables.examples,
+    tables.embeddings,
+)
 
 
 @pytest.fixture(scope="session")

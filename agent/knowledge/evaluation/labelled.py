@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from agent.knowledge.query import Said, questions_in
 from agent.knowledge.reading.limits import MAX_FILE_BYTES, UnreadableFile
+from agent.knowledge.reading.source import Source, tidy
 from storage.errors import OperatorError
 
 
@@ -30,7 +31,7 @@ def read_labelled(path: Path, known_ids: Container[str]) -> list[Labelled]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise UnreadableFile(f"it is over the limit of {MAX_FILE_BYTES >> 20} MB")
-        text = path.read_text("utf-8-sig")
+        text = tidy(Source(path.read_bytes()).text())
     except (OSError, UnreadableFile) as error:
         reason = error.strerror if isinstance(error, OSError) else error
         raise OperatorError(f"Cannot read {path}: {reason}.") from error

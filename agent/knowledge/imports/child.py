@@ -1,11 +1,7 @@
 """The process that does one import. Its order comes on stdin, and each step goes to stdout."""
 
 import asyncio
-import os
-import pickle
-import signal
 import sys
-import threading
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
@@ -16,6 +12,7 @@ from sqlalchemy import URL
 from agent.knowledge.crawling.networks import Networks
 from agent.knowledge.files import File
 from agent.knowledge.ingest import Ingester, Report
+from agent.knowledge.processes import take_order
 from agent.knowledge.reading.reader import FileReader
 from agent.knowledge.store import KnowledgeStore
 from protocol.errors import Refused
@@ -39,20 +36,6 @@ class Step(msgspec.Struct):
     report: Report | None = None
     failure: str = ""
     """Why the whole import ends here."""
-
-
-def main() -> None:
-    # A terminal or a service manager signals the whole group; the server decides what follows.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_IGN)
-    order = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_end_with_server, daemon=True).start()
-    asyncio.run(_work(order))
-
-
-def _end_with_server() -> None:
-    os.read(0, 1)  # The pipe closes however the server ends.
-    os._exit(1)
 
 
 async def _work(order: Order) -> None:
@@ -100,4 +83,4 @@ def _tell(step: Step) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    asyncio.run(_work(take_order()))

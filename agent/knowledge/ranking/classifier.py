@@ -30,7 +30,7 @@ def classify(
     asked = [entry for entry in pool.entries if entry.id < 0]
     if not asked:
         return evidence
-    is_phrasing = np.array([entry.id < 0 for entry in pool.entries])[pool.owners]
+    is_phrasing = pool.is_asked[pool.owners]
     is_phrasing[pool.titles] = False
     (rows,) = is_phrasing.nonzero()
     own = grams(query.terms)

@@ -17,6 +17,8 @@ class Pool:
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = entries
+        self.is_asked = np.array([entry.id < 0 for entry in entries])
+        """Which entries are questions, and not text."""
         self.sizes = np.array([len(entry.lengths) for entry in entries])
         self.titles = np.array([0, *accumulate(len(entry.lengths) for entry in entries[:-1])])
         """Each entry's first row."""
@@ -27,8 +29,6 @@ class Pool:
     def count(self, terms: Sequence[str]) -> Floats:
         """How often each row holds each of these distinct terms."""
         rows = len(self.lengths)
-        if not terms:
-            return np.zeros((rows, 0), np.float32)
         wanted = np.frombuffer(hashes(terms), np.uint32)
         # A sieve on the low bits leaves few hashes to look up.
         sieve = np.zeros(0x10000, np.bool_)
