@@ -5,7 +5,7 @@ import logging
 
 from sqlalchemy import delete, insert, select
 
-from agent.service import MEMORY_ROUNDS
+from agent.answers import MEMORY_ROUNDS
 from messaging.turns import Round
 from storage.database import DATABASE_ERRORS, Database, driver_error
 from storage.tables import api_rounds

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import insert, select
 
-from agent.phrases import Phrase
+from agent.phrases import Language, Phrase
 from messaging.users import Role, Users
 from storage.database import DATABASE_ERRORS, Database, is_conflict
 from storage.tables import bots
@@ -20,6 +20,17 @@ class Bot:
     next_step: Phrase
     """Where to go when the bot does not know."""
     suggestions: tuple[Phrase, ...] = ()
+    persona: str = ""
+    """How to speak. Only the model reads it."""
+    language: Language | None = None
+    """With none, it answers in the customer's."""
+    model: str = ""
+    """Writes its answers, in place of the one set for all bots."""
+    answers_off_topic: bool = True
+    answers_guests_off_topic: bool = False
+    is_sequential: bool = False
+    """Always classifies, then grades each passage, then generates."""
+    sensitive_words: tuple[str, ...] = ()
 
 
 ASSISTANT = Bot(

@@ -1,33 +1,17 @@
-"""What the agent needs from a language model, whoever provides it."""
+"""What the agent needs from language models, whoever provides them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, Protocol, TypeAlias
+
+from msgspec import Struct
 
 from agent.knowledge.chunks import Chunk
 from agent.phrases import Phrase
 from messaging.turns import Round
 
-Thinking: TypeAlias = Literal["off", "adaptive"]
-Effort: TypeAlias = Literal["low", "medium", "high"]
+Judgement: TypeAlias = Literal["classify", "grade"]
 Emit: TypeAlias = Callable[[str], None]
-
-
-@dataclass(frozen=True)
-class ModelRole:
-    model: str
-    thinking: Thinking
-    effort: Effort | None
-
-
-@dataclass(frozen=True)
-class ModelSettings:
-    api_key: str = field(repr=False)
-    base_url: str | None
-    classify: ModelRole
-    grade: ModelRole
-    answer: ModelRole
-    stall_seconds: float
 
 
 @dataclass(frozen=True)
@@ -38,6 +22,23 @@ class Prompt:
     passages: Sequence[Chunk] = ()
 
 
+class Usage(Struct):
+    """A running total. A call adds to it however it ends, cancelled included."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Page(Protocol):
+    """Where a model's answer goes."""
+
+    def write(self, text: str) -> None: ...
+
+    def cite(self, passage: int, quote: str = "") -> None:
+        """`passage` is a place in the prompt's passages, from 0. A model may name any number."""
+
+
 class ModelFailure(Exception):
     """The message is for the log, and `notice` for the customer."""
 
@@ -46,12 +47,17 @@ class ModelFailure(Exception):
         self.notice = notice
 
 
-class Model(Protocol):
-    """Both calls raise ModelFailure unless the reply is whole."""
+class Models(Protocol):
+    """Both calls raise ModelFailure unless the reply is whole. Cancelling closes the connection."""
 
-    async def choose(self, role: ModelRole, prompt: Prompt, options: Sequence[str]) -> str | None:
+    async def choose(
+        self, job: Judgement, prompt: Prompt, options: Sequence[str], usage: Usage
+    ) -> str | None:
         """The option that the reply names exactly, or None if it names none."""
 
-    async def write(self, role: ModelRole, prompt: Prompt, max_tokens: int, emit: Emit) -> None: ...
+    async def write(
+        self, prompt: Prompt, max_tokens: int, page: Page, usage: Usage, model: str = ""
+    ) -> None:
+        """`model` is a bot's own choice, in place of the one set for answers."""
 
     async def close(self) -> None: ...

@@ -7,7 +7,7 @@ from typing import Protocol
 from agent import phrases, prompts
 from agent.knowledge.quoting import quote
 from agent.knowledge.search import Hit
-from agent.models import Model, ModelFailure, ModelSettings, Prompt
+from agent.models import ModelFailure, Models, Prompt
 from agent.run import Run
 
 _GROUNDED_TOKENS = 600
@@ -26,15 +26,14 @@ class Responder(Protocol):
 
 
 class ModelResponder:
-    def __init__(self, model: Model, settings: ModelSettings) -> None:
-        self._model = model
-        self._settings = settings
+    def __init__(self, models: Models) -> None:
+        self._models = models
 
     async def is_on_topic(self, run: Run) -> bool:
         prompt = prompts.classify(run, [hit.chunk for hit in await run.hits()])
         options = ("on_topic", "off_topic")
         # With no clear verdict, the grounded path is the one that cannot invent a policy.
-        return await self._model.choose(self._settings.classify, prompt, options) != "off_topic"
+        return await self._models.choose("classify", prompt, options, run.usage) != "off_topic"
 
     async def keep_relevant(self, run: Run, hits: list[Hit]) -> list[Hit]:
         verdicts = await asyncio.gather(
@@ -54,17 +53,16 @@ class ModelResponder:
         await self._write(run, prompts.general(run), _GENERAL_TOKENS)
 
     async def _is_relevant(self, run: Run, hit: Hit) -> bool:
-        role, prompt = self._settings.grade, prompts.grade(run, hit.chunk)
-        verdict = await self._model.choose(role, prompt, ("relevant", "irrelevant"))
+        prompt, options = prompts.grade(run, hit.chunk), ("relevant", "irrelevant")
+        verdict = await self._models.choose("grade", prompt, options, run.usage)
         if verdict is None:
-            raise ModelFailure(phrases.MODEL_ERROR, f"{role.model} gave no verdict")
+            raise ModelFailure(phrases.MODEL_ERROR, "the grader gave no verdict")
         return verdict == "relevant"
 
     async def _write(self, run: Run, prompt: Prompt, max_tokens: int) -> None:
-        role = self._settings.answer
-        await self._model.write(role, prompt, max_tokens, run.write)
+        await self._models.write(prompt, max_tokens, run, run.usage, run.bot.model)
         if not run.text.strip():
-            raise ModelFailure(phrases.MODEL_ERROR, f"{role.model} wrote nothing")
+            raise ModelFailure(phrases.MODEL_ERROR, "the model wrote nothing")
 
 
 class QuotingResponder:

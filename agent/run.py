@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from agent.answers import Asker, Path
 from agent.bots import Bot
 from agent.knowledge.library import Library
 from agent.knowledge.search import Found, Hit
-from agent.models import Emit, ModelFailure
+from agent.models import Emit, ModelFailure, Usage
 from agent.phrases import TOO_LONG, Language, Phrase, language_of
 from messaging.content_rules import MAX_TEXT_LENGTH
 from messaging.turns import Round
+from protocol.model import Citation
 
 PASSAGES = 4
 # An answer is stored as a message, with room left for a notice.
@@ -20,16 +22,23 @@ _MAX_ANSWER_LENGTH = MAX_TEXT_LENGTH - 1000
 class Run:
     bot: Bot
     library: Library
+    asker: Asker
     question: str
     emit: Emit
     history: Sequence[Round] = ()
+    path: Path = "fallback"
+    sources: list[Hit] = field(default_factory=list)
+    citations: list[Citation] = field(default_factory=list)
+    choices: list[str] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
     _parts: list[str] = field(default_factory=list)
     _length: int = 0
     _found: Found | None = None
 
     @property
     def language(self) -> Language:
-        return language_of(self.question, *(past.question for past in reversed(self.history)))
+        earlier = (past.question for past in reversed(self.history))
+        return self.bot.language or language_of(self.question, *earlier)
 
     @property
     def text(self) -> str:
@@ -64,3 +73,9 @@ class Run:
         text = (f"{open_code}\n\n" if written else "") + notice.say(self.language)
         self._parts.append(text)
         self.emit(text)
+
+    def finish(self) -> None:
+        """Nothing more is to be written."""
+
+    def cite(self, passage: int, quote: str = "") -> None:
+        return

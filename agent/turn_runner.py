@@ -5,10 +5,12 @@ import logging
 from collections import deque
 from functools import partial
 
-from agent.service import MEMORY_ROUNDS, Agent
+from agent.answers import MEMORY_ROUNDS, Asker
+from agent.service import Agent
 from messaging.service import Messaging
 from messaging.streams import Stream
 from messaging.turns import Turn, TurnState
+from messaging.users import Role
 from protocol.errors import Refused, Status
 
 log = logging.getLogger(__name__)
@@ -72,6 +74,7 @@ class TurnRunner:
         hub.open_stream(asker, stream)
         answer = await self._agent.answer(
             bot,
+            Asker(asker, await self._messaging.users.role(asker) is Role.GUEST),
             turn.question.content.text,
             partial(turns.rounds_before, turn, MEMORY_ROUNDS),
             partial(hub.extend_stream, asker, stream),

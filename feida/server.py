@@ -19,9 +19,10 @@ from agent.turn_runner import TurnRunner
 from feida.data_folder import DataFolder
 from feida.listeners import BACKLOG, Listener, address_to_open, open_listeners
 from feida.media_settings import open_media
+from feida.model_settings import describe_mode
 from feida.search_text import describe
 from feida.settings import Settings
-from feida.wiring import WEB_CLIENT, Core, describe_mode, open_core
+from feida.wiring import WEB_CLIENT, Core, open_core
 from gateway.addresses import Addresses
 from gateway.dispatch import Dispatch
 from gateway.http_app import build_app

@@ -27,19 +27,19 @@ from pydantic_settings import (
 )
 from yarl import URL
 
-from agent.models import Effort, Thinking
+from feida.cost_settings import CostSettings
 from feida.media_settings import MediaSettings
+from feida.model_settings import ModelSettings
 from storage.errors import OperatorError
 
 _FILE = "feida.toml"
 _PREFIX = "FEIDA_"
-_FAST_MODEL = "claude-haiku-5-5"
 _Port: TypeAlias = Annotated[int, Field(ge=0, le=65535)]
 _SMTP_URL = re.compile(r"smtps?://([^:/?#]+:[^/?#]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/?")
 _MYSQL_URL = re.compile(r"mysql://[^:/@]+(:.*)?@([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/[^/?]+")
 
 
-class Settings(BaseSettings, MediaSettings):
+class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
     model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True, extra="forbid")
 
     data: Path = Path("data")
@@ -59,7 +59,6 @@ class Settings(BaseSettings, MediaSettings):
     redis_url: SecretStr | None = None
     api_key: SecretStr | None = None
     guests: bool = True
-    rate_limits: bool = True
     support_contact: str = ""
 
     encoder: Annotated[str, Field(min_length=1)] = (
@@ -72,19 +71,6 @@ class Settings(BaseSettings, MediaSettings):
     smtp_from: str = Field("", validate_default=True)
     code_hook_url: SecretStr | None = None
     code_hook_token: SecretStr | None = None
-
-    anthropic_api_key: SecretStr | None = Field(None, validation_alias="anthropic_api_key")
-    anthropic_base_url: str | None = Field(None, validation_alias="anthropic_base_url")
-    classify_model: str = _FAST_MODEL
-    classify_thinking: Thinking = "off"
-    classify_effort: Effort | None = None
-    grade_model: str = _FAST_MODEL
-    grade_thinking: Thinking = "adaptive"
-    grade_effort: Effort | None = None
-    answer_model: str = "claude-sonnet-5-5"
-    answer_thinking: Thinking = "off"
-    answer_effort: Effort | None = None
-    model_timeout: Annotated[float, Field(gt=0, le=600)] = 60
 
     @classmethod
     def settings_customise_sources(

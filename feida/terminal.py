@@ -8,12 +8,14 @@ from contextlib import AsyncExitStack, asynccontextmanager
 import msgspec
 import uvloop
 
+from agent.answers import MEMORY_ROUNDS, OPERATOR
 from agent.bots import Bot
-from agent.service import MEMORY_ROUNDS, Agent
+from agent.service import Agent
 from feida.console import excerpt, note, show, show_json
+from feida.model_settings import describe_mode
 from feida.search_text import describe
 from feida.settings import Settings
-from feida.wiring import describe_mode, open_core
+from feida.wiring import open_core
 from messaging.turns import Round
 
 _AS_MEANT = ("off", "serving")
@@ -59,7 +61,7 @@ def converse(settings: Settings, bot_id: str, questions: Iterable[str], *, as_js
                 note(f"[{bot.id}, {describe_mode(settings)}]")
             for question in questions:
                 emit = (lambda _: None) if as_json else show
-                answer = runner.run(agent.answer(bot, question, recall, emit))
+                answer = runner.run(agent.answer(bot, OPERATOR, question, recall, emit))
                 if as_json:
                     show_json({**msgspec.to_builtins(answer), "mode": agent.mode})
                 else:

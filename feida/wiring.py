@@ -11,10 +11,11 @@ from agent.knowledge.library import Library
 from agent.knowledge.meaning.link import WorkerLink
 from agent.knowledge.meaning.wire import Order
 from agent.knowledge.store import KnowledgeStore
-from agent.models import ModelRole, ModelSettings
 from agent.phrases import Phrase
 from agent.service import Agent
+from feida.cost_settings import open_answering
 from feida.data_folder import DataFolder
+from feida.model_settings import model_opener
 from feida.settings import Settings
 from messaging.users import Users
 from storage.database import Database
@@ -66,17 +67,11 @@ async def open_core(settings: Settings, *, with_manual: bool = True) -> AsyncIte
         def open_library(bot_id: str, encoder: str) -> Library:
             return Library(knowledge, bot_id, folder.indexes, worker, encoder)
 
-        agent = Agent(
-            bots, lambda bot: open_library(bot.id, settings.encoder), _model_settings(settings)
-        )
+        answering = open_answering(settings, model_opener(settings), database)
+        stack.push_async_callback(answering.close)
+        agent = Agent(bots, lambda bot: open_library(bot.id, settings.encoder), answering)
         stack.push_async_callback(agent.close)
         yield Core(database, knowledge, agent, open_library)
-
-
-def describe_mode(settings: Settings) -> str:
-    if settings.anthropic_api_key:
-        return f"model mode: {settings.answer_model} writes the answers from the knowledge"
-    return "no-key mode: answers are quoted from the knowledge (ANTHROPIC_API_KEY turns Claude on)"
 
 
 def database_of(settings: Settings, folder: DataFolder) -> Database:
@@ -95,16 +90,3 @@ def _assistant(settings: Settings) -> Bot:
         f"您可以换个说法再问，或联系我们：{contact}",
     )
     return replace(ASSISTANT, next_step=next_step)
-
-
-def _model_settings(settings: Settings) -> ModelSettings | None:
-    if settings.anthropic_api_key is None:
-        return None
-    return ModelSettings(
-        settings.anthropic_api_key.get_secret_value(),
-        settings.anthropic_base_url,
-        ModelRole(settings.classify_model, settings.classify_thinking, settings.classify_effort),
-        ModelRole(settings.grade_model, settings.grade_thinking, settings.grade_effort),
-        ModelRole(settings.answer_model, settings.answer_thinking, settings.answer_effort),
-        settings.model_timeout,
-    )

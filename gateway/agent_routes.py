@@ -9,15 +9,16 @@ import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
 
+from agent.answers import MAX_QUESTION_LENGTH, OPERATOR, Answer, Asker
 from agent.api_memory import ApiMemory
 from agent.bots import ASSISTANT
 from agent.knowledge.query import Said, questions_in
 from agent.models import Emit
-from agent.service import MAX_QUESTION_LENGTH, Answer
 from gateway.http_auth import authenticate, require_operator
 from gateway.http_json import json_response, read_json
 from gateway.services import SERVICES
 from messaging.turns import Round
+from messaging.users import Role
 from protocol.errors import Refused, Status
 
 routes = web.RouteTableDef()
@@ -97,11 +98,12 @@ async def _accept_question(request: web.Request) -> Callable[[Emit], Awaitable[A
     # A login's memories are its own, whatever `userid` it names.
     owner = login.user_id if login else ""
     caller = None if body.userid in (None, "") else f"{owner} {body.userid}"
+    asker = Asker(login.user_id, login.role is Role.GUEST) if login else OPERATOR
     memory = ApiMemory(services.database, bot.id, caller)
 
     async def answer_it(emit: Emit) -> Answer:
         answering = asyncio.create_task(
-            services.agent.answer(bot, body.question, memory.recall, emit)
+            services.agent.answer(bot, asker, body.question, memory.recall, emit)
         )
         try:
             # aiohttp tells of a caller who left only on a write, and the model costs money.

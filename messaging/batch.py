@@ -73,7 +73,7 @@ async def _insert(bulk: Bulk, written: Written, known_chats: Container[str]) -> 
         if turn := post.opens:
             turn_id = message.id
             turn_rows.append(
-                (turn_id, turn.conversation, TurnState.PENDING.value, turn.lease, None)
+                (turn_id, turn.conversation, TurnState.PENDING.value, turn.lease, *[None] * 4)
             )
         message_rows.append(row := records.to_row(message, post.body, turn_id, post.clock_id))
         if (key := row[1]) not in known_chats and message.conversation.type == PRIVATE:

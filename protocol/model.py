@@ -80,6 +80,16 @@ class Conversation(Struct, frozen=True, omit_defaults=True, gc=False):
     line: int = 0
 
 
+class Citation(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A passage that an answer rests on. The field names are also the stored format."""
+
+    id: str
+    title: str
+    quote: str
+    page: int = 0
+    url: str = ""
+
+
 class Message(Struct, gc=False):
     sender: str
     conversation: Conversation

@@ -211,6 +211,9 @@ turns = _table(
     _required("state", String(16)),
     _required("lease", Integer),  # Rises at each restart; only its holder can settle the turn.
     Column("answer_id", BigInteger),
+    Column("input_tokens", Integer),
+    Column("output_tokens", Integer),
+    Column("trace", Text),  # How it was answered, as JSON.
     Index("turns_by_state", "state", "conversation", "id"),
 )
 
@@ -224,4 +227,17 @@ api_rounds = _table(
     Index("api_rounds_by_caller", "bot_id", "caller", "id"),
 )
 
-bots = _table("bots", _key("id", _Id), _required("knowledge_version", BigInteger))
+bots = _table(
+    "bots",
+    _key("id", _Id),
+    _required("knowledge_version", BigInteger),
+    Column("profile", _LongText),  # What the operator has set, as JSON.
+    Column("profile_version", BigInteger),
+)
+
+token_use = _table(
+    "token_use",
+    _key("day", Integer),  # Since 1970, in UTC.
+    _key("spender", String(ID_LENGTH + 1)),
+    _required("tokens", BigInteger),
+)

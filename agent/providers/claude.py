@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import anthropic
 from anthropic.types import (
@@ -15,7 +16,8 @@ from anthropic.types import (
 )
 
 from agent import phrases
-from agent.models import Emit, ModelFailure, ModelRole, ModelSettings, Prompt
+from agent.models import Emit, Judgement, ModelFailure, Page, Prompt, Usage
+from agent.providers.settings import ModelRole, ProviderSettings
 
 MAX_TOKENS = 8192
 _VERDICT_TOKENS = 64
@@ -36,7 +38,8 @@ _VERDICT = re.compile(r"\W*(?:verdict\W+)?(\w+)\W*")
 
 
 class Claude:
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: ProviderSettings) -> None:
+        self._settings = settings
         self._stall_seconds = settings.stall_seconds
         self._client = anthropic.AsyncAnthropic(
             api_key=settings.api_key,
@@ -46,7 +49,11 @@ class Claude:
         )
         self._messages = self._client.messages
 
-    async def choose(self, role: ModelRole, prompt: Prompt, options: Sequence[str]) -> str | None:
+    async def choose(
+        self, job: Judgement, prompt: Prompt, options: Sequence[str], usage: Usage
+    ) -> str | None:
+        usage.calls += 1
+        role = self._settings.classify if job == "classify" else self._settings.grade
         schema: dict[str, object] = {
             "type": "object",
             "properties": {"verdict": {"type": "string", "enum": list(options)}},
@@ -60,8 +67,12 @@ class Claude:
         verdict = _VERDICT.fullmatch("".join(parts).lower())
         return verdict[1] if verdict and verdict[1] in options else None
 
-    async def write(self, role: ModelRole, prompt: Prompt, max_tokens: int, emit: Emit) -> None:
-        await self._call(role, prompt, max_tokens, {}, emit)
+    async def write(
+        self, prompt: Prompt, max_tokens: int, page: Page, usage: Usage, model: str = ""
+    ) -> None:
+        usage.calls += 1
+        role = replace(self._settings.answer, model=model or self._settings.answer.model)
+        await self._call(role, prompt, max_tokens, {}, page.write)
 
     async def close(self) -> None:
         await self._client.close()

@@ -1,0 +1,81 @@
+"""Who asks the agent, and what they get back."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Literal, NamedTuple, TypeAlias
+
+from msgspec import Struct, field
+
+from agent.knowledge.search import Hit
+from agent.models import Usage
+from messaging.turns import Round
+from protocol.model import Citation
+
+MEMORY_ROUNDS = 3
+MAX_QUESTION_LENGTH = 8000
+
+Recall: TypeAlias = Callable[[], Awaitable[Sequence[Round]]]
+Path: TypeAlias = Literal[
+    "faq", "confident", "checked", "quoted", "choices", "fallback", "general", "declined",
+    "small_talk", "blocked", "failed",
+]  # fmt: skip
+
+
+class Asker(NamedTuple):
+    id: str
+    """Whose turn in the queue and whose share of the budget it uses. Empty for the operator."""
+    is_guest: bool = False
+
+
+OPERATOR = Asker("")
+
+
+class Passage(Struct):
+    id: str
+    title: str
+    score: float
+    text: str
+
+    @classmethod
+    def of(cls, hit: Hit) -> "Passage":
+        return cls(hit.chunk.document_id, hit.chunk.title, round(hit.score, 4), hit.chunk.text)
+
+
+class Answer(Struct, omit_defaults=True):
+    question: str
+    answer: str
+    route: Literal["on_topic", "off_topic"]
+    sources: list[Passage]
+    path: Path
+    """How it was answered."""
+    citations: list[Citation] = []
+    choices: list[str] = []
+    """Questions that the customer may have meant. The text lists them too."""
+    usage: Usage = field(default_factory=Usage)
+    error: str = ""
+    """If it failed, the notice that ends `answer`, in English."""
+    is_stopped: bool = False
+
+
+class Stop:
+    """Ends an answer early, from outside. The answer keeps what was written."""
+
+    def __init__(self) -> None:
+        self.is_asked = False
+        self._deadline: asyncio.Timeout | None = None
+
+    def ask(self) -> None:
+        self.is_asked = True
+        if self._deadline and not self._deadline.expired():
+            self._deadline.reschedule(0)
+
+    @contextmanager
+    def cutting(self, deadline: asyncio.Timeout) -> Iterator[None]:
+        if self.is_asked:
+            raise TimeoutError
+        self._deadline = deadline
+        try:
+            yield
+        finally:
+            self._deadline = None
