@@ -1,18 +1,18 @@
 """The agent as chat, HTTP and the terminal all call it."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 
 from agent.answering import Answering
 from agent.answers import Answer, Asker, Passage, Recall, Stop
 from agent.bots import Bot
-from agent.knowledge.library import Library
+from agent.bots.registry import Registry
+from agent.bots.store import no_such_bot
 from agent.knowledge.ranking.scorer import Method
 from agent.models import Emit
 from agent.run import Run
-from protocol.errors import Refused, Status
 
 
 class Ranking(Struct):
@@ -22,14 +22,10 @@ class Ranking(Struct):
 
 
 class Agent:
-    def __init__(
-        self,
-        bots: Sequence[Bot],
-        open_library: Callable[[Bot], Library],
-        answering: Answering,
-    ) -> None:
-        self.bots = {bot.id: bot for bot in bots}
-        self.libraries = {bot.id: open_library(bot) for bot in bots}
+    def __init__(self, registry: Registry, answering: Answering) -> None:
+        self.registry = registry
+        self.bots = registry.bots
+        self.libraries = registry.libraries
         self.mode = answering.mode
         self._answering = answering
         self._is_warm = False
@@ -38,10 +34,16 @@ class Agent:
     def is_ready(self) -> bool:
         return self._is_warm and all(library.is_loaded for library in self.libraries.values())
 
-    def bot(self, bot_id: str) -> Bot:
-        if bot_id not in self.bots:
-            known = ", ".join(self.bots)
-            raise Refused(Status.NOT_FOUND, f"There is no such bot. The bots are: {known}.")
+    def serves(self, bot_id: str, is_guest: bool) -> bool:
+        return bot_id in self.bots and (self.bots[bot_id].is_published or not is_guest)
+
+    def bots_for(self, *, is_guest: bool) -> list[Bot]:
+        return [bot for bot in self.bots.values() if self.serves(bot.id, is_guest)]
+
+    def bot(self, bot_id: str, *, is_guest: bool = False) -> Bot:
+        """A bot that is hidden from the caller is refused like one that does not exist."""
+        if not self.serves(bot_id, is_guest):
+            raise no_such_bot(bot.id for bot in self.bots_for(is_guest=is_guest))
         return self.bots[bot_id]
 
     async def warm_up(self) -> None:
@@ -51,9 +53,6 @@ class Agent:
             )
         finally:
             self._is_warm = True
-
-    async def check_libraries(self) -> None:
-        await asyncio.gather(*(library.check() for library in self.libraries.values()))
 
     async def search(self, bot: Bot, query: str, earlier: Sequence[str], count: int) -> Ranking:
         found = await self.libraries[bot.id].search(query, earlier, count, per_document=True)
@@ -71,7 +70,3 @@ class Agent:
         """Never raises: a failure ends the text with a notice. The text equals what was emitted."""
         run = Run(bot, self.libraries[bot.id], asker, question, emit)
         return await self._answering.answer(run, recall, stop or Stop())
-
-    async def close(self) -> None:
-        for library in self.libraries.values():
-            await library.close()

@@ -24,6 +24,7 @@ from feida.search_text import describe
 from feida.settings import Settings
 from feida.wiring import WEB_CLIENT, Core, open_core
 from gateway.addresses import Addresses
+from gateway.config_routes import announce_bot
 from gateway.dispatch import Dispatch
 from gateway.http_app import build_app
 from gateway.http_silence import SilenceWatch
@@ -41,6 +42,7 @@ from messaging.sign_in.passwords import Passwords
 
 _SHUTDOWN_SECONDS = 2
 _KEEPALIVE_SECONDS = 75  # Longer than a proxy keeps an idle connection.
+_READ_BOTS_SECONDS = 0.25
 _REFRESH_INDEX_SECONDS = 0.5
 _SWEEP_CHUNKS_SECONDS = 60
 _RESUME_TURNS_SECONDS = 30
@@ -60,11 +62,14 @@ async def serve(settings: Settings) -> None:
         media = await stack.enter_async_context(open_media(settings, folder.path, core.database))
         messaging = await Messaging.open(core.database, admits_guests=settings.guests)
         stack.push_async_callback(messaging.close)
+        messaging.users.serves = core.agent.serves
         messaging.sending.turn_taker = runner = TurnRunner(core.agent, messaging)
         stack.push_async_callback(runner.close)
         await runner.resume()
 
         services = _services(settings, folder, core, messaging, media, http)
+        registry = core.agent.registry
+        registry.watchers.append(partial(announce_bot, services.sessions))
         await services.imports.recover()
         address = address_to_open(settings, http.port)
         folder.address_file.write_text(address)
@@ -74,7 +79,8 @@ async def serve(settings: Settings) -> None:
             _warm_up(core.agent),
             messaging.keep_house(),
             services.imports.run(),
-            repeat(core.agent.check_libraries, _REFRESH_INDEX_SECONDS),
+            repeat(registry.read, _READ_BOTS_SECONDS),
+            repeat(registry.check_libraries, _REFRESH_INDEX_SECONDS),
             repeat(core.knowledge.sweep, _SWEEP_CHUNKS_SECONDS),
             repeat(runner.resume, _RESUME_TURNS_SECONDS),
             repeat(services.sessions.close_silent, _CLOSE_SILENT_SECONDS),

@@ -3,9 +3,8 @@
 from collections.abc import Awaitable, Callable
 
 import msgspec
-from rich.cells import cell_len, set_cell_size
 
-from feida.console import note, show, show_json
+from feida.console import note, show, show_json, table
 from feida.data_folder import DataFolder
 from feida.listeners import address_to_open
 from feida.settings import Settings
@@ -73,9 +72,7 @@ class UserAdmin:
     async def show_all(self) -> None:
         people = await self._accounts.people()
         rows = [_HEADINGS, *map(_cells, people)]
-        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in rows]
-        self._say(people, "\n".join(lines) if people else "There are no users yet.")
+        self._say(people, table(rows) if people else "There are no users yet.")
 
     async def show_code(self, account: str) -> None:
         code = await self._accounts.make_code(account)

@@ -2,22 +2,23 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from agent.bots import ASSISTANT, GUIDE, Bot, register
+from agent.bots import GUIDE, Bot
+from agent.bots.registry import Registry
+from agent.bots.store import BotStore
 from agent.knowledge.ingest import ingest_manual
 from agent.knowledge.library import Library
 from agent.knowledge.meaning.link import WorkerLink
 from agent.knowledge.meaning.wire import Order
 from agent.knowledge.store import KnowledgeStore
-from agent.phrases import Phrase
 from agent.service import Agent
 from feida.cost_settings import open_answering
 from feida.data_folder import DataFolder
 from feida.model_settings import model_opener
 from feida.settings import Settings
-from messaging.users import Users
 from storage.database import Database
 from storage.schema import migrate
 
@@ -25,6 +26,7 @@ from storage.schema import migrate
 _ROOT = Path(__file__).parent.parent
 MANUAL = _ROOT / "docs"
 WEB_CLIENT = _ROOT / "client_web" / "dist"
+CHINESE_ENCODER = "BAAI/bge-small-zh-v1.5"
 INSTALL_SEMANTIC = (
     "make semantic" if (_ROOT / "Makefile").is_file() else "install Feida with its semantic extra"
 )
@@ -45,8 +47,7 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
     database = database_of(settings, DataFolder(settings.data))
     try:
         await migrate(database)
-        for bot in (ASSISTANT, GUIDE):
-            await register(database, Users(database), bot)
+        await BotStore(database).register_built_in()
         yield database
     finally:
         await database.close()
@@ -57,7 +58,6 @@ async def open_core(settings: Settings, *, with_manual: bool = True) -> AsyncIte
     folder = DataFolder(settings.data)
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_database(settings))
-        bots = [_assistant(settings), GUIDE]
         knowledge = KnowledgeStore(database)
         if with_manual:
             await ingest_manual(knowledge, GUIDE.id, MANUAL)
@@ -69,9 +69,11 @@ async def open_core(settings: Settings, *, with_manual: bool = True) -> AsyncIte
 
         answering = open_answering(settings, model_opener(settings), database)
         stack.push_async_callback(answering.close)
-        agent = Agent(bots, lambda bot: open_library(bot.id, settings.encoder), answering)
-        stack.push_async_callback(agent.close)
-        yield Core(database, knowledge, agent, open_library)
+        encoder_for = partial(_encoder_for, settings)
+        registry = Registry(BotStore(database), open_library, encoder_for, settings.support_contact)
+        stack.push_async_callback(registry.close)
+        await registry.read()
+        yield Core(database, knowledge, Agent(registry, answering), open_library)
 
 
 def database_of(settings: Settings, folder: DataFolder) -> Database:
@@ -82,11 +84,6 @@ def database_of(settings: Settings, folder: DataFolder) -> Database:
     return Database.mysql(settings.database_url.get_secret_value(), password)
 
 
-def _assistant(settings: Settings) -> Bot:
-    if not (contact := settings.support_contact):
-        return ASSISTANT
-    next_step = Phrase(
-        f"Try asking in other words, or contact us: {contact}",
-        f"您可以换个说法再问，或联系我们：{contact}",
-    )
-    return replace(ASSISTANT, next_step=next_step)
+def _encoder_for(settings: Settings, bot: Bot) -> str:
+    is_chosen = "encoder" in settings.model_fields_set
+    return CHINESE_ENCODER if bot.language == "zh" and not is_chosen else settings.encoder

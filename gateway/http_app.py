@@ -8,6 +8,7 @@ from sqlalchemy import literal, select
 
 from gateway import (
     agent_routes,
+    bot_routes,
     code_routes,
     config_routes,
     import_routes,
@@ -46,6 +47,7 @@ def build_app(services: Services, web_client: Path) -> web.Application:
         login_routes,
         code_routes,
         config_routes,
+        bot_routes,
         agent_routes,
         knowledge_routes,
         import_routes,

@@ -3,6 +3,7 @@
 from enum import Enum, auto
 
 from messaging.logins import Login
+from messaging.records import conversation_key
 from messaging.rosters import Roster, Rosters
 from messaging.users import PEOPLE, Role, Users
 from protocol.errors import Refused, Status
@@ -37,13 +38,20 @@ class Gate:
         if conversation.type != PRIVATE:
             raise Refused(Status.NOT_IMPLEMENTED, "there are no chat rooms or channels")
         peer = await self._users.role(conversation.target)
-        if peer is Role.BOT:
+        if peer is Role.BOT and await self._reaches_bot(login, conversation, act):
             return peer
         # Checked first, so that a guest cannot learn which ids exist.
         keep_guests_out(login)
         if peer is None or peer not in PEOPLE:
             raise Refused(Status.NOT_FOUND, "no such user")
         return peer
+
+    async def _reaches_bot(self, login: Login, chat: Conversation, act: Act) -> bool:
+        if self._users.serves(chat.target, login.role is Role.GUEST):
+            return True
+        # A chat stays readable after its bot is unpublished or removed.
+        key = conversation_key(login.user_id, chat)
+        return act is Act.READ and await self._users.has_chat(login.user_id, key)
 
 
 def keep_guests_out(login: Login) -> None:

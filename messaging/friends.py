@@ -44,6 +44,10 @@ class Friends:
         )
         friends = {bot.id: Friend(bot.id, "", bot.updated_at) for bot in bots}
         friends |= {row.friend_id: Friend(row.friend_id, row.alias, row.updated_at) for row in mine}
+        is_guest = origin.login.role is Role.GUEST
+        for bot in bots:
+            if not self._users.serves(bot.id, is_guest):
+                del friends[bot.id]
         return replies.Friends(list(friends.values()))
 
     async def ask(self, origin: Feed, request: requests.RequestFriend) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Row, or_, select, update
 from messaging.clock import now_ms
 from messaging.feed import Feed
 from messaging.fields import check_name, check_text, check_web_address
-from messaging.users import PEOPLE, Role, filter_ids, with_account
+from messaging.users import PEOPLE, Role, Users, filter_ids, with_account
 from protocol import replies, requests
 from protocol.errors import Refused, Status
 from protocol.markup import defuse
@@ -25,8 +25,9 @@ _decode_details = msgspec.json.Decoder(dict[str, Any]).decode
 
 
 class Profiles:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, directory: Users) -> None:
         self._database = database
+        self._users = directory
 
     async def read(self, origin: Feed, request: requests.GetProfiles) -> replies.Profiles:
         """An unknown or hidden user gets a placeholder, or clients keep asking."""
@@ -78,7 +79,7 @@ class Profiles:
         self, origin: Feed, matches: ColumnElement[bool], limit: int
     ) -> list[Profile]:
         viewer = origin.login.user_id
-        roles = [Role.BOT.value] if origin.login.role is Role.GUEST else _LISTED
+        is_guest = origin.login.role is Role.GUEST
         is_friend = (friendships.c.user_id == viewer) & (friendships.c.friend_id == users.c.id)
         rows = await self._database.rows(
             select(users, friendships.c.friend_id)
@@ -89,8 +90,13 @@ class Profiles:
         return [
             _profile(origin, row, is_close=row.id in (viewer, row.friend_id))
             for row in rows
-            if row.role in roles or row.id == viewer
+            if row.id == viewer or self._is_listed(row.id, row.role, is_guest)
         ]
+
+    def _is_listed(self, user_id: str, role: str, is_guest: bool) -> bool:
+        if is_guest:
+            return role == Role.BOT and self._users.serves(user_id, is_guest)
+        return role in _LISTED
 
 
 def check_field(field: int, value: str) -> tuple[str, str | int]:

@@ -45,7 +45,7 @@ class Messaging:
         self.gate = gate = Gate(self.users, rosters)
         self.turns = Turns(database, self.archive)
         self.sending = Sending(database, gate, rosters, hub, MessageIds(last_message_id))
-        self.profiles = Profiles(database)
+        self.profiles = Profiles(database, self.users)
         self.friends = Friends(database, self.users, hub, self.sending)
         self.groups = Groups(database, self.users, rosters, self.sending)
         self.recalls = Recalls(database, gate, self.archive, hub)

@@ -1,6 +1,6 @@
 """Who exists, and in which role."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from enum import StrEnum
 
 from sqlalchemy import ColumnElement, false, insert, select, update
@@ -10,7 +10,7 @@ from messaging.clock import now_ms
 from messaging.fields import as_email, as_mobile, check_name, check_new_id, is_valid_id
 from protocol.errors import Refused, Status
 from storage.database import DATABASE_ERRORS, Database, is_conflict
-from storage.tables import chat_groups, inboxes, users
+from storage.tables import chat_groups, inboxes, private_chats, users
 
 _MAX_CACHED_ROLES = 100_000
 
@@ -69,6 +69,8 @@ class Users:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._roles: dict[str, Role] = {}
+        self.serves: Callable[[str, bool], bool] = lambda bot_id, is_guest: True
+        """Whether that bot is there for a guest, or for others. The server asks the agent."""
 
     async def role(self, user_id: str) -> Role | None:
         return self._roles.get(user_id) or (await self.roles([user_id])).get(user_id)
@@ -81,6 +83,10 @@ class Users:
             self._roles.clear()
         self._roles |= found
         return found
+
+    async def has_chat(self, user_id: str, conversation_key: str) -> bool:
+        query = select(private_chats).filter_by(user_id=user_id, conversation=conversation_key)
+        return bool(await self._database.rows(query))
 
     def forget_role(self, user_id: str) -> None:
         self._roles.pop(user_id, None)

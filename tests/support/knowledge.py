@@ -3,10 +3,10 @@
 import pytest
 from sqlalchemy import select
 
-from agent.bots import ASSISTANT, GUIDE, register
+from agent.bots import ASSISTANT
+from agent.bots.store import BotStore
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.store import KnowledgeStore
-from messaging.users import Users
 from storage import knowledge_tables as tables
 from storage.database import Database
 from storage.schema import migrate
@@ -33,8 +33,7 @@ def open_shared(new_database, tmp_path_factory):
 async def knowledge(open_shared):
     database = open_shared()
     await migrate(database)
-    for bot in (ASSISTANT, GUIDE):
-        await register(database, Users(database), bot)
+    await BotStore(database).register_built_in()
     async with database.transaction() as connection:
         for table in _TABLES:
             await connection.execute(table.delete())

@@ -1,13 +1,17 @@
-"""The bots that every installation has."""
+"""What a bot is, and the two that every installation has."""
 
 from dataclasses import dataclass
-
-from sqlalchemy import insert, select
+from typing import NamedTuple
 
 from agent.phrases import Language, Phrase
-from messaging.users import Role, Users
-from storage.database import DATABASE_ERRORS, Database, is_conflict
-from storage.tables import bots
+
+
+class Suggestions(NamedTuple):
+    en: tuple[str, ...] = ()
+    zh: tuple[str, ...] = ()
+
+
+_NONE = Suggestions()
 
 
 @dataclass(frozen=True)
@@ -19,7 +23,7 @@ class Bot:
     greeting: Phrase
     next_step: Phrase
     """Where to go when the bot does not know."""
-    suggestions: tuple[Phrase, ...] = ()
+    suggestions: Suggestions = _NONE
     persona: str = ""
     """How to speak. Only the model reads it."""
     language: Language | None = None
@@ -31,6 +35,10 @@ class Bot:
     is_sequential: bool = False
     """Always classifies, then grades each passage, then generates."""
     sensitive_words: tuple[str, ...] = ()
+    fallback: Phrase | None = None
+    """Replaces all that it says when it does not know, `next_step` included."""
+    is_published: bool = True
+    """Whether guests can see and use it."""
 
 
 ASSISTANT = Bot(
@@ -57,23 +65,14 @@ GUIDE = Bot(
         "Try asking in other words, or look through Feida's README and docs folder.",
         "您可以换个说法再问，或查阅飞答的 README 和 docs 目录。",
     ),
-    (
-        Phrase("What is Feida?", "飞答是什么？"),
-        Phrase("How do I add my own knowledge?", "怎么添加自己的知识？"),
-        Phrase("How do I connect Claude?", "怎么接入 Claude？"),
-        Phrase("How do I sign in my own users?", "怎么让我自己的用户登录？"),
+    Suggestions(
+        (
+            "What is Feida?",
+            "How do I add my own knowledge?",
+            "How do I connect Claude?",
+            "How do I sign in my own users?",
+        ),
+        ("飞答是什么？", "怎么添加自己的知识？", "怎么接入 Claude？", "怎么让我自己的用户登录？"),
     ),
 )
-
-
-async def register(database: Database, users: Users, bot: Bot) -> None:
-    if await database.value(select(bots.c.id).where(bots.c.id == bot.id)):
-        return
-    await users.ensure(bot.id, Role.BOT, f"{bot.name.en} {bot.name.zh}")
-    try:
-        async with database.transaction() as connection:
-            await connection.execute(insert(bots).values(id=bot.id, knowledge_version=0))
-    except DATABASE_ERRORS as error:
-        # Another process may have started at the same moment.
-        if not is_conflict(error):
-            raise
+BUILT_IN = {bot.id: bot for bot in (ASSISTANT, GUIDE)}
