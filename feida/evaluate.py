@@ -20,9 +20,9 @@ from agent.knowledge.examples import Example, teach
 from agent.knowledge.ingest import Ingester
 from agent.knowledge.meaning.link import NO_ENCODER
 from agent.knowledge.reading.reader import FileReader
-from feida.console import show_json
+from feida.console import note, show_json
 from feida.progress import progress_bar
-from feida.search_text import wait_for_search
+from feida.search_text import describe, wait_for_search
 from feida.settings import Settings
 from feida.wiring import Core, open_core
 from storage.errors import OperatorError
@@ -96,6 +96,8 @@ async def _score(
     questions = read_labelled(queries, ids)
     library = core.agent.libraries[bot_id]
     await wait_for_search(library, on_progress)
+    if library.status.method != "hybrid":
+        note(f"[{bot_id} searches by {describe(library.status)}]")
     searches = {"Feida, hybrid": library} if library.status.method == "hybrid" else {}
     searches["Feida, keywords"] = core.open_library(bot_id, NO_ENCODER)
     figures = []

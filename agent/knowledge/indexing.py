@@ -1,6 +1,7 @@
 """Brings a keyword index up to date with SQL. Run as a module, it does so in its own process."""
 
 import asyncio
+import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from filelock import AsyncFileLock
 from sqlalchemy import URL
 
 from agent.knowledge.chunk_rows import pages
-from agent.knowledge.keyword_index import KeywordIndex, Snapshot
+from agent.knowledge.keyword_index import IndexDamaged, KeywordIndex, Snapshot
 from agent.knowledge.live_chunks import LiveChunks
 from agent.knowledge.processes import LOW_PRIORITY, child_process, take_order
 from agent.knowledge.store import KnowledgeStore
@@ -38,6 +39,11 @@ async def catch_up(live: LiveChunks, folder: Path, on_long_work: Callable[[int],
             if code := await process.wait():
                 raise ChildProcessError(f"the indexing process ended with code {code}")
     return outcome
+
+
+async def erase_index(folder: Path) -> None:
+    async with AsyncFileLock(f"{folder}.lock"):
+        await asyncio.to_thread(shutil.rmtree, folder, True)
 
 
 async def _apply(live: LiveChunks, folder: Path, limit: int | None) -> Snapshot | int:
@@ -78,7 +84,7 @@ async def _work(order: Order) -> None:
     database = Database(order.database_url)
     try:
         await _apply(LiveChunks(KnowledgeStore(database), order.bot_id), order.folder, None)
-    except (*DATABASE_ERRORS, OSError, ValueError) as error:
+    except (*DATABASE_ERRORS, IndexDamaged, OSError, ValueError) as error:
         sys.exit(f"Could not index {order.bot_id}'s knowledge: {driver_error(error)}")
     finally:
         await database.close()

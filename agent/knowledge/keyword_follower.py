@@ -3,21 +3,24 @@
 import asyncio
 import logging
 import shutil
-from array import array
-from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from time import monotonic
 
-from agent.knowledge.indexing import catch_up
-from agent.knowledge.keyword_index import FORMAT, Snapshot
+from agent.knowledge.deletions import Deletions
+from agent.knowledge.indexing import catch_up, erase_index
+from agent.knowledge.keyword_index import FORMAT, IndexDamaged, Snapshot
 from agent.knowledge.live_chunks import LiveChunks
+from agent.knowledge.shared_read import SharedRead
 from agent.knowledge.store import KnowledgeStore
-from storage.database import driver_error
+from storage.database import DATABASE_ERRORS, driver_error
 
 log = logging.getLogger(__name__)
 
 _PATIENCE_SECONDS = 2.0
+_RETRY_SECONDS = 5.0
+_DAMAGED = "%s's keyword index is damaged, and is being rebuilt: %s"
 
 
 class IndexUnavailable(Exception):
@@ -34,11 +37,12 @@ class KeywordFollower:
         self._bot_id = bot_id
         self._folder = index_root / f"{bot_id}.keywords-{FORMAT}"
         self._live = LiveChunks(store, bot_id)
-        self._manifests: Mapping[str, array[int]] = {}
+        self._read_version = SharedRead(partial(store.version, bot_id))
+        self._deletions: Deletions | None = None
         self._update: asyncio.Task[None] | None = None
         self._progress = asyncio.Event()
         self._wait_until = 0.0
-        self._trimmed: tuple[tuple[int, int], Snapshot] | None = None
+        self._retry_at = 0.0
 
     async def current(self) -> Snapshot:
         """A question right after an edit sees it, but long indexing holds nobody up."""
@@ -47,17 +51,26 @@ class KeywordFollower:
             while self.is_reaching(version):
                 patience = self._wait_until - monotonic() if self.snapshot else None
                 await asyncio.wait_for(self._progress.wait(), patience)
-        if self.snapshot is None:
+        if self.snapshot is None or self._deletions is None:
             raise IndexUnavailable(self._bot_id)
-        return self.snapshot if self.version >= version else await self._without_deleted(version)
+        return self.snapshot if self.version >= version else await self._deletions.hide(version)
 
-    async def check(self) -> int:
-        """The version in SQL. If the index is behind, it starts to catch up."""
-        version = await self._store.version(self._bot_id)
-        if version != self.version and not self._is_updating:
-            self._update = asyncio.create_task(self._catch_up())
-            self._wait_until = monotonic() + _PATIENCE_SECONDS
+    async def check(self, version: int | None = None) -> int:
+        """The version in SQL, unless it is given. If the index is behind, it starts to catch up."""
+        if version is None:
+            version = await self._read_version()
+        if version != self.version and not self._is_updating and monotonic() >= self._retry_at:
+            self._start_update(afresh=False)
+        elif version > self.version and self._deletions:
+            await self._deletions.hide(version)
         return version
+
+    def rebuild(self, damaged: Snapshot, error: IndexDamaged) -> None:
+        """Searches wait for the new index."""
+        if self.snapshot and self.snapshot.is_same_commit(damaged):
+            log.warning(_DAMAGED, self._bot_id, error)
+            self.snapshot, self._deletions, self.version = None, None, -1
+            self._start_update(afresh=True)
 
     async def refresh(self) -> None:
         """Wait until the index has all that SQL holds now, however long that takes."""
@@ -69,26 +82,46 @@ class KeywordFollower:
         return self.version < version and self._is_updating
 
     async def close(self) -> None:
-        if self._update is not None:
-            self._update.cancel()
-            await asyncio.wait([self._update])
+        await _end(self._update)
+        await self._read_version.finish()
+
+    async def erase(self) -> None:
+        await self.close()
+        await erase_index(self._folder)
 
     @property
     def _is_updating(self) -> bool:
         return self._update is not None and not self._update.done()
 
-    async def _catch_up(self) -> None:
+    def _start_update(self, *, afresh: bool) -> None:
+        self._update = asyncio.create_task(self._follow(self._update, afresh))
+        self._wait_until = monotonic() + _PATIENCE_SECONDS
+
+    async def _follow(self, earlier: asyncio.Task[None] | None, afresh: bool) -> None:
         try:
-            if self.snapshot is None:
-                await asyncio.to_thread(self._remove_other_formats)
-            while await self._store.version(self._bot_id) != self.version:
-                self.snapshot = await catch_up(self._live, self._folder, self._note_long_work)
-                self.version, self._manifests = self._live.version, self._live.manifests
-                self.pending, self._wait_until = 0, monotonic() + _PATIENCE_SECONDS
-                self._wake()
+            await _end(earlier)
+            try:
+                await self._catch_up(afresh)
+            except IndexDamaged as error:
+                log.warning(_DAMAGED, self._bot_id, error)
+                await self._catch_up(afresh=True)
         except Exception as error:
             log.error("Could not index %s's knowledge: %s", self._bot_id, driver_error(error))
+            # A full disk would otherwise have each search start a child and write to the log.
+            if not isinstance(error, DATABASE_ERRORS):
+                self._retry_at = monotonic() + _RETRY_SECONDS
         finally:
+            self._wake()
+
+    async def _catch_up(self, afresh: bool) -> None:
+        if afresh:
+            await erase_index(self._folder)
+        elif self.snapshot is None:
+            await asyncio.to_thread(self._remove_other_formats)
+        while await self._store.version(self._bot_id) != self.version:
+            self.snapshot = await catch_up(self._live, self._folder, self._note_long_work)
+            self.version, self._deletions = self._live.version, Deletions(self.snapshot, self._live)
+            self.pending, self._wait_until = 0, monotonic() + _PATIENCE_SECONDS
             self._wake()
 
     def _note_long_work(self, pending: int) -> None:
@@ -99,19 +132,12 @@ class KeywordFollower:
         self._progress.set()
         self._progress = asyncio.Event()
 
-    async def _without_deleted(self, version: int) -> Snapshot:
-        """Deletions need no index. A source that gained chunks too stays as it was, whole."""
-        snapshot, held, key = self.snapshot, self._manifests, (self.version, version)
-        assert snapshot
-        if self._trimmed is None or self._trimmed[0] != key:
-            deleted: set[int] = set()
-            for now in await self._store.manifests(self._bot_id, key[0]):
-                if (before := set(held.get(now.source, ()))).issuperset(now.ids):
-                    deleted |= before.difference(now.ids)
-            self._trimmed = key, snapshot.without(deleted)
-        return self._trimmed[1]
-
     def _remove_other_formats(self) -> None:
         for folder in self._folder.parent.glob(f"{self._bot_id}.keywords-*/"):
             if folder != self._folder:
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+async def _end(task: asyncio.Task[None] | None) -> None:
+    if task is not None and task.cancel():
+        await asyncio.wait([task])

@@ -4,9 +4,10 @@ Everything here blocks, so callers run it in a thread.
 """
 
 import math
-import shutil
-from collections.abc import Container, Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache, partial
+from operator import neg
 from pathlib import Path
 
 import msgspec
@@ -33,15 +34,31 @@ _CACHED_TERMS = 20_000
 _decode_entry = msgspec.msgpack.Decoder(Entry).decode
 
 
-class Snapshot:
-    """The index as of one commit."""
+class IndexDamaged(Exception):
+    """Its files cannot be read, so it must be built again."""
 
-    def __init__(self, searcher: Searcher, hidden: Container[int] = ()) -> None:
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # tantivy reports bad bytes as a ValueError or by a panic, whose class cannot be imported.
+        if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
+            raise IndexDamaged(error) from error
+        raise
+
+
+class Snapshot:
+    """The index as of one commit. Any method may raise IndexDamaged."""
+
+    def __init__(self, searcher: Searcher, hidden: Collection[int] = ()) -> None:
         self._searcher = searcher
         self._hidden = hidden
         self.size = searcher.num_docs
         self.top_idf = math.log((self.size + _PRIOR_VIEWS + 1) / 0.5)
-        self.rarity = lru_cache(_CACHED_TERMS)(self._rarity)
+        # Not a method, since a cycle would keep the files of old versions open.
+        self.rarity = lru_cache(_CACHED_TERMS)(partial(_rarity, searcher, self.top_idf))
         """Inverse document frequency, scaled so that a term in no view has 1."""
 
     def best(
@@ -63,9 +80,13 @@ class Snapshot:
             return []
         return self._find(Query.term_set_query(_SCHEMA, "view", view_ids), len(view_ids))
 
-    def without(self, chunk_ids: Container[int]) -> "Snapshot":
+    def without(self, chunk_ids: Collection[int]) -> "Snapshot":
         return Snapshot(self._searcher, chunk_ids)
 
+    def is_same_commit(self, other: "Snapshot") -> bool:
+        return self._searcher is other._searcher
+
+    @_reading()
     def chunk_ids(self) -> set[int]:
         hits = self._searcher.search(
             Query.all_query(), self.size + 1, count=False, order_by_field="view"
@@ -73,25 +94,36 @@ class Snapshot:
         return {abs(int(view_id)) for view_id, _ in hits}
 
     def _find(self, query: Query, limit: int) -> list[Entry]:
-        hits = self._searcher.search(query, limit, count=False).hits
-        found = (_decode_entry(self._searcher.doc(at)["entry"][0]) for _, at in hits)
-        return [entry for entry in found if abs(entry.id) not in self._hidden]
+        found = self._read(query, limit)
+        if not any(abs(entry.id) in self._hidden for entry in found):
+            return found
+        # Slower, but deleted views must not crowd out the others.
+        hidden = Query.term_set_query(_SCHEMA, "view", [*self._hidden, *map(neg, self._hidden)])
+        return self._read(
+            Query.boolean_query([(Occur.Must, query), (Occur.MustNot, hidden)]), limit
+        )
 
-    def _rarity(self, term: str) -> float:
-        # Deleted views count towards the frequency until their segment is merged.
-        frequency = min(self._searcher.doc_freq("terms", term), self.size)
-        return 1 - math.log(2 * frequency + 1) / self.top_idf
+    @_reading()
+    def _read(self, query: Query, limit: int) -> list[Entry]:
+        hits = self._searcher.search(query, limit, count=False).hits
+        return [_decode_entry(self._searcher.doc(at)["entry"][0]) for _, at in hits]
+
+
+@_reading()
+def _rarity(searcher: Searcher, top_idf: float, term: str) -> float:
+    # Deleted views count towards the frequency until their segment is merged.
+    frequency = min(searcher.doc_freq("terms", term), searcher.num_docs)
+    return 1 - math.log(2 * frequency + 1) / top_idf
 
 
 class KeywordIndex:
     """Open it only while holding the folder's lock. Nothing shows until `commit`."""
 
     def __init__(self, folder: Path) -> None:
-        try:
-            self._index = _open(folder)
-        except ValueError:
-            shutil.rmtree(folder)
-            self._index = _open(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        with _reading():
+            self._index = Index(_SCHEMA, str(folder))
+            self._index.config_reader(reload_policy="manual")
         self._open_writer: IndexWriter | None = None
 
     def add(self, chunks: Mapping[int, Chunk]) -> None:
@@ -119,6 +151,7 @@ class KeywordIndex:
             self._open_writer.wait_merging_threads()
             self._open_writer = None
 
+    @_reading()
     def snapshot(self) -> Snapshot:
         self._index.reload()
         return Snapshot(self._index.searcher())
@@ -127,10 +160,3 @@ class KeywordIndex:
         if self._open_writer is None:
             self._open_writer = self._index.writer(_WRITER_BYTES, num_threads=1)
         return self._open_writer
-
-
-def _open(folder: Path) -> Index:
-    folder.mkdir(parents=True, exist_ok=True)
-    index = Index(_SCHEMA, str(folder))
-    index.config_reader(reload_policy="manual")
-    return index

@@ -2,14 +2,17 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec import Struct
 
 from agent.knowledge.keyword_follower import KeywordFollower
-from agent.knowledge.keyword_index import Snapshot
-from agent.knowledge.meaning.link import WorkerLink
+from agent.knowledge.keyword_index import IndexDamaged, Snapshot
+from agent.knowledge.meaning.embeddings import Embeddings
+from agent.knowledge.meaning.link import NO_ENCODER, WorkerLink
 from agent.knowledge.meaning.vectors import Meanings
 from agent.knowledge.meaning.wire import VectorStatus
 from agent.knowledge.ranking.scorer import Method
@@ -22,8 +25,12 @@ DECISIVE = 0.95
 _TINY_BACKLOG = 20
 _LOAD_SECONDS = 30
 _SHORT_BACKLOG = 500
-_VECTOR_WAIT_SECONDS = 120
-_POLL_SECONDS = 0.05
+_IMPORT_SECONDS = 15
+_EDIT_SECONDS = 0.5
+_POLL_SECONDS = 0.02
+_T = TypeVar("_T")
+# A search mostly holds the interpreter's lock, so more threads would only fight over it.
+_SEARCHER = ThreadPoolExecutor(1, "search")
 
 
 class SearchStatus(Struct):
@@ -38,6 +45,8 @@ class Library:
         self, store: KnowledgeStore, bot_id: str, index_root: Path, worker: WorkerLink, encoder: str
     ) -> None:
         self.encoder = encoder
+        """It may be changed at any time, and vectors follow from the next check."""
+        self._store = store
         self._bot_id = bot_id
         self._keywords = KeywordFollower(store, bot_id, index_root)
         self._worker = worker
@@ -53,6 +62,13 @@ class Library:
         method: Method = "hybrid" if vectors.state == "serving" else "keywords"
         return SearchStatus(method, self.encoder, vectors, self._keywords.pending)
 
+    def is_at(self, version: int) -> bool:
+        """Whether both indexes have this version, so that a check has nothing to do."""
+        vectors = self._worker.last_status(self._bot_id, self.encoder)
+        return self._keywords.version == version and (
+            vectors.state == "off" or vectors.version == version
+        )
+
     async def is_empty(self) -> bool:
         return (await self._keywords.current()).size == 0
 
@@ -65,13 +81,21 @@ class Library:
             search = Search(index, question, earlier)
             return search, search.rank(limit, per_document)
 
-        search, found = await asyncio.to_thread(by_keywords, await self._keywords.current())
-        if found.confidence >= DECISIVE or (meanings := await self.meanings(search)) is None:
-            return found
-        return await asyncio.to_thread(search.rank, limit, per_document, meanings)
+        async def attempt(index: Snapshot) -> Found:
+            search, found = await _aside(by_keywords, index)
+            if found.confidence >= DECISIVE or (meanings := await self.meanings(search)) is None:
+                return found
+            return await _aside(search.rank, limit, per_document, meanings)
+
+        index = await self._keywords.current()
+        try:
+            return await attempt(index)
+        except IndexDamaged as error:
+            self._keywords.rebuild(index, error)
+            return await attempt(await self._keywords.current())
 
     async def begin(self, question: str, earlier: Sequence[str]) -> Search:
-        return await asyncio.to_thread(Search, await self._keywords.current(), question, earlier)
+        return await _aside(Search, await self._keywords.current(), question, earlier)
 
     async def meanings(self, search: Search) -> Meanings | None:
         """None unless every candidate has its vectors, or a new entry would lose to old ones."""
@@ -83,24 +107,36 @@ class Library:
             self._bot_id, self.encoder, texts, search.context.weights, views
         )
 
-    async def check(self) -> None:
-        """Set both indexes catching up, if they are behind."""
-        await self._keywords.check()
+    async def check(self, version: int | None = None) -> None:
+        """Set both indexes catching up if they are behind `version`, or else the one in SQL."""
+        await self._keywords.check(version)
         await self._worker.status(self._bot_id, self.encoder)
+
+    async def load_keywords(self) -> None:
+        """Wait until keywords find all that SQL holds now. The encoder is not waited for."""
+        await self._keywords.refresh()
 
     async def load(self) -> None:
         """Wait until search is as good as it can be without long work."""
-        await self._keywords.refresh()
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_LOAD_SECONDS):
-                await self.settle(lambda s: s.state != "fetching" and s.pending <= _TINY_BACKLOG)
+        await self.load_keywords()
+        await self._settle_within(
+            _LOAD_SECONDS, lambda s: s.state != "fetching" and s.pending <= _TINY_BACKLOG
+        )
 
     async def refresh(self) -> None:
-        """Wait until keywords find all that SQL holds now, and for vectors if few are due."""
-        await self._keywords.refresh()
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_VECTOR_WAIT_SECONDS):
-                await self.settle(lambda s: s.state == "serving" and s.pending <= _SHORT_BACKLOG)
+        """After an import: wait for keywords, and a little for vectors if few are due."""
+        await self.load_keywords()
+        await self._settle_within(
+            _IMPORT_SECONDS, lambda s: s.state == "serving" and s.pending <= _SHORT_BACKLOG
+        )
+
+    async def follow_edit(self) -> None:
+        """Wait a moment for a small change to be found, and never behind a large import."""
+        await self._keywords.current()
+        if not self._keywords.pending:
+            await self._settle_within(
+                _EDIT_SECONDS, lambda s: s.state == "serving" and s.pending <= _TINY_BACKLOG
+            )
 
     async def settle(
         self,
@@ -119,3 +155,20 @@ class Library:
 
     async def close(self) -> None:
         await self._keywords.close()
+
+    async def erase(self) -> None:
+        """Close, and drop the indexes and vectors of a bot that was removed."""
+        await self._keywords.erase()
+        await self._worker.drop(self._bot_id)
+        await Embeddings(self._store.database, self._bot_id, NO_ENCODER).erase_other_encoders()
+
+    async def _settle_within(
+        self, seconds: float, is_worth_waiting: Callable[[VectorStatus], bool]
+    ) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self.settle(is_worth_waiting)
+
+
+async def _aside(work: Callable[..., _T], *arguments: object) -> _T:
+    return await asyncio.get_running_loop().run_in_executor(_SEARCHER, work, *arguments)

@@ -6,7 +6,7 @@ import pickle
 import signal
 import sys
 import threading
-from asyncio.subprocess import PIPE, Process
+from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -15,29 +15,40 @@ LOW_PRIORITY = 10
 _MAX_LINE_BYTES = 2**26
 
 
-@asynccontextmanager
-async def child_process(module: str, order: object, niceness: int = 0) -> AsyncIterator[Process]:
-    """Runs a module that calls `take_order`. Leaving kills it."""
+async def start_child(module: str, *, is_quiet: bool = False) -> Process:
+    """With pipes to and from it. The caller must `end_child` it."""
     # -P keeps the current folder, which may hold anyone's files, out of the import path.
-    process = await asyncio.create_subprocess_exec(
+    return await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", module),
         stdin=PIPE,
         stdout=PIPE,
+        stderr=DEVNULL if is_quiet else None,
         limit=_MAX_LINE_BYTES,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
     )
+
+
+async def end_child(process: Process) -> None:
     assert process.stdin and process.stdout
+    with suppress(ProcessLookupError):
+        process.kill()
+    process.stdin.close()
+    await process.stdout.read()  # An unread pipe would keep `wait` from returning.
+    await process.wait()
+
+
+@asynccontextmanager
+async def child_process(module: str, order: object, niceness: int = 0) -> AsyncIterator[Process]:
+    """Runs a module that calls `take_order`. Leaving kills it."""
+    process = await start_child(module)
+    assert process.stdin
     try:
         with suppress(OSError):  # It is gone already, or lower still.
             os.setpriority(os.PRIO_PROCESS, process.pid, niceness)
         process.stdin.write(pickle.dumps(order))
         yield process
     finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        process.stdin.close()
-        await process.stdout.read()  # An unread pipe would keep `wait` from returning.
-        await process.wait()
+        await end_child(process)
 
 
 def take_order() -> Any:

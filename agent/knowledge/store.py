@@ -8,12 +8,13 @@ import asyncio
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import delete, func, select
+from sqlalchemy import Executable, delete, func, select
 
 from agent.knowledge import keys, replacing
 from agent.knowledge.chunk_rows import (
@@ -68,8 +69,9 @@ class KnowledgeStore:
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def version(self, bot_id: str) -> int:
-        query = select(bots.c.knowledge_version).where(bots.c.id == bot_id)
-        return int(await self.database.value(query))
+        if (version := await self.database.value(_version_query(bot_id))) is None:
+            raise Refused(Status.NOT_FOUND, "There is no such bot.")
+        return int(version)
 
     async def manifests(self, bot_id: str, since: int) -> list[Manifest]:
         """Of the sources changed after that version, as of one moment. A removed one has no ids."""
@@ -232,6 +234,12 @@ class KnowledgeStore:
             status = UNCHANGED
         totals = (counts[ADDED], counts[CHANGED], counts[REMOVED])
         return Changes(status, draft.documents, len(draft.slots), *totals, items, conflicts)
+
+
+@lru_cache(1024)
+def _version_query(bot_id: str) -> Executable:
+    """Every search runs it, so it is built once."""
+    return select(bots.c.knowledge_version).where(bots.c.id == bot_id)
 
 
 def _checked_digest(content: Content) -> int:

@@ -1,5 +1,9 @@
 """Libraries over the `knowledge` fixture's store."""
 
+import asyncio
+from contextlib import suppress
+
+import psutil
 import pytest
 
 from agent.knowledge.library import Library
@@ -17,8 +21,9 @@ async def new_library(knowledge, tmp_path):
     """Each is as another process would have it, on the same data folder."""
     opened = []
 
-    def make(encoder=NO_ENCODER):
-        link = WorkerLink(Order(knowledge.database.engine.url, tmp_path, ENCODER_CACHE))
+    def make(encoder=NO_ENCODER, *, in_same_process=False):
+        order = Order(knowledge.database.engine.url, tmp_path, ENCODER_CACHE)
+        link = opened[-2] if in_same_process else WorkerLink(order)
         opened.extend([link, Library(knowledge, BOT, tmp_path, link, str(encoder))])
         return opened[-1]
 
@@ -34,3 +39,20 @@ def library(new_library):
 
 async def found(library, query, *earlier):
     return [hit.chunk.document_id for hit in (await library.search(query, earlier, 3)).hits]
+
+
+async def until(look):
+    """The first true value that it gives."""
+    async with asyncio.timeout(90):
+        while not (value := look()):
+            await asyncio.sleep(0.02)
+    return value
+
+
+def children_running(parent, module):
+    running = []
+    for child in parent.children():
+        with suppress(psutil.Error):
+            if " ".join(child.cmdline()).endswith(module):
+                running.append(child)
+    return running

@@ -10,6 +10,7 @@ from agent.knowledge.evaluation.metrics import DEPTH, Outcome
 from agent.knowledge.library import Library
 from agent.knowledge.live_chunks import LiveChunks
 from agent.knowledge.store import KnowledgeStore
+from storage.errors import OperatorError
 
 
 async def all_chunks(store: KnowledgeStore, bot_id: str) -> list[Chunk]:
@@ -23,10 +24,17 @@ async def all_chunks(store: KnowledgeStore, bot_id: str) -> list[Chunk]:
 async def search_all(
     library: Library, questions: Sequence[Labelled], on_done: Callable[[int], None]
 ) -> list[Outcome]:
-    outcomes = []
-    for question in questions:
-        started = perf_counter()
+    """Raises OperatorError, rather than pass the results of keywords off as hybrid ones."""
+    outcomes: list[Outcome] = []
+    method = library.status.method
+    while len(outcomes) < len(questions):
+        question, started = questions[len(outcomes)], perf_counter()
         found = await library.search(question.query, question.earlier, DEPTH, per_document=True)
+        if library.status.method != method:
+            await library.settle()
+            if library.status.method != method:
+                raise OperatorError(f"The encoder stopped: {library.status.vectors.reason}.")
+            continue
         documents = [hit.chunk.document_id for hit in found.hits]
         outcomes.append(Outcome(documents, found.confidence, perf_counter() - started))
         on_done(len(outcomes))

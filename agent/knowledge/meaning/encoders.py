@@ -53,6 +53,8 @@ async def fetch(name: str, folder: Path) -> None:
 
 
 async def _convert(name: str, scratch: Path, folder: Path) -> None:
+    if name.startswith(("/", ".", "~")) and not os.path.isdir(os.path.expanduser(name)):  # noqa: ASYNC240
+        raise EncoderUnavailable(f"the encoder {name} cannot be had: there is no such folder")
     order = (name, scratch, folder)
     async with child_process(_CONVERTER, order, LOW_PRIORITY) as process:
         assert process.stdout

@@ -7,6 +7,7 @@ import asyncio
 import logging
 import shutil
 from contextlib import AsyncExitStack, suppress
+from functools import cache
 from importlib.util import find_spec
 from itertools import accumulate, count
 from time import monotonic
@@ -34,10 +35,13 @@ _decode_reply = msgpack.Decoder(Reply).decode
 def why_off(encoder: str) -> str:
     """Empty if search by meaning is to be tried."""
     if encoder == NO_ENCODER:
-        return "FEIDA_ENCODER is off"
-    if not all(map(find_spec, ("chromadb", "onnx", "sentence_transformers"))):
-        return "the semantic extra is not installed"
-    return ""
+        return "the encoder is set to off"
+    return "" if _has_extra() else "the semantic extra is not installed"
+
+
+@cache
+def _has_extra() -> bool:
+    return all(map(find_spec, ("chromadb", "onnx", "sentence_transformers")))
 
 
 class WorkerLink:
@@ -48,19 +52,19 @@ class WorkerLink:
         self._is_owner = False
         self._numbers = count()
         self._waiting: dict[int, asyncio.Future[Reply | None]] = {}
-        self._statuses: dict[str, VectorStatus] = {}
+        self._statuses: dict[tuple[str, str], VectorStatus] = {}
+        """By bot and encoder."""
         self._while_away = VectorStatus("loading")
         self._silent_since: float | None = None
 
     def last_status(self, bot_id: str, encoder: str) -> VectorStatus:
-        if known := self._statuses.get(bot_id):
-            return known
-        reason = why_off(encoder)
-        return VectorStatus("off", reason) if reason else self._while_away
+        if reason := why_off(encoder):
+            return VectorStatus("off", reason)
+        return self._statuses.get((bot_id, encoder), self._while_away)
 
     async def status(self, bot_id: str, encoder: str) -> VectorStatus:
         if (known := self.last_status(bot_id, encoder)).state == "off":
-            return self._statuses.setdefault(bot_id, known)
+            return known
         if self._keeper is None:
             self._keeper = asyncio.create_task(self._keep_connected())
         request = Request(next(self._numbers), bot_id, encoder, self._is_owner)
@@ -76,12 +80,17 @@ class WorkerLink:
         views: list[int],
     ) -> Meanings | None:
         """None unless all of `views` have vectors."""
-        if bot_id not in self._statuses or self._statuses[bot_id].state != "serving":
+        if self.last_status(bot_id, encoder).state != "serving":
             return None
         number = next(self._numbers)
         request = Request(number, bot_id, encoder, self._is_owner, texts, weights, views)
         reply = await self._ask(request, _FIND_SECONDS)
         return _meanings(reply.vectors) if reply and reply.vectors else None
+
+    async def drop(self, bot_id: str) -> None:
+        """Have the worker forget a bot. If it is away, it does so when it next starts."""
+        await self._ask(Request(next(self._numbers), bot_id, "", self._is_owner), _STATUS_SECONDS)
+        self._forget_bot(bot_id)
 
     async def close(self) -> None:
         if self._keeper is not None:
@@ -97,23 +106,29 @@ class WorkerLink:
             async with asyncio.timeout(seconds):
                 reply = await answered
         except TimeoutError:
-            self._note_silence(request.bot_id, writer)
+            self._note_silence(request, writer)
             return None
         finally:
             del self._waiting[request.number]
         if reply:
-            self._note_status(request.bot_id, reply.status)
+            self._note_status(request, reply.status)
         return reply
 
-    def _note_status(self, bot_id: str, status: VectorStatus) -> None:
-        known = self._statuses.get(bot_id)
+    def _note_status(self, request: Request, status: VectorStatus) -> None:
+        known = self._statuses.get(key := (request.bot_id, request.encoder))
         if status.state == "unavailable" and (known is None or known.reason != status.reason):
-            log.warning("%s searches by keywords alone: %s", bot_id, status.reason)
-        self._statuses[bot_id], self._silent_since = status, None
+            log.warning("%s searches by keywords alone: %s", request.bot_id, status.reason)
+        if known is None:
+            self._forget_bot(request.bot_id)  # What was true of its last encoder.
+        self._statuses[key], self._silent_since = status, None
 
-    def _note_silence(self, bot_id: str, writer: asyncio.StreamWriter) -> None:
+    def _forget_bot(self, bot_id: str) -> None:
+        self._statuses = {key: s for key, s in self._statuses.items() if key[0] != bot_id}
+
+    def _note_silence(self, request: Request, writer: asyncio.StreamWriter) -> None:
         """Searches stop waiting for it until it answers a status request."""
-        self._statuses[bot_id] = VectorStatus("loading", "the worker is slow to answer")
+        slow = VectorStatus("loading", "the worker is slow to answer")
+        self._statuses[request.bot_id, request.encoder] = slow
         self._silent_since = self._silent_since or monotonic()
         if monotonic() - self._silent_since > _HUNG_SECONDS:
             writer.transport.abort()
@@ -144,6 +159,8 @@ class WorkerLink:
                 assert process.stdout
                 # It says whether it serves, or another process was quicker to start one.
                 self._is_owner = await process.stdout.readline() != b"taken\n"
+                if self._is_owner:
+                    stack.callback(self._order.remove_socket)
                 reader, writer = await self._connect()
             stack.callback(self._forget, writer)
             self._writer, self._while_away = writer, VectorStatus("loading")

@@ -6,30 +6,31 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
+from weakref import WeakValueDictionary
 
-from chromadb.api import ClientAPI
+from sqlalchemy import select
 
 from agent.knowledge.live_chunks import LiveChunks
 from agent.knowledge.meaning.encoder import Encoder
 from agent.knowledge.meaning.encoders import EncoderUnavailable, fetch, is_converted, locate
 from agent.knowledge.meaning.vector_follower import VectorFollower
-from agent.knowledge.meaning.vector_index import VectorIndex, open_chroma
+from agent.knowledge.meaning.vector_index import VectorIndex, drop_vectors, keep_only, open_chroma
 from agent.knowledge.meaning.wire import Order, Request, VectorStatus
 from agent.knowledge.processes import LOW_PRIORITY
 from agent.knowledge.store import KnowledgeStore
 from storage.database import DATABASE_ERRORS, Database, driver_error
+from storage.tables import bots
 
 _RETRY_SECONDS = 5
 _RETRY_FETCH_SECONDS = 600
 
 
 class Followed:
-    def __init__(self, encoder: str) -> None:
+    def __init__(self, encoder: str, while_away: VectorStatus) -> None:
         self.encoder = encoder
         self.follower: VectorFollower | None = None
-        self.while_away = VectorStatus("loading")
+        self.while_away = while_away
         self.nudge = asyncio.Event()
         self.task: asyncio.Task[None] | None = None
 
@@ -45,18 +46,40 @@ class Shelf:
         self._order = order
         self._store = KnowledgeStore(Database(order.database_url))
         self._bots: dict[str, Followed] = {}
-        self._encoders: dict[Path, Encoder] = {}
+        self._chroma = open_chroma(order.vectors)
+        self._encoders: WeakValueDictionary[Path, Encoder] = WeakValueDictionary()
         self._opening = threading.Lock()
         self._background = ThreadPoolExecutor(1, initializer=_lower_priority)
 
+    @classmethod
+    async def open(cls, order: Order) -> "Shelf":
+        """Without the vectors of bots that were removed while no worker ran."""
+        shelf = cls(order)
+        with suppress(*DATABASE_ERRORS):
+            rows = await shelf._store.database.rows(select(bots.c.id))
+            keep_only(shelf._chroma, [bot_id for (bot_id,) in rows])
+        return shelf
+
     def followed(self, request: Request) -> Followed:
         bot = self._bots.get(request.bot_id)
-        if bot is None or (bot.encoder != request.encoder and request.is_from_owner):
-            if bot and bot.task:
-                bot.task.cancel()
-            bot = self._bots[request.bot_id] = Followed(request.encoder)
-            bot.task = asyncio.create_task(self._follow(request.bot_id, bot))
+        if bot and bot.encoder == request.encoder:
+            return bot
+        if bot and not request.is_from_owner:
+            reason = f"another Feida process is using the encoder {bot.encoder} for this bot"
+            return Followed(request.encoder, VectorStatus("unavailable", reason))
+        if bot and bot.task:
+            bot.task.cancel()
+        bot = self._bots[request.bot_id] = Followed(request.encoder, VectorStatus("loading"))
+        bot.task = asyncio.create_task(self._follow(request.bot_id, bot))
         return bot
+
+    async def drop(self, bot_id: str) -> None:
+        if (bot := self._bots.pop(bot_id, None)) and bot.task:
+            bot.follower = None
+            bot.task.cancel()
+        await asyncio.get_running_loop().run_in_executor(
+            self._background, drop_vectors, self._chroma, bot_id
+        )
 
     async def _follow(self, bot_id: str, bot: Followed) -> None:
         while True:
@@ -73,6 +96,8 @@ class Shelf:
                     await bot.nudge.wait()
                     bot.nudge.clear()
             except Exception as error:
+                if not self._order.vectors.exists():
+                    os._exit(1)  # ChromaDB cannot open its folder anew, but the next worker can.
                 reason = str(driver_error(error)).partition("\n")[0]
                 bot.follower, bot.while_away = None, VectorStatus("unavailable", reason)
                 is_lasting = isinstance(error, EncoderUnavailable)
@@ -80,19 +105,14 @@ class Shelf:
 
     def _open(self, bot_id: str, folder: Path) -> VectorFollower:
         with self._opening:
-            if folder not in self._encoders:
+            if (encoder := self._encoders.get(folder)) is None:
                 try:
-                    self._encoders[folder] = Encoder(folder)
+                    encoder = self._encoders[folder] = Encoder(folder)
                 except Exception as error:
                     raise EncoderUnavailable(f"{folder} is damaged; delete it") from error
-            encoder = self._encoders[folder]
             index = VectorIndex(self._chroma, bot_id, encoder.digest, encoder.card.dimensions)
         index.load()
         return VectorFollower(LiveChunks(self._store, bot_id), encoder, index, self._background)
-
-    @cached_property
-    def _chroma(self) -> ClientAPI:
-        return open_chroma(self._order.vectors)
 
 
 def _lower_priority() -> None:

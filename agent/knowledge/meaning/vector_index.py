@@ -41,15 +41,29 @@ def open_chroma(folder: Path) -> ClientAPI:
         return attempt()
 
 
+def keep_only(chroma: ClientAPI, bot_ids: Iterable[str]) -> None:
+    prefixes = tuple(map(_prefix, bot_ids))
+    for collection in chroma.list_collections():
+        if not collection.name.startswith(prefixes):
+            chroma.delete_collection(collection.name)
+
+
+def drop_vectors(chroma: ClientAPI, bot_id: str, but: str = "") -> None:
+    for collection in chroma.list_collections():
+        if collection.name.startswith(_prefix(bot_id)) and collection.name != but:
+            chroma.delete_collection(collection.name)
+
+
+def _prefix(bot_id: str) -> str:
+    return f"bot{digest(bot_id) % 2**64:x}-"
+
+
 class VectorIndex:
     """A record is one line of a view. Its id is the view's, and the digest of the line's text."""
 
     def __init__(self, chroma: ClientAPI, bot_id: str, encoder: str, dimensions: int) -> None:
-        prefix = f"bot{digest(bot_id) % 2**64:x}-"
-        name = f"{prefix}{encoder}-{FORMAT}"
-        for other in chroma.list_collections():
-            if other.name.startswith(prefix) and other.name != name:
-                chroma.delete_collection(other.name)
+        name = f"{_prefix(bot_id)}{encoder}-{FORMAT}"
+        drop_vectors(chroma, bot_id, but=name)
         self._chroma, self._dimensions = chroma, dimensions
         self._collection = chroma.get_or_create_collection(
             name, configuration={"hnsw": {"space": "ip"}}, embedding_function=None

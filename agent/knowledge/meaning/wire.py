@@ -1,6 +1,8 @@
 """What the worker and the processes that use it say to each other, over a Unix socket."""
 
 import asyncio
+import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -9,6 +11,7 @@ from msgspec import Struct, msgpack
 from sqlalchemy import URL
 
 State: TypeAlias = Literal["off", "fetching", "loading", "serving", "unavailable"]
+SOCKET_FOLDER = "feida-worker-"
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,14 @@ class Order:
         """Names the socket, since a data folder's path can be too long for one."""
         return self.index_root / "worker-address"
 
+    def remove_socket(self) -> None:
+        """A worker is killed rather than stopped, so its owner or the next one clears up."""
+        with suppress(OSError):
+            if (folder := Path(self.address_file.read_text()).parent).name.startswith(
+                SOCKET_FOLDER
+            ):
+                shutil.rmtree(folder)
+
 
 class VectorStatus(Struct, omit_defaults=True):
     state: State
@@ -42,6 +53,7 @@ class Request(Struct, array_like=True):
     number: int
     bot_id: str
     encoder: str
+    """Empty for a bot that was removed."""
     is_from_owner: bool
     """Only the process that started the worker may change a bot's encoder."""
     texts: list[str] = []

@@ -1,7 +1,6 @@
 """The process that holds the encoders and ChromaDB, and is the only writer of the vectors."""
 
 import asyncio
-import shutil
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
@@ -13,18 +12,25 @@ from msgspec import msgpack
 
 from agent.knowledge.meaning.finder import Finder
 from agent.knowledge.meaning.shelf import Followed, Shelf
-from agent.knowledge.meaning.wire import Order, Reply, Request, receive, send
+from agent.knowledge.meaning.wire import (
+    SOCKET_FOLDER,
+    Order,
+    Reply,
+    Request,
+    VectorStatus,
+    receive,
+    send,
+)
 from agent.knowledge.processes import take_order
 
 _MAX_BATCH = 32
 _MAX_WAITING = 512
-_SOCKET_FOLDER = "feida-worker-"
 _decode_request = msgpack.Decoder(Request).decode
 
 
 class Worker:
-    def __init__(self, order: Order) -> None:
-        self._shelf = Shelf(order)
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
         self._finder = Finder()
         self._searches: asyncio.Queue[tuple[Request, asyncio.StreamWriter]] = asyncio.Queue(
             _MAX_WAITING
@@ -34,7 +40,10 @@ class Worker:
         with suppress(EOFError, ConnectionError):
             while True:
                 request = _decode_request(await receive(reader))
-                if request.texts and not self._searches.full():
+                if not request.encoder:
+                    await self._shelf.drop(request.bot_id)
+                    send(writer, Reply(request.number, VectorStatus("off")))
+                elif request.texts and not self._searches.full():
                     self._searches.put_nowait((request, writer))
                 else:
                     (bot := self._shelf.followed(request)).nudge.set()
@@ -69,12 +78,9 @@ class Worker:
 
 
 async def _serve(order: Order) -> None:
-    # A worker is killed rather than stopped, so each clears away the last one's socket.
-    with suppress(OSError):
-        if (last := Path(order.address_file.read_text()).parent).name.startswith(_SOCKET_FOLDER):
-            shutil.rmtree(last)
-    address = Path(mkdtemp(prefix=_SOCKET_FOLDER), "socket")
-    worker = Worker(order)
+    order.remove_socket()
+    address = Path(mkdtemp(prefix=SOCKET_FOLDER), "socket")
+    worker = Worker(await Shelf.open(order))
     async with await asyncio.start_unix_server(worker.listen_to, address):
         order.address_file.write_text(str(address))
         print("serving", flush=True)

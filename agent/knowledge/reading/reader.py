@@ -2,16 +2,15 @@
 
 import asyncio
 import os
-import sys
-from asyncio.subprocess import DEVNULL, PIPE, Process
+from asyncio.subprocess import Process
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 from msgspec import msgpack
 
 from agent.knowledge.chunks import Chunk
+from agent.knowledge.processes import end_child, start_child
 from agent.knowledge.reading.kinds import is_readable
 from agent.knowledge.reading.limits import DEADLINE_SECONDS, UnreadableFile, check_size
 from agent.knowledge.reading.wire import LENGTH, Batch, Job, frame
@@ -75,7 +74,7 @@ class FileReader:
     async def _exchange(self, job: Job) -> tuple[Reading, str]:
         if self._child is None or self._child.returncode is not None:
             await self._end_child()
-            self._child = await _start_child()
+            self._child = await start_child("agent.knowledge.reading.child", is_quiet=True)
         requests, replies = self._child.stdin, self._child.stdout
         assert requests and replies
         requests.write(frame(job))
@@ -91,20 +90,5 @@ class FileReader:
 
     async def _end_child(self) -> None:
         child, self._child = self._child, None
-        if child and child.stdin and child.stdout:
-            with suppress(ProcessLookupError):
-                child.kill()
-            child.stdin.close()
-            await child.stdout.read()  # An unread pipe would keep `wait` from returning.
-            await child.wait()
-
-
-async def _start_child() -> Process:
-    # -P keeps the current folder, which may be the one being read, out of the import path.
-    return await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "agent.knowledge.reading.child"),
-        stdin=PIPE,
-        stdout=PIPE,
-        stderr=DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
-    )
+        if child:
+            await end_child(child)
