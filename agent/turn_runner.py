@@ -1,48 +1,89 @@
-"""Answers committed questions, off the message path: one at a time in each chat, in order."""
+"""Answers committed questions, off the message path: one at a time in each chat, in order.
+
+A fragment is answered together with the message after it, if that comes before the fragment's own
+answer has any text. Their turns all stay pending until that one answer commits, so after a crash
+they are joined again.
+"""
 
 import asyncio
 import logging
 from collections import deque
-from functools import partial
+from collections.abc import Collection
+from dataclasses import dataclass
 
-from agent.answers import MEMORY_ROUNDS, Asker
+from agent.chat_text import is_fragment
+from agent.reply import Reply
 from agent.service import Agent
 from messaging.service import Messaging
-from messaging.streams import Stream
-from messaging.turns import Turn, TurnState
-from messaging.users import Role
+from messaging.turns import Turn
 from protocol.errors import Refused, Status
+from protocol.model import RECALLED
 
 log = logging.getLogger(__name__)
 
 MAX_WAITING_IN_CHAT = 50
 _MAX_WAITING = 10_000
-_MAX_RETRY_SECONDS = 5.0
+
+
+@dataclass
+class _Chat:
+    group: str
+    bot_id: str
+    waiting: deque[Turn]
+    reply: Reply
 
 
 class TurnRunner:
     def __init__(self, agent: Agent, messaging: Messaging) -> None:
         self._agent = agent
         self._messaging = messaging
-        self._chats: dict[str, deque[Turn]] = {}
-        self._held: set[int] = set()
+        self._chats: dict[str, _Chat] = {}
+        self._held: dict[int, Turn] = {}
+        self._stopped: set[int] = set()
         self._workers: set[asyncio.Task[None]] = set()
 
     def has_room_for(self, turn: Turn) -> bool:
-        waiting = len(self._chats.get(turn.conversation, ()))
-        return waiting < MAX_WAITING_IN_CHAT and len(self._held) < _MAX_WAITING
+        chat = self._chats.get(turn.conversation)
+        in_chat = len(chat.waiting) + len(chat.reply.turns) if chat else 0
+        return in_chat < MAX_WAITING_IN_CHAT and len(self._held) < _MAX_WAITING
 
     def take(self, turn: Turn) -> None:
         if turn.question.id in self._held:
             return
-        self._held.add(turn.question.id)
-        if queue := self._chats.get(turn.conversation):
-            queue.append(turn)
+        self._held[turn.question.id] = turn
+        if turn.question.content.type == RECALLED:
+            self._stopped.add(turn.question.id)
+        if chat := self._chats.get(turn.conversation):
+            chat.waiting.append(turn)
+            if chat.reply.turns and self._is_continued(chat):
+                chat.reply.supersede()
             return
-        self._chats[turn.conversation] = deque([turn])
+        self._chats[turn.conversation] = _Chat(
+            turn.group, turn.bot_id, deque([turn]), Reply(self._agent, self._messaging)
+        )
         worker = asyncio.create_task(self._work_through(turn.conversation))
         self._workers.add(worker)
         worker.add_done_callback(self._workers.discard)
+
+    def stop(self, turn_id: int, asker: str) -> None:
+        """A turn that is waiting keeps its place, and then ends with no model call."""
+        if (turn := self._held.get(turn_id)) is None:
+            return
+        if turn.question.sender != asker:
+            raise Refused(Status.NO_PERMISSION, "only the asker stops an answer")
+        self._stopped.add(turn_id)
+        reply = self._chats[turn.conversation].reply
+        if turn in reply.turns:
+            reply.stop()
+
+    def note_departure(self, group_id: str, user_ids: Collection[str]) -> None:
+        for chat in self._chats.values():
+            if chat.group != group_id:
+                continue
+            chat.reply.withdraw_from(set(user_ids))
+            if chat.bot_id in user_ids:
+                chat.reply.stop()
+                chat.reply.end()
 
     async def resume(self) -> None:
         """Take up pending turns that nobody is running: those a crash or a lost commit left."""
@@ -56,41 +97,48 @@ class TurnRunner:
         await asyncio.gather(*self._workers, return_exceptions=True)
 
     async def _work_through(self, conversation: str) -> None:
-        queue = self._chats[conversation]
-        while queue:
+        chat = self._chats[conversation]
+        while chat.waiting:
             try:
-                await self._run(queue[0])
+                await self._answer_next(chat)
             except Exception:
                 log.exception("A turn was left pending, to be resumed")
-            self._held.remove(queue.popleft().question.id)
+            chat.reply.end()
+            for turn in chat.reply.turns:
+                self._release(turn)
+            chat.reply = Reply(self._agent, self._messaging)
         del self._chats[conversation]
 
-    async def _run(self, turn: Turn) -> None:
-        hub, turns, asker = self._messaging.hub, self._messaging.turns, turn.question.sender
-        if turn.is_abandoned and not await turns.take_over(turn):
+    async def _answer_next(self, chat: _Chat) -> None:
+        reply = chat.reply
+        await self._gather(chat)
+        if not reply.turns:
             return
-        bot = self._agent.bot(turn.bot_id)
-        stream = Stream(turn.question.id, turn.lease, bot.id)
-        hub.open_stream(asker, stream)
-        answer = await self._agent.answer(
-            bot,
-            Asker(asker, await self._messaging.users.role(asker) is Role.GUEST),
-            turn.question.content.text,
-            partial(turns.rounds_before, turn, MEMORY_ROUNDS),
-            partial(hub.extend_stream, asker, stream),
-        )
-        hub.close_stream(asker, stream)
-        state = TurnState.FAILED if answer.error else TurnState.ANSWERED
-        await self._settle(turn, state, answer.answer)
+        stream = await reply.open()
+        answer = await reply.write(stream)
+        while reply.is_superseded:
+            await self._gather(chat)
+            answer = await reply.write(stream)
+        await reply.store(stream, answer)
 
-    async def _settle(self, turn: Turn, state: TurnState, text: str) -> None:
-        """The customer has seen this text, so keep trying while the database is away."""
-        pause = 0.1
-        while True:
-            try:
-                return await self._messaging.sending.settle(turn, state, text)
-            except Refused as refusal:
-                if refusal.status is Status.NO_PERMISSION:
-                    return None
-            await asyncio.sleep(pause)
-            pause = min(pause * 2, _MAX_RETRY_SECONDS)
+    async def _gather(self, chat: _Chat) -> None:
+        """Give the reply its question, and each waiting message that continues it."""
+        reply = chat.reply
+        while chat.waiting and (not reply.turns or self._is_continued(chat)):
+            reply.turns.append(turn := chat.waiting.popleft())
+            if turn.is_abandoned and not await self._messaging.turns.take_over(turn):
+                self._release(reply.turns.pop())
+            elif turn.question.id in self._stopped:
+                reply.stop()
+
+    def _is_continued(self, chat: _Chat) -> bool:
+        """In a group each message is a question of its own, since each mentions the bot."""
+        return (
+            not (chat.group or chat.reply.is_stopped)
+            and chat.waiting[0].question.id not in self._stopped
+            and is_fragment(chat.reply.turns[-1].question.content.text)
+        )
+
+    def _release(self, turn: Turn) -> None:
+        del self._held[turn.question.id]
+        self._stopped.discard(turn.question.id)

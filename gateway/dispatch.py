@@ -13,10 +13,8 @@ from messaging.feed import Feed
 from messaging.limits import RateLimit
 from messaging.media import Media
 from messaging.service import Messaging
-from messaging.users import Role
 from protocol import replies, requests
 from protocol.errors import MalformedFrame, Refused
-from protocol.model import PRIVATE, TEXT
 from protocol.requests import Frame
 
 if TYPE_CHECKING:
@@ -56,6 +54,7 @@ class Dispatch:
         route = self._route
         for_all(requests.LoadHistory, messaging.history, _READS)
         for_all(requests.Recall, messaging.recalls.recall, _CHANGES)
+        for_all(requests.StopAnswer, messaging.stop_answer, _READS)
         for_all(requests.GetProfiles, profiles.read, _FLOOD)
         route(requests.SearchUsers, profiles.search, _APPROACHES)
         route(requests.EditProfile, profiles.edit, _CHANGES)
@@ -115,13 +114,10 @@ class Dispatch:
         login = session.feed.login
         self._sends.spend(login.user_id)
         self.allowances.store(login, session.address, len(msgpack.encode(request)))
-        chat = request.conversation
-        is_private_text = chat.type == PRIVATE and request.content.type == TEXT
-        if is_private_text and await self.messaging.users.role(chat.target) is Role.BOT:
-            self.allowances.ask(login, session.address)
+        count_question = partial(self.allowances.ask, login, session.address)
         # The reply comes later, so that pipelined sends share a commit.
         report = partial(session.send_finished, frame)
-        await self.messaging.sending.send(session.feed, request, report)
+        await self.messaging.sending.send(session.feed, request, report, count_question)
         session.send_started()
 
     async def _pull(self, session: "Session", frame: Frame, request: requests.Pull) -> None:

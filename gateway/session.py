@@ -94,6 +94,9 @@ class Session(ABC):
             push = defuse_outgoing(push)
         self.write(self.wrap(self.encoder.encode_push(push)))
 
+    def is_behind(self) -> bool:
+        return self._transport.get_write_buffer_size() > 0
+
     def send_started(self) -> None:
         self._sends_in_flight += 1
 

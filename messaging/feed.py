@@ -13,11 +13,12 @@ from typing import Protocol
 from messaging.archive import Archive, Entry
 from messaging.backlog import Backlog
 from messaging.clock import now_ms
+from messaging.lanes import StreamLanes
 from messaging.logins import Login
 from messaging.marks import Marks
-from messaging.streams import StreamLanes
+from messaging.streams import Screen
 from protocol.model import MEMBER_LEFT, Message
-from protocol.replies import Notice, Pulled, Push, Recalled, Sent, Transparent
+from protocol.replies import Notice, Pulled, Recalled, Sent, Transparent
 from protocol.requests import Pull
 
 _MAX_FRESH_ENTRIES = 256
@@ -29,17 +30,13 @@ _MAX_FOREIGN_CURSOR = 2**62
 _CROSSING_MS = 5000
 
 
-class Device(Protocol):
+class Device(Screen, Protocol):
     """The connection behind a feed."""
 
-    is_mobile: bool
-    is_native: bool
     base_url: str
     """Where this device reaches the server's HTTP port."""
     heard_at: float
     """When its last frame came, on the monotonic clock."""
-
-    def push(self, push: Push) -> None: ...
 
     def close(self, *, logged_out: bool = False) -> None: ...
 
@@ -51,7 +48,7 @@ class Feed:
         self.login = login
         self.key = (login.user_id, login.client_id)
         self.device = device
-        self.streams = StreamLanes(device.push, is_mobile=device.is_mobile)
+        self.streams = StreamLanes(device, self.key)
         self.is_live = False
         """From CONNECT_ACK, before which nothing may be pushed, until the connection closes."""
         self.head = 0
@@ -161,6 +158,7 @@ class Feed:
             cursor = 0
         missed = []
         if cursor > 0 and not self.has_synced:
+            self.streams.has_past = True
             missed = await self._backlog.recalls_since(user_id, self._recalls_heard_until)
         after = self._rewind(cursor)
         if await self._backlog.is_long(user_id, after, self.head):
@@ -214,7 +212,7 @@ class Feed:
         through = page.covered
         self._cover(through)
         reply(page)
-        self.streams.after_pull(page.messages, through)
+        self.streams.after_pull(page.messages, through, is_caught_up=through == self.head)
         while self._signals and self._signals[0][0] <= through:
             self.device.push(self._signals.pop(0)[1])
         if through == self.head:

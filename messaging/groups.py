@@ -30,6 +30,7 @@ from storage.tables import chat_groups, group_members
 MAX_MEMBERS = 2000
 MAX_EXTRA_LENGTH = 4000
 _MAX_ASKED = 1000
+_DEPARTURES = (Act.REMOVE, Act.LEAVE, Act.DISSOLVE)
 _DEFAULT_PORTRAIT = "/portraits/group.png"
 
 _Change: TypeAlias = Callable[[AsyncConnection, Roster, Post], Awaitable[None]]
@@ -53,7 +54,7 @@ class Groups:
         if request.type not in list(GroupType):
             raise Refused(Status.INVALID_PARAMETER, "no such type of group")
         owner = origin.login.user_id
-        member_ids = await self._people([owner, *request.member_ids])
+        member_ids, people = await self._joiners([owner, *request.member_ids])
         name = check_name(cut_to_fit(request.name))
         portrait = check_web_address(request.portrait)
         extra = check_text(request.extra, MAX_EXTRA_LENGTH)
@@ -66,7 +67,7 @@ class Groups:
             await _seat(scope.connection, post.message, member_ids, owner)
             _describe(post, n=name)
 
-        await self._sending.post(_notice(owner, group_id, model.GROUP_CREATED), member_ids, found)
+        await self._sending.post(_notice(owner, group_id, model.GROUP_CREATED), people, found)
         return replies.GroupCreated(group_id)
 
     async def describe(self, origin: Feed, request: requests.GetGroups) -> replies.Groups:
@@ -101,14 +102,14 @@ class Groups:
 
     async def add(self, origin: Feed, request: requests.AddMembers) -> None:
         allow(await self._rosters.get(request.group_id), origin.login.user_id, Act.ADD)
-        wanted = await self._people(request.member_ids)
+        wanted, people = await self._joiners(request.member_ids)
 
         async def admit(connection: AsyncConnection, roster: Roster, post: Post) -> None:
             added = tuple(user_id for user_id in wanted if not roster.has(user_id))
             if not added:
                 raise _NothingToDo
-            post.recipients += added
-            _check_size(len(post.recipients))
+            post.recipients += tuple(user_id for user_id in people if not roster.has(user_id))
+            _check_size(roster.group.member_count + len(added))
             await _seat(connection, post.message, added)
             _describe(post, ms=added)
 
@@ -139,7 +140,7 @@ class Groups:
 
     async def dissolve(self, origin: Feed, request: requests.DissolveGroup) -> None:
         async def empty(connection: AsyncConnection, roster: Roster, post: Post) -> None:
-            await _unseat(connection, roster, post.message, roster.member_ids)
+            await _unseat(connection, roster, post.message, roster.member_ids + roster.bot_ids)
             if not (origin.device.is_mobile or origin.device.is_native):
                 # FshareIM's web client deletes the chat itself, and the notice would bring it back.
                 post.origin, post.message.device = origin, origin.login.client_id
@@ -199,15 +200,18 @@ class Groups:
                 await self._sending.post(_notice(actor, group_id, notice_type), members, prepare)
         finally:
             self._rosters.note_change(group_id)
+        if act in _DEPARTURES and (roster := await self._rosters.get(group_id)):
+            gone = {user_id for user_id in roster.seats if not roster.has(user_id)}
+            self._sending.turn_taker.note_departure(group_id, gone)
 
-    async def _people(self, user_ids: list[str]) -> tuple[str, ...]:
-        """Bots are passed over: clients list them among the contacts to choose from."""
+    async def _joiners(self, user_ids: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """All of them, and those who are people."""
         wanted = dict.fromkeys(user_ids)
         _check_size(len(wanted))
         roles = await self._users.roles(wanted)
         if any(roles.get(user_id) not in (*PEOPLE, Role.BOT) for user_id in wanted):
             raise Refused(Status.NOT_FOUND, "no such user")
-        return tuple(user_id for user_id in wanted if roles[user_id] in PEOPLE)
+        return tuple(wanted), tuple(user_id for user_id in wanted if roles[user_id] in PEOPLE)
 
 
 def _check_size(count: int) -> None:
@@ -269,7 +273,7 @@ async def _unseat(
 
 
 async def _hand_over(connection: AsyncConnection, roster: Roster, notice: Message) -> None:
-    """To the longest-standing manager, or else member. With nobody left, the group is over."""
+    """To the longest-standing manager, or else member, never a bot. With none, the group ends."""
     heirs = [roster.seats[user_id] for user_id in roster.member_ids if user_id != notice.sender]
     if not heirs:
         return

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 from messaging.archive import Archive
 from messaging.backlog import Backlog
 from messaging.feed import Device, Feed
+from messaging.live_streams import LiveStreams
 from messaging.logins import Login
 from messaging.marks import Marks
-from messaging.streams import Stream
-from protocol.markup import split_undecided
 from protocol.model import Message
-from protocol.replies import Push, Recalled, StreamPiece, Transparent
+from protocol.replies import Push, Recalled, Transparent
 
 MAX_TABS = 8
 _RECHECK_BATCH = 500
@@ -22,6 +21,7 @@ class Hub:
         self._archive = archive
         self._marks = marks
         self._feeds: dict[str, list[Feed]] = {}
+        self.streams = LiveStreams(self.feeds_of)
 
     async def join(self, login: Login, device: Device) -> Feed:
         """The caller writes CONNECT_ACK and sets `is_live` before it next awaits."""
@@ -33,6 +33,7 @@ class Hub:
             rival.device.close()
         feed = Feed(login, device, self._archive, self._backlog, self._marks)
         self._feeds.setdefault(login.user_id, []).append(feed)
+        self.streams.join(feed)
         try:
             await feed.load()
         except BaseException:
@@ -42,6 +43,7 @@ class Hub:
 
     def leave(self, feed: Feed) -> None:
         feed.end()
+        feed.streams.close()
         feeds = self._feeds[feed.login.user_id]
         feeds.remove(feed)
         if not feeds:
@@ -76,21 +78,6 @@ class Hub:
                 feed.forget_fresh()  # It may hold the old text.
             self.push(user_id, recall, origin)
 
-    def open_stream(self, user_id: str, stream: Stream) -> None:
-        for feed in self.feeds_of(user_id):
-            if feed.is_live:
-                feed.streams.open(stream)
-
-    def extend_stream(self, user_id: str, stream: Stream, text: str) -> None:
-        # Markup is defused frame by frame, so no frame may end in the middle of some.
-        decided, stream.undecided = split_undecided(stream.undecided + text)
-        self._write_text(user_id, stream, decided)
-
-    def close_stream(self, user_id: str, stream: Stream) -> None:
-        self._write_text(user_id, stream, stream.undecided)
-        stream.done = True
-        self._relay_piece(user_id, stream, stream.piece(done=True))
-
     async def recheck_heads(self) -> None:
         """Announce entries that no commit reported, such as one whose reply was lost."""
         online = list(self._feeds)
@@ -100,15 +87,6 @@ class Hub:
                 for feed in self.feeds_of(user_id):
                     feed.learn_head(head)
                     feed.announce()
-
-    def _write_text(self, user_id: str, stream: Stream, text: str) -> None:
-        if text:
-            stream.parts.append(text)
-            self._relay_piece(user_id, stream, stream.piece(text))
-
-    def _relay_piece(self, user_id: str, stream: Stream, piece: StreamPiece) -> None:
-        for feed in self.feeds_of(user_id):
-            feed.streams.relay(stream, piece)
 
     def _of_login(self, login: Login) -> list[Feed]:
         return [

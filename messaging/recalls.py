@@ -9,7 +9,7 @@ from messaging.feed import Feed
 from messaging.hub import Hub
 from messaging.records import conversation_key, conversation_of, encode_body
 from messaging.rosters import Roster
-from messaging.sending import recipients_of
+from messaging.sending import Sending, recipients_of
 from protocol import requests
 from protocol.errors import Refused, Status
 from protocol.model import RECALLED, SERVER_MADE_TYPES, Message, recall_notice
@@ -19,11 +19,14 @@ from storage.tables import messages, recalls
 
 
 class Recalls:
-    def __init__(self, database: Database, gate: Gate, archive: Archive, hub: Hub) -> None:
+    def __init__(
+        self, database: Database, gate: Gate, archive: Archive, hub: Hub, sending: Sending
+    ) -> None:
         self._database = database
         self._gate = gate
         self._archive = archive
         self._hub = hub
+        self._sending = sending
 
     async def recall(self, origin: Feed, request: requests.Recall) -> None:
         operator = origin.login.user_id
@@ -45,6 +48,8 @@ class Recalls:
             await Bulk(connection).merge(recalls, rows)
         self._archive.note_recall(message)
         self._hub.recall(message, holders, origin)
+        # Which is also how FshareIM's clients can stop an answer.
+        self._sending.turn_taker.stop(message.id, message.sender)
 
     async def _holders(self, origin: Feed, message: Message | None) -> tuple[str, ...]:
         """Whose inboxes may hold it. None, if this user may not recall it."""

@@ -43,6 +43,10 @@ def encode_body(message: Message) -> bytes:
     return encode(_Body(message.conversation, message.content, message.device, message.tos))
 
 
+def content_of(body: str) -> Content:
+    return _decode_body(body).content
+
+
 def to_row(message: Message, body: bytes, turn_id: int = 0, clock_id: int = 0) -> tuple[Any, ...]:
     is_for_some = message.tos and message.conversation.type == GROUP
     return (

@@ -43,6 +43,7 @@ class Reports:
             raise Refused(Status.RATE_LIMITED, "the database is behind")
         if isinstance(party, Roster):
             chat, told = target, set(filter(party.has, request.senders[:MAX_MEMBERS]))
+            told.difference_update(party.bot_ids)
         else:
             chat, told = reporter, set() if party is Role.BOT else {target}
         date = min(request.date, now_ms())

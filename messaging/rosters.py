@@ -9,9 +9,10 @@ from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.fields import is_valid_id
+from messaging.users import PEOPLE
 from protocol.people import Group, MemberType
 from storage.database import Database
-from storage.tables import chat_groups, group_members
+from storage.tables import chat_groups, group_members, users
 
 _MAX_CACHED_SEATS = 200_000
 _TRUST_SECONDS = 1
@@ -35,6 +36,8 @@ class Roster(Struct):
     seats: dict[str, Seat]
     """Former members too. In a dissolved group all are former."""
     member_ids: tuple[str, ...]
+    """The people, who have inboxes."""
+    bot_ids: tuple[str, ...]
     trusted_until: float = 0
 
     def has(self, user_id: str) -> bool:
@@ -109,7 +112,11 @@ class Rosters:
         if (cached := self._cached.get(group_id)) and cached.revision == row.revision:
             return cached
         seats = {seat.user_id: Seat(*seat) for seat in await connection.execute(of_seats)}
-        member_ids = tuple(s.user_id for s in seats.values() if s.type != MemberType.REMOVED)
+        present = [seat.user_id for seat in seats.values() if seat.type != MemberType.REMOVED]
+        is_person = users.c.id.in_(present) & users.c.role.in_([role.value for role in PEOPLE])
+        people = set(await connection.scalars(select(users.c.id).where(is_person)))
+        member_ids = tuple(user_id for user_id in present if user_id in people)
+        bot_ids = tuple(user_id for user_id in present if user_id not in people)
         group = Group(
             row.id,
             row.name,
@@ -117,11 +124,11 @@ class Rosters:
             row.owner,
             row.type,
             row.extra,
-            len(member_ids),
+            len(present),
             row.updated_at,
         )
         if self._cached_seats > _MAX_CACHED_SEATS:
             self._cached, self._cached_seats = {}, 0
         self._cached_seats += len(seats)
-        self._cached[group_id] = roster = Roster(group, row.revision, seats, member_ids)
+        self._cached[group_id] = roster = Roster(group, row.revision, seats, member_ids, bot_ids)
         return roster

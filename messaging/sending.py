@@ -1,7 +1,7 @@
 """The one send path, for people, bots and the server's own notices."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from messaging.access import Act, Gate, allow
 from messaging.batch import first_sending
@@ -13,12 +13,13 @@ from messaging.hub import Hub
 from messaging.posts import Post, Prepare, Scope
 from messaging.records import encode_body
 from messaging.rosters import Roster, Rosters
-from messaging.turns import Turn, TurnState, TurnTaker, update_if_held
+from messaging.turns import Turn, TurnState, TurnTaker, record_outcome
 from messaging.users import Role
 from protocol.errors import Refused, Status
 from protocol.model import (
     CALL_STARTED,
     CALL_TAKEN_ELSEWHERE,
+    MENTIONS_SOME,
     TEXT,
     TRANSPARENT_FLAG,
     TYPING,
@@ -44,6 +45,7 @@ class Sending:
     ) -> None:
         self._database = database
         self._gate = gate
+        self._rosters = rosters
         self._hub = hub
         self._ids = ids
         self._committer = Committer(
@@ -51,11 +53,18 @@ class Sending:
         )
 
     async def send(
-        self, origin: Feed, request: Send, report: Callable[[Sent | Refused], None]
+        self,
+        origin: Feed,
+        request: Send,
+        report: Callable[[Sent | Refused], None],
+        count_question: Callable[[], None] = lambda: None,
     ) -> None:
-        """Raise Refused, or return with the message queued; `report` then gets the result."""
+        """Raise Refused, or return with the message queued; `report` then gets the result.
+
+        `count_question` is called if the message asks a bot, and may refuse it.
+        """
         try:
-            await self._accept(origin, request, report)
+            await self._accept(origin, request, report, count_question)
         except Refused as refusal:
             # It may be a resend of what was stored before its sender, or a recipient, went.
             if refusal.status is not Status.NOT_IN_GROUP or not request.local_id:
@@ -68,7 +77,11 @@ class Sending:
             origin.repeat_recall(first)
 
     async def _accept(
-        self, origin: Feed, request: Send, report: Callable[[Sent | Refused], None]
+        self,
+        origin: Feed,
+        request: Send,
+        report: Callable[[Sent | Refused], None],
+        count_question: Callable[[], None],
     ) -> None:
         login, content = origin.login, request.content
         party = await self._gate.enter(login, request.conversation, Act.WRITE)
@@ -95,8 +108,9 @@ class Sending:
             return
         if isinstance(party, Roster):
             post.prepare = _readdress
-        elif party is Role.BOT and content.type == TEXT:
-            post.opens = Turn(message)
+        if bot_id := _bot_asked(message, party):
+            count_question()
+            post.opens = Turn(message, bot_id)
             if not self.turn_taker.has_room_for(post.opens):
                 raise Refused(Status.RATE_LIMITED, "too many questions are waiting")
         self._committer.submit(post)
@@ -123,20 +137,31 @@ class Sending:
         if isinstance(result := await results.get(), Refused):
             raise result
 
-    async def settle(self, turn: Turn, state: TurnState, text: str) -> None:
-        """Store a turn's outcome with its one answer, or raise Refused. Safe to repeat."""
-        asker = turn.question.sender
-        answer = Message(
-            turn.bot_id, Conversation(asker), Content(TEXT, text), turn=turn.question.id
-        )
+    async def settle(
+        self, turn: Turn, state: TurnState, content: Content, fragments: Sequence[Turn] = ()
+    ) -> None:
+        """Store a turn's outcome with its one answer, or raise Refused. Safe to repeat.
 
-        async def close_turn(scope: Scope, _: Post) -> None:
-            if not await update_if_held(
-                scope.connection, turn, state=state.value, answer_id=answer.id
-            ):
+        The status is NO_PERMISSION if the turn has moved on, and NOT_IN_GROUP if its bot has.
+        """
+        question = turn.question
+        answer = Message(turn.bot_id, Conversation(question.sender), content, turn=question.id)
+        if turn.group:
+            answer.conversation = question.conversation
+            if question.tos:
+                answer.tos = tuple(sorted({question.sender, *question.tos} - {turn.bot_id}))
+
+        async def close_turn(scope: Scope, post: Post) -> None:
+            if turn.group:
+                roster = allow(await scope.roster(turn.group), turn.bot_id, Act.WRITE)
+                post.recipients = members_addressed(answer, roster)
+            if not await record_outcome(scope.connection, turn, state, answer.id):
                 raise Refused(Status.NO_PERMISSION, "the turn has moved on")
+            for fragment in fragments:
+                await record_outcome(scope.connection, fragment, TurnState.MERGED, answer.id)
 
-        await self.post(answer, (asker,), close_turn)
+        roster = await self._rosters.get(turn.group) if turn.group else None
+        await self.post(answer, roster.member_ids if roster else (question.sender,), close_turn)
 
     async def drain(self) -> None:
         await self._committer.drain()
@@ -160,11 +185,31 @@ def recipients_of(message: Message, party: Role | Roster) -> tuple[str, ...]:
     if isinstance(party, Roster):
         if not all(map(party.has, tos)):
             raise Refused(Status.NOT_IN_GROUP, "a recipient is not a member")
-        return tuple({sender, *tos}) if tos else party.member_ids
+        return members_addressed(message, party)
     if tos and not {sender, target}.issuperset(tos):
         raise Refused(Status.INVALID_PARAMETER, "a recipient is not in the chat")
     # Bots have no inbox.
     return (sender,) if party is Role.BOT or target == sender else (sender, target)
+
+
+def members_addressed(message: Message, roster: Roster) -> tuple[str, ...]:
+    """The people now in the group that a message is for."""
+    if not message.tos:
+        return roster.member_ids
+    return tuple(filter(roster.has, {message.sender, *message.tos}.difference(roster.bot_ids)))
+
+
+def _bot_asked(message: Message, party: Role | Roster) -> str | None:
+    """In a group, the first bot that a text mentions by name and is addressed to."""
+    content = message.content
+    if content.type != TEXT:
+        return None
+    if not isinstance(party, Roster):
+        return message.conversation.target if party is Role.BOT else None
+    if content.mention_type != MENTIONS_SOME:
+        return None
+    addressed = set(party.bot_ids).intersection(message.tos or party.bot_ids)
+    return next((user_id for user_id in content.mentions if user_id in addressed), None)
 
 
 async def _readdress(scope: Scope, post: Post) -> None:

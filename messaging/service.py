@@ -19,14 +19,15 @@ from messaging.profiles import Profiles
 from messaging.recalls import Recalls
 from messaging.reports import Reports
 from messaging.rosters import Roster, Rosters
+from messaging.rounds import Rounds
 from messaging.sending import Sending
 from messaging.turns import Turns
 from messaging.user_settings import UserSettings
 from messaging.users import Users
 from protocol.replies import History
-from protocol.requests import LoadHistory
+from protocol.requests import LoadHistory, StopAnswer
 from storage.database import Database
-from storage.tables import messages
+from storage.tables import messages, users
 
 _SAVE_MARKS_SECONDS = 5
 _GATHER_REPORTS_SECONDS = 0.2
@@ -36,19 +37,21 @@ _RECHECK_HEADS_SECONDS = 30
 
 class Messaging:
     def __init__(self, database: Database, last_message_id: int, *, admits_guests: bool) -> None:
+        self._database = database
         self._marks = Marks(database)
         self.users = Users(database)
         self.archive = Archive(database)
         self.hub = hub = Hub(self.archive, Backlog(database, self.archive), self._marks)
         self.logins = Logins(database, self.users, hub.log_out, admits_guests=admits_guests)
-        rosters = Rosters(database)
+        self.rosters = rosters = Rosters(database)
         self.gate = gate = Gate(self.users, rosters)
         self.turns = Turns(database, self.archive)
+        self.rounds = Rounds(database, self.archive)
         self.sending = Sending(database, gate, rosters, hub, MessageIds(last_message_id))
         self.profiles = Profiles(database, self.users)
         self.friends = Friends(database, self.users, hub, self.sending)
         self.groups = Groups(database, self.users, rosters, self.sending)
-        self.recalls = Recalls(database, gate, self.archive, hub)
+        self.recalls = Recalls(database, gate, self.archive, hub, self.sending)
         self.reports = Reports(database, gate, hub)
         self.settings = UserSettings(database, hub)
 
@@ -62,6 +65,13 @@ class Messaging:
         party = await self.gate.enter(origin.login, request.conversation)
         first_id = party.seats[user_id].first_id if isinstance(party, Roster) else 0
         return History(await self.archive.history(user_id, request, first_id), user_id)
+
+    async def stop_answer(self, origin: Feed, request: StopAnswer) -> None:
+        self.sending.turn_taker.stop(request.turn, origin.login.user_id)
+
+    async def display_name(self, user_id: str) -> str:
+        name = select(users.c.display_name).where(users.c.id == user_id)
+        return await self._database.value(name) or user_id
 
     async def end_revoked_logins(self) -> None:
         """The `feida user` commands run in another process, and leave word in the database."""

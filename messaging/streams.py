@@ -1,106 +1,127 @@
-"""The order in which one connection hears streamed answers.
+"""A streamed answer, and one connection's place in it.
 
-A client shows one stream at a time: per chat on WebSocket, and in all on TCP. Each such lane is
-a queue. Its front stream is written as it grows, and leaves once its stored answer has been
-pulled; the next is then written from its beginning. A stream always ends before its answer is
-committed, so `done` precedes any pull that holds the answer. Clients only append, so on the
-asker's other devices a stream also waits until its question has been pulled.
+A native client empties a stream's bubble at each opening frame, so it can always be sent the text
+from the start. FshareIM's clients only append, and keep a half-written bubble through a reconnect
+and a reload. Nothing says how much of it arrived, so a device that may hold one is sent no more
+text: it gets the closing frame, and the stored answer replaces the bubble.
 """
 
-from collections.abc import Callable
+from typing import Protocol
 
 from msgspec import Struct
 
-from protocol.model import Message
 from protocol.replies import Push, StreamPiece
 
-_MAX_WAITING = 128
 
+class Screen(Protocol):
+    is_mobile: bool
+    is_native: bool
 
-class Stream(Struct, eq=False):
-    turn: int
-    lease: int
-    bot: str
-    parts: list[str] = []
-    undecided: str = ""
-    done: bool = False
+    def push(self, push: Push) -> None: ...
 
-    def piece(self, text: str = "", *, done: bool = False) -> StreamPiece:
-        return StreamPiece(stream_id(self.turn, self.lease), text, done, self.bot)
+    def is_behind(self) -> bool:
+        """Whether earlier frames are still waiting to leave."""
 
 
 def stream_id(turn: int, lease: int = 1) -> str:
     return str(turn) if lease == 1 else f"{turn}.{lease}"
 
 
-class StreamLanes:
-    __slots__ = ("_is_mobile", "_lanes", "_push", "_unseen")
+class Stream(Struct, eq=False):
+    turn: int
+    """Moves on to a later message, if that continues the question before there is any text."""
+    lease: int
+    bot: str
+    audience: set[str]
+    group: str = ""
+    parts: list[str] = []
+    undecided: str = ""
+    done: bool = False
+    readers: list["Reader"] = []
+    bubbles: dict[tuple[str, str], str] = {}
+    """The stream id on each FshareIM device that a replay would show something twice."""
 
-    def __init__(self, push: Callable[[Push], None], *, is_mobile: bool) -> None:
-        self._push = push
-        self._is_mobile = is_mobile
-        self._lanes: dict[str, list[Stream]] = {}
-        self._unseen: dict[int, int] = {}
-        """The inbox sequence of each question that this connection has yet to pull."""
+    @property
+    def has_text(self) -> bool:
+        return bool(self.parts or self.undecided)
 
-    def await_question(self, turn: int, sequence: int) -> None:
-        if len(self._unseen) < _MAX_WAITING:
-            self._unseen[turn] = sequence
 
-    def open(self, stream: Stream) -> None:
-        lane = self._lanes.setdefault(self._lane_of(stream.bot), [])
-        if len(lane) < _MAX_WAITING:
-            lane.append(stream)
-            if len(lane) == 1 and stream.turn not in self._unseen:
-                self._write_so_far(stream)
+def is_native(screen: Screen) -> bool:
+    """Feida's extensions to streams are on WebSocket only."""
+    return screen.is_native and not screen.is_mobile
 
-    def relay(self, stream: Stream, piece: StreamPiece) -> None:
-        lane = self._lanes.get(self._lane_of(stream.bot))
-        if lane and lane[0] is stream and stream.turn not in self._unseen:
-            self._push(piece)
 
-    def admit(self, answer: Message, earlier: list[Message], *, may_be_stuck: bool) -> bool:
-        """Whether a pull that already holds `earlier` may hold this answer too."""
-        lane = self._lanes.get(self._lane_of(answer.sender))
-        if not lane:
-            # A web client that dropped mid-stream keeps its bubble until it hears a closing frame.
-            saw_question = all(message.id != answer.turn for message in earlier)
-            if may_be_stuck and saw_question and not self._is_mobile:
-                self._push(StreamPiece(stream_id(answer.turn), "", True, answer.sender))
+class Reader:
+    def __init__(self, stream: Stream, screen: Screen, key: tuple[str, str], is_late: bool) -> None:
+        self.stream = stream
+        self.is_late = is_late
+        """The stream, or an earlier attempt at it, may have begun before this connection."""
+        self.has_started = False
+        self.due_by: int | None = None
+        """Once the turn is over, a sequence by which the inbox holds its answer, if it has one."""
+        self._screen = screen
+        self._key = key
+        self._is_native = is_native(screen)
+        self._id = ""
+        self._turn = 0
+        self._parts_sent = 0
+        self._is_muted = self._is_closed = False
+
+    def start(self, *, has_past: bool) -> None:
+        """Without `has_past`, the device came with no messages, and so with no bubble."""
+        stream, self.has_started = self.stream, True
+        before_restart = stream_id(stream.turn, stream.lease - 1) if stream.lease > 1 else ""
+        if self._is_native:
+            if before_restart:
+                self._id = before_restart
+                self._push(done=True)
+        elif self.is_late and has_past:
+            self._id = stream.bubbles.get(self._key, before_restart)
+            self._is_muted = bool(self._id)
+        if not self._is_muted:
+            self._open()
+        self.write()
+
+    def write(self) -> bool:
+        """Send what is new, as one frame. False if some has to wait for a slow reader."""
+        if not self.has_started or self._is_closed:
             return True
-        front = lane[0]
-        if front.turn == answer.turn and front.turn in self._unseen:
-            return False  # This pull brings the question, and the stream follows it.
-        for waiting in lane[1:]:
-            if waiting.turn == answer.turn:
-                if any(message.turn == front.turn for message in earlier):
-                    return False  # Its stream is due right after this pull.
-                # Another bot holds the lane, and the inbox must not wait for it.
-                lane.remove(waiting)
+        stream = self.stream
+        # FshareIM's clients cannot drop a bubble, so theirs carries on under its first id.
+        if self._is_native and self._turn != stream.turn:
+            self._push(done=True)
+            self._open()
+        if self._parts_sent < len(stream.parts) and not self._is_muted:
+            if not self._parts_sent:
+                self._note_bubble()
+            elif not stream.done and self._screen.is_behind():
+                return False
+            self._push("".join(stream.parts[self._parts_sent :]))
+            self._parts_sent = len(stream.parts)
+        if stream.done:
+            self._is_closed = True
+            self._push(done=True)
         return True
 
-    def after_pull(self, pulled: list[Message], covered: int) -> None:
-        if was_unseen := self._unseen:
-            self._unseen = {turn: at for turn, at in was_unseen.items() if at > covered}
-        if not self._lanes:
-            return
-        answered = {message.turn for message in pulled}
-        for name, lane in list(self._lanes.items()):
-            showing = None if lane[0].turn in was_unseen else lane[0]
-            lane[:] = [stream for stream in lane if stream.turn not in answered]
-            if not lane:
-                del self._lanes[name]
-            elif lane[0] is not showing and lane[0].turn not in self._unseen:
-                self._write_so_far(lane[0])
+    def withdraw(self) -> None:
+        """No stored answer will follow. A native client drops a bubble that closes empty."""
+        if self.has_started and self._is_native:
+            self._push()
+            self._is_closed = False
+        if self.has_started and not self._is_closed:
+            self._push(done=True)
+        self._is_closed = True
 
-    def _lane_of(self, bot: str) -> str:
-        return "" if self._is_mobile else bot
+    def _open(self) -> None:
+        self._turn = self.stream.turn
+        self._id = stream_id(self._turn, self.stream.lease)
+        self._push()
+        if self._screen.is_mobile:  # There the opening frame itself makes a bubble.
+            self._note_bubble()
 
-    def _write_so_far(self, stream: Stream) -> None:
-        if stream.lease > 1:
-            self._push(StreamPiece(stream_id(stream.turn, stream.lease - 1), "", True, stream.bot))
-        self._push(stream.piece())
-        if stream.parts:
-            self._push(stream.piece("".join(stream.parts)))
-        if stream.done:
-            self._push(stream.piece(done=True))
+    def _note_bubble(self) -> None:
+        if not self._is_native:
+            self.stream.bubbles[self._key] = self._id
+
+    def _push(self, text: str = "", *, done: bool = False) -> None:
+        self._screen.push(StreamPiece(self._id, text, done, self.stream.bot, self.stream.group))

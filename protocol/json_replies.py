@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import assert_never
 
+from msgspec import to_builtins
 from msgspec.json import encode
 
 from protocol import replies
@@ -153,6 +154,10 @@ def _message(message: Message, reader: str) -> dict[str, object]:
     }
     if message.turn:
         wire["turn"] = str(message.turn)
+    if notes := content.notes:
+        wire |= to_builtins(notes)
+        if notes.fragments:
+            wire["fragments"] = list(map(str, notes.fragments))
     return wire
 
 

@@ -64,6 +64,10 @@ class Recall(Struct, rename="camel"):
     message_uid: Id
 
 
+class StopAnswer(Struct):
+    turn: Id
+
+
 class Search(Struct):
     keyword: str
     page: Int32 = 0

@@ -39,9 +39,10 @@ def defuse_outgoing(outgoing: Outgoing) -> Outgoing:
 def _defuse_message(message: Message) -> Message:
     content = message.content
     text, push_text = defuse(content.text), defuse(content.push_text)
-    if text is content.text and push_text is content.push_text:
+    if text is content.text and push_text is content.push_text and not content.notes:
         return message
-    return replace(message, content=replace(content, text=text, push_text=push_text))
+    # An answer's notes quote documents, and only native clients read them.
+    return replace(message, content=replace(content, text=text, push_text=push_text, notes=None))
 
 
 def split_undecided(text: str) -> tuple[str, str]:

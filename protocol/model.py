@@ -32,12 +32,35 @@ GROUP_RENAMED: Final = 110
 CALL_STARTED: Final = 400
 CALL_TAKEN_ELSEWHERE: Final = 406
 
+MENTIONS_SOME: Final = 1
+"""The mention type that names users, as against everyone."""
+
 TRANSPARENT_FLAG: Final = 4
 TRANSPARENT_TYPES: Final = frozenset({TYPING, 403, 405, CALL_TAKEN_ELSEWHERE})
 SERVER_MADE_TYPES: Final = frozenset(range(80, 118)) - TRANSPARENT_TYPES
 _SHOWN_TYPES: Final = frozenset([*range(10), RECALLED, TIP, *range(104, 113), CALL_STARTED])
 # Android flags these transparent, but a device that missed them would ring for a call that is over.
 _CALL_CONTROL_TYPES: Final = frozenset({401, 402, 404})
+
+
+class Citation(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A passage that an answer rests on. The field names are also the stored format."""
+
+    id: str
+    title: str
+    quote: str
+    page: int = 0
+    url: str = ""
+
+
+class Notes(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a bot's answer tells native clients. The field names are also the stored format."""
+
+    citations: tuple[Citation, ...] = ()
+    choices: tuple[str, ...] = ()
+    stopped: bool = False
+    fragments: tuple[int, ...] = ()
+    """The earlier messages that it answers too."""
 
 
 class Content(Struct, omit_defaults=True, gc=False):
@@ -54,6 +77,7 @@ class Content(Struct, omit_defaults=True, gc=False):
     expire_seconds: int = 0
     mention_type: int = 0
     mentions: tuple[str, ...] = ()
+    notes: Notes | None = None
 
     @property
     def is_transparent(self) -> bool:
@@ -78,16 +102,6 @@ class Conversation(Struct, frozen=True, omit_defaults=True, gc=False):
     target: str
     type: int = PRIVATE
     line: int = 0
-
-
-class Citation(Struct, frozen=True, omit_defaults=True, gc=False):
-    """A passage that an answer rests on. The field names are also the stored format."""
-
-    id: str
-    title: str
-    quote: str
-    page: int = 0
-    url: str = ""
 
 
 class Message(Struct, gc=False):

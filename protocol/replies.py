@@ -95,13 +95,19 @@ class Notice(Struct, gc=False):
     last: int
 
 
-class StreamPiece(Struct, rename={"stream": "i", "text": "d", "done": "f", "bot": "t"}, gc=False):
+class StreamPiece(
+    Struct,
+    rename={"stream": "i", "text": "d", "done": "f", "bot": "t", "group": "g"},
+    omit_defaults=True,
+    gc=False,
+):
     """SAI. Its JSON is the same on both transports."""
 
     stream: str
     text: str
     done: bool
     bot: str
+    group: str = ""
 
 
 class Transparent(Struct):

@@ -52,6 +52,10 @@ class Recall(Request):
     message_id: int
 
 
+class StopAnswer(Request):
+    turn: int
+
+
 class GetProfiles(Request):
     user_ids: list[str]
 

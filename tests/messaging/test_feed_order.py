@@ -21,10 +21,13 @@ class World:
     """One user's inbox in memory, in pages of three, and one client that checks what it hears."""
 
     def __init__(self, is_mobile):
-        self.is_mobile = is_mobile
+        self.is_mobile, self.is_native, self.is_slow = is_mobile, False, False
         self.stored, self.streams = [], {}
         self.notices, self.received, self.bubbles = [], [], {}
         self.hub = Hub(self, self, SimpleNamespace(unsaved={}, of=lambda _: asyncio.sleep(0)))
+
+    def is_behind(self):
+        return self.is_slow
 
     async def heads(self, user_ids):
         return {"me": len(self.stored) + 1}
@@ -74,14 +77,15 @@ class World:
             self.commit("me", origin=self.feed if asks_here else None)
             if not asks_here:
                 self.feed.streams.await_question(len(self.stored), len(self.stored) + 1)
-            self.streams[bot] = stream = Stream(len(self.stored), 1, bot)
-            self.hub.open_stream("me", stream)
+            self.streams[bot] = stream = Stream(len(self.stored), 1, bot, {"me"})
+            self.hub.streams.open(stream)
         elif stream.done:
             self.commit(bot, "".join(self.streams.pop(bot).parts), stream.turn)
+            self.hub.streams.settle(stream)
         elif finish:
-            self.hub.close_stream("me", stream)
+            self.hub.streams.close(stream)
         else:
-            self.hub.extend_stream("me", stream, f"({len(stream.parts)})")
+            self.hub.streams.extend(stream, f"({len(stream.parts)})")
 
     async def answer_notice(self):
         if self.notices:
@@ -96,6 +100,8 @@ class World:
             match step:
                 case "pull":
                     await self.answer_notice()
+                case "slow":
+                    self.is_slow = not self.is_slow
                 case "mine":
                     self.commit("me", origin=self.feed)
                 case "theirs":
@@ -110,7 +116,7 @@ class World:
             await self.answer_notice()
 
 
-steps = st.sampled_from(["pull", "mine", "theirs", "too large to keep"]) | st.tuples(
+steps = st.sampled_from(["pull", "slow", "mine", "theirs", "too large to keep"]) | st.tuples(
     st.sampled_from(BOTS), st.booleans(), st.booleans()
 )
 

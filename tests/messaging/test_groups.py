@@ -24,7 +24,7 @@ async def roles(client, group, **more):
 async def test_a_groups_life_is_told_in_notices(people, transport):
     owner, bob, carol, dave = everyone = await people(4)
     o, b, c, d = (client.user_id for client in everyone)
-    group = await owner.call("GC", "茶 Team", b, c, b, "assistant")
+    group = await owner.call("GC", "茶 Team", b, c, b)
     (info,) = await bob.call("GPGI", group, "group-none", group)
     assert [info[key] for key in ("target", "name", "owner", "type", "memberCount")] == [
         group,

@@ -17,6 +17,12 @@ class Recorder(list):
     def has_room_for(self, turn):
         return True
 
+    def stop(self, turn_id, asker):
+        pass
+
+    def note_departure(self, group_id, user_ids):
+        pass
+
 
 async def node(database):
     messaging = await Messaging.open(database)

@@ -1,0 +1,177 @@
+"""One answer in a chat, from its opening frame to its stored message."""
+
+import asyncio
+from functools import partial
+from time import monotonic
+
+from msgspec.json import encode
+
+from agent.answers import MEMORY_ROUNDS, Answer, Asker, Stop
+from agent.bots import Bot
+from agent.chat_text import without_mention
+from agent.phrases import Phrase, language_of
+from agent.service import Agent
+from messaging.rounds import as_one_question
+from messaging.sending import members_addressed
+from messaging.service import Messaging
+from messaging.streams import Stream
+from messaging.turns import Round, Turn, TurnState
+from messaging.users import Role
+from protocol.errors import Refused, Status
+from protocol.model import TEXT, Content, Notes
+
+STOPPED = Phrase("Stopped.", "已停止。")
+BOT_GONE = Phrase("Sorry, this bot is no longer available.", "抱歉，该机器人已停止服务。")
+_MAX_RETRY_SECONDS = 5.0
+
+
+class Reply:
+    """Call `open`, then `write` until it is not superseded, then `store`, and always `end`."""
+
+    def __init__(self, agent: Agent, messaging: Messaging) -> None:
+        self.turns: list[Turn] = []
+        """The question is the last, and any before it are its fragments."""
+        self.is_stopped = False
+        self.is_superseded = False
+        self._agent = agent
+        self._messaging = messaging
+        self._streams = messaging.hub.streams
+        self._stream: Stream | None = None
+        self._writing: Stop | None = None
+        self._first_text_at: float | None = None
+        self._memory_since = 0
+        self._bot_names: list[str] = []
+
+    def stop(self) -> None:
+        self.is_stopped = True
+        if self._writing:
+            self._writing.ask()
+
+    def supersede(self) -> None:
+        """End the writing so that it can begin again, unless the customer has seen some."""
+        if self._writing and self._stream and not self._stream.has_text:
+            self.is_superseded = True
+            self._writing.ask()
+
+    def withdraw_from(self, user_ids: set[str]) -> None:
+        if self._stream:
+            self._streams.withdraw(self._stream, user_ids)
+
+    async def open(self) -> Stream:
+        turn = self.turns[-1]
+        audience = {turn.question.sender}
+        if turn.group:
+            self._bot_names = [turn.bot_id, await self._messaging.display_name(turn.bot_id)]
+            audience = set()
+            roster = await self._messaging.rosters.get(turn.group)
+            if roster and roster.has(turn.bot_id):
+                audience.update(members_addressed(turn.question, roster))
+                # Or an answer could tell the newest member what was said before they came.
+                self._memory_since = max(s.first_id for s in roster.seats.values())
+            else:
+                self.stop()
+        self._stream = Stream(turn.question.id, turn.lease, turn.bot_id, audience, turn.group)
+        self._streams.open(self._stream)
+        return self._stream
+
+    async def write(self, stream: Stream) -> Answer | None:
+        """None if the bot is gone."""
+        turn, sender = self.turns[-1], self.turns[-1].question.sender
+        self._streams.move(stream, turn.question.id, turn.lease)
+        self.is_superseded = False
+        self._writing = stop = Stop()
+        if self.is_stopped:
+            stop.ask()
+        try:
+            started = monotonic()
+            asker = Asker(sender, await self._messaging.users.role(sender) is Role.GUEST)
+            if (bot := self._bot()) is None:
+                return None
+            question = self._as_asked(bot, self._typed())
+            recall, emit = partial(self._recall, bot), partial(self._emit, stream)
+            answer = await self._agent.answer(bot, asker, question, recall, emit, stop)
+        finally:
+            self._writing = None
+        turn.input_tokens += answer.usage.input_tokens
+        turn.output_tokens += answer.usage.output_tokens
+        turn.trace = _trace(answer, started, self._first_text_at)
+        return answer
+
+    async def store(self, stream: Stream, answer: Answer | None) -> None:
+        *fragments, turn = self.turns
+        fragment_ids = tuple(each.question.id for each in fragments)
+        notes = Notes(fragments=fragment_ids)
+        if answer is None:
+            state = TurnState.FAILED
+            self._say(stream, BOT_GONE)
+        else:
+            state = TurnState.FAILED if answer.error else TurnState.ANSWERED
+            if answer.is_stopped:
+                state = TurnState.STOPPED
+                if not answer.answer.strip():
+                    self._say(stream, STOPPED)
+            notes = Notes(
+                tuple(answer.citations), tuple(answer.choices), answer.is_stopped, fragment_ids
+            )
+        self._streams.close(stream)
+        content = Content(TEXT, "".join(stream.parts), notes=None if notes == Notes() else notes)
+        # The customer has seen this text, so keep trying while the database is away.
+        pause = 0.1
+        while True:
+            try:
+                await self._messaging.sending.settle(turn, state, content, fragments)
+                break
+            except Refused as refusal:
+                if refusal.status is Status.NO_PERMISSION:
+                    break  # An earlier try was committed after all.
+                if refusal.status in (Status.NOT_IN_GROUP, Status.MUTED):
+                    await self._messaging.turns.drop(turn)
+                    return
+            await asyncio.sleep(pause)
+            pause = min(pause * 2, _MAX_RETRY_SECONDS)
+        self._streams.settle(stream)
+
+    def end(self) -> None:
+        """Takes back a stream whose answer was not stored."""
+        if self._stream:
+            self.withdraw_from(self._stream.audience)
+
+    def _bot(self) -> Bot | None:
+        try:
+            return self._agent.bot(self.turns[-1].bot_id)
+        except Refused:
+            return None
+
+    def _typed(self) -> str:
+        return as_one_question(turn.question.content for turn in self.turns)
+
+    def _as_asked(self, bot: Bot, text: str) -> str:
+        return without_mention(text, [*self._bot_names, *bot.name]) if self._bot_names else text
+
+    async def _recall(self, bot: Bot) -> list[Round]:
+        rounds = await self._messaging.rounds.before(
+            self.turns[0], MEMORY_ROUNDS, self._memory_since
+        )
+        return [Round(self._as_asked(bot, past.question), past.answer) for past in rounds]
+
+    def _emit(self, stream: Stream, text: str) -> None:
+        if not self.is_superseded:
+            self._first_text_at = self._first_text_at or monotonic()
+            self._streams.extend(stream, text)
+
+    def _say(self, stream: Stream, phrase: Phrase) -> None:
+        bot, text = self._bot(), self._typed()
+        language = (bot.language or language_of(self._as_asked(bot, text))) if bot else None
+        self._streams.extend(stream, phrase.say(language or language_of(text)))
+
+
+def _trace(answer: Answer, started: float, first_text_at: float | None) -> str:
+    trace = {
+        "path": answer.path,
+        "route": answer.route,
+        "sources": [{"id": source.id, "score": source.score} for source in answer.sources],
+        "calls": answer.usage.calls,
+        "first_text_ms": first_text_at and round((first_text_at - started) * 1000),
+        "total_ms": round((monotonic() - started) * 1000),
+    }
+    return encode(trace).decode()
