@@ -33,6 +33,7 @@ _CROSSING_MS = 5000
 class Device(Screen, Protocol):
     """The connection behind a feed."""
 
+    address: str
     base_url: str
     """Where this device reaches the server's HTTP port."""
     heard_at: float

@@ -209,8 +209,10 @@ class Groups:
         wanted = dict.fromkeys(user_ids)
         _check_size(len(wanted))
         roles = await self._users.roles(wanted)
-        if any(roles.get(user_id) not in (*PEOPLE, Role.BOT) for user_id in wanted):
-            raise Refused(Status.NOT_FOUND, "no such user")
+        for user_id in wanted:
+            role = roles.get(user_id)
+            if role not in PEOPLE and not (role is Role.BOT and self._users.serves(user_id, False)):
+                raise Refused(Status.NOT_FOUND, "no such user")
         return tuple(wanted), tuple(user_id for user_id in wanted if roles[user_id] in PEOPLE)
 
 

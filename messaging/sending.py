@@ -19,7 +19,6 @@ from protocol.errors import Refused, Status
 from protocol.model import (
     CALL_STARTED,
     CALL_TAKEN_ELSEWHERE,
-    MENTIONS_SOME,
     TEXT,
     TRANSPARENT_FLAG,
     TYPING,
@@ -110,7 +109,7 @@ class Sending:
             post.prepare = _readdress
         if bot_id := _bot_asked(message, party):
             count_question()
-            post.opens = Turn(message, bot_id)
+            post.opens = Turn(message, bot_id, address=origin.device.address)
             if not self.turn_taker.has_room_for(post.opens):
                 raise Refused(Status.RATE_LIMITED, "too many questions are waiting")
         self._committer.submit(post)
@@ -206,7 +205,7 @@ def _bot_asked(message: Message, party: Role | Roster) -> str | None:
         return None
     if not isinstance(party, Roster):
         return message.conversation.target if party is Role.BOT else None
-    if content.mention_type != MENTIONS_SOME:
+    if not content.mention_type:
         return None
     addressed = set(party.bot_ids).intersection(message.tos or party.bot_ids)
     return next((user_id for user_id in content.mentions if user_id in addressed), None)

@@ -32,6 +32,8 @@ class Turn(Struct, eq=False):
     lease: int = 1
     is_abandoned: bool = False
     """Its lease belongs to a run that is gone, and must be taken over first."""
+    address: str = ""
+    """Where it was asked from. Not stored."""
     input_tokens: int = 0
     output_tokens: int = 0
     trace: str | None = None

@@ -32,9 +32,6 @@ GROUP_RENAMED: Final = 110
 CALL_STARTED: Final = 400
 CALL_TAKEN_ELSEWHERE: Final = 406
 
-MENTIONS_SOME: Final = 1
-"""The mention type that names users, as against everyone."""
-
 TRANSPARENT_FLAG: Final = 4
 TRANSPARENT_TYPES: Final = frozenset({TYPING, 403, 405, CALL_TAKEN_ELSEWHERE})
 SERVER_MADE_TYPES: Final = frozenset(range(80, 118)) - TRANSPARENT_TYPES

@@ -12,6 +12,7 @@ class Recorder(list):
 
     is_mobile = is_native = False
     heard_at = 0.0
+    address = ""
     push = take = list.append
 
     def has_room_for(self, turn):
