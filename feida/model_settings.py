@@ -1,45 +1,155 @@
 """The settings for language models, and the providers that they name."""
 
 from collections.abc import Callable
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Literal, TypeAlias
 
-from pydantic import BaseModel, Field, SecretStr
+from pydantic import BaseModel, Field, JsonValue, SecretStr, field_validator
+from pydantic_core import from_json
+from pydantic_settings import NoDecode
+from yarl import URL
 
 from agent.models import Models
-from agent.providers.settings import Effort, ModelRole, ProviderSettings, Thinking
+from agent.providers.dialects import default_model
+from agent.providers.settings import (
+    Effort,
+    FailoverSettings,
+    Kind,
+    ModelRole,
+    ProviderSettings,
+    Thinking,
+)
 
-_FAST_MODEL = "claude-haiku-5-5"
+_Seconds: TypeAlias = Annotated[float, Field(gt=0, le=600)]
+_Fields: TypeAlias = Annotated[dict[str, JsonValue], NoDecode]
+
+_FAST_CLAUDE = "claude-haiku-5-5"
+_DEFAULTS: dict[Kind, ProviderSettings] = {
+    "anthropic": ProviderSettings(
+        "anthropic",
+        "https://api.anthropic.com",
+        "",
+        classify=ModelRole(_FAST_CLAUDE),
+        grade=ModelRole(_FAST_CLAUDE, "adaptive"),
+        answer=ModelRole("claude-sonnet-5-5"),
+    ),
+    "openai": ProviderSettings("openai", "https://api.openai.com/v1", ""),
+}
 
 
 class ModelSettings(BaseModel):
+    provider: Kind | Literal["none"] | None = None
     anthropic_api_key: SecretStr | None = Field(None, validation_alias="anthropic_api_key")
     anthropic_base_url: str | None = Field(None, validation_alias="anthropic_base_url")
-    classify_model: str = _FAST_MODEL
-    classify_thinking: Thinking = "off"
+    openai_api_key: SecretStr | None = Field(None, validation_alias="openai_api_key")
+    openai_base_url: str | None = Field(None, validation_alias="openai_base_url")
+    classify_model: str = ""
+    classify_thinking: Thinking | None = None
     classify_effort: Effort | None = None
-    grade_model: str = _FAST_MODEL
-    grade_thinking: Thinking = "adaptive"
+    grade_model: str = ""
+    grade_thinking: Thinking | None = None
     grade_effort: Effort | None = None
-    answer_model: str = "claude-sonnet-5-5"
-    answer_thinking: Thinking = "off"
+    answer_model: str = ""
+    answer_thinking: Thinking | None = None
     answer_effort: Effort | None = None
-    model_timeout: Annotated[float, Field(gt=0, le=600)] = 60
+    extra_body: _Fields = {}
+    model_timeout: _Seconds = 60
+
+    backup_provider: Kind | None = None
+    backup_api_key: SecretStr | None = None
+    backup_base_url: str | None = None
+    backup_classify_model: str = ""
+    backup_grade_model: str = ""
+    backup_answer_model: str = ""
+    backup_answer_thinking: Thinking | None = None
+    backup_extra_body: _Fields = {}
+    backup_after: _Seconds = 10
+
+    @field_validator("extra_body", "backup_extra_body", mode="before")
+    @classmethod
+    def _from_json(cls, value: object) -> object:
+        return from_json(value) if isinstance(value, str) else value
 
 
 def describe_mode(settings: ModelSettings) -> str:
-    if settings.anthropic_api_key:
-        return f"model mode: {settings.answer_model} writes the answers from the knowledge"
-    return "no-key mode: answers are quoted from the knowledge (ANTHROPIC_API_KEY turns Claude on)"
+    if (first := _first(settings)) is None:
+        return (
+            "no-key mode: answers are quoted from the knowledge "
+            "(ANTHROPIC_API_KEY or OPENAI_BASE_URL turns a model on)"
+        )
+    backup = _backup(settings)
+    more = f", or {_describe(backup)} if it fails" if backup else ""
+    return f"model mode: {_describe(first)} writes the answers from the knowledge{more}"
 
 
 def model_opener(settings: ModelSettings) -> Callable[[], Models] | None:
-    if settings.anthropic_api_key is None:
+    if (first := _first(settings)) is None:
         return None
-    return ProviderSettings(
-        settings.anthropic_api_key.get_secret_value(),
-        settings.anthropic_base_url,
-        ModelRole(settings.classify_model, settings.classify_thinking, settings.classify_effort),
-        ModelRole(settings.grade_model, settings.grade_thinking, settings.grade_effort),
-        ModelRole(settings.answer_model, settings.answer_thinking, settings.answer_effort),
-        settings.model_timeout,
-    ).open
+    backup = _backup(settings)
+    return (FailoverSettings(first, backup, settings.backup_after) if backup else first).open
+
+
+def _first(settings: ModelSettings) -> ProviderSettings | None:
+    kind = settings.provider
+    if kind is None and settings.anthropic_api_key:
+        kind = "anthropic"
+    elif kind is None and (settings.openai_api_key or settings.openai_base_url):
+        kind = "openai"
+    if kind is None or kind == "none":
+        return None
+    return _with_roles(
+        replace(_usual(settings, kind), extra_body=settings.extra_body),
+        (settings.classify_model, settings.classify_thinking, settings.classify_effort),
+        (settings.grade_model, settings.grade_thinking, settings.grade_effort),
+        (settings.answer_model, settings.answer_thinking, settings.answer_effort),
+    )
+
+
+def _backup(settings: ModelSettings) -> ProviderSettings | None:
+    """Only on request: a key that is set for another program must not be sent customers' words."""
+    if not (settings.backup_provider or settings.backup_base_url):
+        return None
+    backup = _usual(settings, settings.backup_provider or "openai")
+    if settings.backup_base_url:  # The usual key is not for this server's eyes.
+        backup = replace(backup, base_url=settings.backup_base_url, api_key="")
+    if settings.backup_api_key:
+        backup = replace(backup, api_key=settings.backup_api_key.get_secret_value())
+    return _with_roles(
+        replace(backup, extra_body=settings.backup_extra_body),
+        (settings.backup_classify_model, None, None),
+        (settings.backup_grade_model, None, None),
+        (settings.backup_answer_model, settings.backup_answer_thinking, None),
+    )
+
+
+def _usual(settings: ModelSettings, kind: Kind) -> ProviderSettings:
+    """As its SDK's own variables set it."""
+    url, key = {
+        "anthropic": (settings.anthropic_base_url, settings.anthropic_api_key),
+        "openai": (settings.openai_base_url, settings.openai_api_key),
+    }[kind]
+    return replace(
+        _DEFAULTS[kind],
+        base_url=url or _DEFAULTS[kind].base_url,
+        api_key=key.get_secret_value() if key else "",
+        stall_seconds=settings.model_timeout,
+    )
+
+
+def _with_roles(
+    provider: ProviderSettings, *chosen: tuple[str, Thinking | None, Effort | None]
+) -> ProviderSettings:
+    """`chosen` is for classify, grade and answer. The last one's model fills any gaps."""
+    answer_model = chosen[-1][0]
+    classify, grade, answer = (
+        ModelRole(model or usual.model or answer_model, thinking or usual.thinking, effort)
+        for usual, (model, thinking, effort) in zip(
+            (provider.classify, provider.grade, provider.answer), chosen, strict=True
+        )
+    )
+    return replace(provider, classify=classify, grade=grade, answer=answer)
+
+
+def _describe(provider: ProviderSettings) -> str:
+    model = provider.answer.model or default_model(provider.base_url) or "the model"
+    return f"{model} at {URL(provider.base_url).host}"

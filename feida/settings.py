@@ -35,6 +35,7 @@ from storage.errors import OperatorError
 _FILE = "feida.toml"
 _PREFIX = "FEIDA_"
 _Port: TypeAlias = Annotated[int, Field(ge=0, le=65535)]
+_MODEL_URLS = ("anthropic_base_url", "openai_base_url", "backup_base_url")
 _SMTP_URL = re.compile(r"smtps?://([^:/?#]+:[^/?#]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/?")
 _MYSQL_URL = re.compile(r"mysql://[^:/@]+(:.*)?@([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/[^/?]+")
 
@@ -52,6 +53,7 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
     tcp_tls_cert: FilePath | None = None
     tcp_tls_key: FilePath | None = None
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode] = []
+    keyless_networks: Annotated[list[IPvAnyNetwork], NoDecode] = []
     crawl_private_networks: Annotated[list[IPvAnyNetwork], NoDecode] = []
     public_url: str | None = None
     database_url: SecretStr | None = None
@@ -97,7 +99,7 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
             raise ValueError("this version runs as one node, so leave it unset")
         return value
 
-    @field_validator("public_url", "anthropic_base_url", "code_hook_url")
+    @field_validator("public_url", "code_hook_url", *_MODEL_URLS)
     @classmethod
     def _is_web_address(cls, value: str | SecretStr | None) -> str | SecretStr | None:
         text = value.get_secret_value() if isinstance(value, SecretStr) else value
@@ -105,7 +107,7 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
             raise ValueError("it must start with http:// or https://")
         return value.rstrip("/") if isinstance(value, str) else value
 
-    @field_validator("public_url", "code_hook_url", "smtp_url")
+    @field_validator("public_url", "code_hook_url", "smtp_url", *_MODEL_URLS)
     @classmethod
     def _has_a_real_port(cls, value: str | SecretStr | None) -> str | SecretStr | None:
         try:
@@ -114,7 +116,7 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
             raise ValueError("its host or port is not valid") from None
         return value
 
-    @field_validator("trusted_proxies", "crawl_private_networks", mode="before")
+    @field_validator("trusted_proxies", "keyless_networks", "crawl_private_networks", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
@@ -133,7 +135,9 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
             raise ValueError("SMTP needs the sender's e-mail address")
         return value
 
-    @field_validator("api_key", "anthropic_api_key", "code_hook_token")
+    @field_validator(
+        "api_key", "anthropic_api_key", "openai_api_key", "backup_api_key", "code_hook_token"
+    )
     @classmethod
     def _fits_a_header(cls, value: SecretStr | None) -> SecretStr | None:
         if value and not re.fullmatch(r"[!-~]+", value.get_secret_value()):
@@ -169,4 +173,4 @@ def _read_file() -> dict[str, Any]:
 
 
 def _variable(name: str) -> str:
-    return (name if name.startswith("anthropic_") else _PREFIX + name).upper()
+    return (name if name.startswith(("anthropic_", "openai_")) else _PREFIX + name).upper()

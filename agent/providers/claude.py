@@ -1,12 +1,10 @@
 """Claude, through the Messages API."""
 
-import asyncio
-import re
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterator
 
 import anthropic
+import httpx2
+import msgspec
 from anthropic.types import (
     MessageParam,
     OutputConfigParam,
@@ -14,136 +12,152 @@ from anthropic.types import (
     TextBlockParam,
     ThinkingConfigParam,
 )
+from msgspec import Struct
 
-from agent import phrases
-from agent.models import Emit, Judgement, ModelFailure, Page, Prompt, Usage
-from agent.providers.settings import ModelRole, ProviderSettings
+from agent.knowledge.chunks import Chunk
+from agent.knowledge.sentences import split_pieces
+from agent.models import Prompt
+from agent.providers.provider import LIMITS, NO_KEY, TIMEOUT, Call, Provider, ServerError
+from agent.providers.reply import Reply
+from agent.providers.settings import ProviderSettings
 
-MAX_TOKENS = 8192
-_VERDICT_TOKENS = 64
-# Thinking counts towards `max_tokens`, and without room would leave no visible reply.
-_THINKING_ROOM = 4096
 # Each model has its own word for "off". The others think regardless.
 _THINKING_OFF: dict[str, ThinkingConfigParam] = {
     "claude-haiku-5-5": {"type": "disabled"},
     "claude-sonnet-5-5": {"type": "between_tools"},
 }
-_UNFINISHED = {
-    "max_tokens": phrases.TOO_LONG,
-    "model_context_window_exceeded": phrases.TOO_LONG,
-    "refusal": phrases.DECLINED,
-}
-_BUSY_ERRORS = ("rate_limit_error", "overloaded_error")
-_VERDICT = re.compile(r"\W*(?:verdict\W+)?(\w+)\W*")
+_CITE = "\nCite the search results that you use."
 
 
-class Claude:
+class _Citation(Struct):
+    search_result_index: int | None = None
+    cited_text: str = ""
+
+
+class _Delta(Struct):
+    text: str = ""
+    thinking: str = ""
+    citation: _Citation | None = None
+    stop_reason: str | None = None
+
+
+class _Usage(Struct):
+    input_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    output_tokens: int | None = None
+
+    @property
+    def all_input(self) -> int:
+        cached = (self.cache_creation_input_tokens or 0) + (self.cache_read_input_tokens or 0)
+        return (self.input_tokens or 0) + cached
+
+
+class _Event(Struct):
+    type: str = ""
+    delta: _Delta | None = None
+    message: "_Event | None" = None
+    usage: _Usage | None = None
+    error: object = None
+
+
+_decode = msgspec.json.Decoder(_Event).decode
+
+
+class Claude(Provider):
+    status_error = anthropic.APIStatusError
+    sdk_error = anthropic.APIError
+
     def __init__(self, settings: ProviderSettings) -> None:
-        self._settings = settings
-        self._stall_seconds = settings.stall_seconds
+        super().__init__(settings)
         self._client = anthropic.AsyncAnthropic(
-            api_key=settings.api_key,
+            api_key=settings.api_key or NO_KEY,
             base_url=settings.base_url,
-            timeout=anthropic.Timeout(None, connect=5),  # `_stream` times the rest.
-            http_client=anthropic.DefaultAioHttpClient(),
+            timeout=TIMEOUT,
+            max_retries=settings.retries,
+            http_client=anthropic.DefaultAioHttpClient(limits=LIMITS),
         )
-        self._messages = self._client.messages
 
-    async def choose(
-        self, job: Judgement, prompt: Prompt, options: Sequence[str], usage: Usage
-    ) -> str | None:
-        usage.calls += 1
-        role = self._settings.classify if job == "classify" else self._settings.grade
-        schema: dict[str, object] = {
-            "type": "object",
-            "properties": {"verdict": {"type": "string", "enum": list(options)}},
-            "required": ["verdict"],
-            "additionalProperties": False,
-        }
-        parts: list[str] = []
-        output: OutputConfigParam = {"format": {"type": "json_schema", "schema": schema}}
-        await self._call(role, prompt, _VERDICT_TOKENS, output, parts.append)
-        # The whole reply must be one verdict: "irrelevant" contains "relevant".
-        verdict = _VERDICT.fullmatch("".join(parts).lower())
-        return verdict[1] if verdict and verdict[1] in options else None
-
-    async def write(
-        self, prompt: Prompt, max_tokens: int, page: Page, usage: Usage, model: str = ""
-    ) -> None:
-        usage.calls += 1
-        role = replace(self._settings.answer, model=model or self._settings.answer.model)
-        await self._call(role, prompt, max_tokens, {}, page.write)
-
-    async def close(self) -> None:
-        await self._client.close()
-
-    async def _call(
-        self, role: ModelRole, prompt: Prompt, tokens: int, output: OutputConfigParam, emit: Emit
-    ) -> None:
-        try:
-            stop_reason = await self._stream(role, prompt, tokens, output, emit)
-        except (TimeoutError, anthropic.APITimeoutError) as error:
-            raise ModelFailure(phrases.STALLED, f"{role.model} stalled") from error
-        except anthropic.APIStatusError as error:
-            is_busy = error.status_code in (429, 529) or error.type in _BUSY_ERRORS
-            notice = phrases.BUSY if is_busy else phrases.MODEL_ERROR
-            raise ModelFailure(notice, f"{role.model}: {error.message[:300]}") from error
-        except anthropic.APIError as error:
-            detail = f"{role.model} at {self._client.base_url.host}: {error}"
-            raise ModelFailure(phrases.MODEL_ERROR, detail) from error
-        if stop_reason not in ("end_turn", "stop_sequence"):
-            notice = _UNFINISHED.get(stop_reason or "", phrases.CUT_OFF)
-            raise ModelFailure(notice, f"{role.model} ended with stop reason {stop_reason}")
-
-    async def _stream(
-        self, role: ModelRole, prompt: Prompt, tokens: int, output: OutputConfigParam, emit: Emit
-    ) -> str | None:
+    async def send(self, call: Call) -> httpx2.Response:
+        role, prompt = call.role, call.prompt
         thinking: ThinkingConfigParam | None = (
             {"type": "adaptive"} if role.thinking == "adaptive" else _THINKING_OFF.get(role.model)
         )
-        if thinking is None or thinking["type"] == "adaptive":
-            tokens = min(tokens + _THINKING_ROOM, MAX_TOKENS)
-        if role.effort:
-            output = {**output, "effort": role.effort}
-        stop_reason = None
-        now = asyncio.get_running_loop().time
-        # The SDK's read timeout would start afresh at each retry and each keep-alive ping.
-        async with asyncio.timeout(self._stall_seconds) as stall:
-            events = await self._messages.create(
-                model=role.model,
-                max_tokens=tokens,
-                system=prompt.system,
-                messages=_messages(prompt),
-                thinking=thinking or anthropic.omit,
-                output_config=output or anthropic.omit,
-                stream=True,
-            )
-            async with events:
-                with suppress(anthropic.APIConnectionError):  # It leaves no stop reason.
-                    async for event in events:
-                        stall.reschedule(now() + self._stall_seconds)
-                        if event.type == "content_block_delta" and event.delta.type == "text_delta":
-                            emit(event.delta.text)
-                        elif event.type == "message_delta":
-                            stop_reason = event.delta.stop_reason
-        return stop_reason
+        output: OutputConfigParam = {"effort": role.effort} if role.effort else {}
+        if call.options:
+            output["format"] = {"type": "json_schema", "schema": call.schema}
+        body = {
+            "model": role.model,
+            "max_tokens": call.token_limit(thinking is None or thinking["type"] == "adaptive"),
+            "system": prompt.system + (_CITE if prompt.passages else ""),
+            "messages": _messages(prompt),
+            "thinking": thinking,
+            "output_config": output or None,
+            "stream": True,
+        }
+        return await self._client.post(
+            "/v1/messages", cast_to=httpx2.Response, content=self.encode(body), stream=True
+        )
+
+    def read(self, event: bytes, reply: Reply) -> bool:
+        said = _decode(event)
+        if said.error:
+            raise ServerError(said.error)
+        if delta := said.delta:
+            if delta.text:
+                reply.add_text(delta.text)
+            elif delta.thinking:
+                reply.add_reasoning(delta.thinking)
+            elif delta.citation and delta.citation.search_result_index is not None:
+                reply.cite(delta.citation.search_result_index, delta.citation.cited_text.strip())
+            reply.ending = delta.stop_reason or reply.ending
+        if usage := (said.message or said).usage:
+            # The counts are running totals, and the later event may leave out those of input.
+            reply.input_tokens = max(reply.input_tokens, usage.all_input)
+            if said.type == "message_delta":
+                reply.output_tokens = usage.output_tokens or 0
+        return said.type != "ping"
+
+    async def close(self) -> None:
+        await self._client.close()
 
 
 def _messages(prompt: Prompt) -> list[MessageParam]:
     messages: list[MessageParam] = []
     for question, answer in prompt.history:
-        messages += [
-            {"role": "user", "content": question},
-            {"role": "assistant", "content": answer},
-        ]
+        if answer.strip():  # The API rejects a blank message.
+            messages += [
+                {"role": "user", "content": question},
+                {"role": "assistant", "content": answer},
+            ]
     blocks: list[SearchResultBlockParam | TextBlockParam] = [
         {
             "type": "search_result",
             "source": chunk.document_id,
             "title": chunk.title or chunk.document_id,
-            "content": [{"type": "text", "text": chunk.text}],
+            "content": [{"type": "text", "text": text} for text in _citable(chunk)],
+            "citations": {"enabled": True},
         }
         for chunk in prompt.passages
     ]
     content = [*blocks, TextBlockParam(type="text", text=prompt.text)] if blocks else prompt.text
     return [*messages, {"role": "user", "content": content}]
+
+
+def _citable(chunk: Chunk) -> list[str]:
+    """Claude cites whole blocks, so each sentence and each table row gets its own."""
+    blocks: list[str] = []
+    for text in _sentences(chunk.text):
+        if text.strip():
+            blocks.append(text)
+        elif blocks:
+            blocks[-1] += text
+    return blocks or [chunk.title or chunk.document_id]
+
+
+def _sentences(text: str) -> Iterator[str]:
+    head = ""
+    for piece in split_pieces(text):
+        if piece.head != head:
+            yield (head := piece.head)
+        yield piece.text

@@ -33,6 +33,7 @@ LIBRARIES = (
     "markdown_it",
     "msgspec",
     "numpy",
+    "openai",
     "pydantic.networks",
     "pydantic_settings",
     "rich.cells",

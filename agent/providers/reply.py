@@ -1,0 +1,69 @@
+"""One call's reply as it arrives: its text goes to the page, and the rest is noted."""
+
+from collections.abc import Sequence
+
+from agent.knowledge.chunks import Chunk
+from agent.models import Page, Prompt, Usage
+from agent.providers.markers import MarkerFilter
+from agent.providers.reasoning import ReasoningFilter
+
+# About right for Chinese, and a third too many tokens for English: the safe side for a budget.
+_BYTES_PER_TOKEN = 3
+
+
+class Reply:
+    def __init__(
+        self, page: Page, numbered: Sequence[Chunk] = (), may_begin_in_reasoning: bool = False
+    ) -> None:
+        """`numbered` are the passages that the text may cite with markers."""
+        self.has_text = False
+        self.ending: str | None = None  # The provider's word for why it stopped.
+        self.input_tokens = 0
+        self.output_tokens = 0  # Only once the provider has given the final count.
+        self._page = page
+        self._reasoning = ReasoningFilter(may_begin_in_reasoning)
+        self._markers = MarkerFilter(self, numbered) if numbered else None
+        self._early_citations: list[tuple[int, str]] = []
+        self._bytes = 0
+
+    def add_text(self, text: str) -> None:
+        self._bytes += len(text.encode())
+        (self._markers or self).write(self._reasoning.feed(text))
+
+    def add_reasoning(self, text: str) -> None:
+        self._bytes += len(text.encode())
+        self._reasoning.begins_outside()
+
+    def finish(self, is_whole: bool) -> None:
+        if is_whole:
+            (self._markers or self).write(self._reasoning.finish())
+        if self._markers:
+            self._markers.finish()
+
+    def write(self, text: str) -> None:
+        if text := text if self.has_text else text.lstrip():
+            self.has_text = True
+            self._page.write(text)
+            while self._early_citations:
+                self._page.cite(*self._early_citations.pop(0))
+
+    def cite(self, passage: int, quote: str = "") -> None:
+        if self.has_text:
+            self._page.cite(passage, quote)
+        else:  # Another provider may yet write the answer.
+            self._early_citations.append((passage, quote))
+
+    def charge(self, usage: Usage, prompt: Prompt) -> None:
+        """Estimates what the provider did not report."""
+        usage.input_tokens += self.input_tokens or _tokens_in(_size_of(prompt))
+        usage.output_tokens += self.output_tokens or _tokens_in(self._bytes)
+
+
+def _size_of(prompt: Prompt) -> int:
+    texts = [prompt.system, prompt.text, *(text for past in prompt.history for text in past)]
+    texts += [chunk.title + chunk.text for chunk in prompt.passages]
+    return len("".join(texts).encode())
+
+
+def _tokens_in(size: int) -> int:
+    return -(-size // _BYTES_PER_TOKEN)
