@@ -27,7 +27,7 @@ const detail = computed(() => {
         <h2 class="truncate">{{ peer.name }}</h2>
         <span v-if="peer.kind === 'bot'" class="tag">{{ words.bot }}</span>
       </div>
-      <p v-if="peer.kind === 'bot'" class="detail mode">
+      <p v-if="peer.bot" class="detail mode">
         <AppIcon :name="mode === 'model' ? 'spark' : 'book'" :size="14" />
         {{ words.mode[mode] }}
       </p>

@@ -17,7 +17,11 @@ import ProfileDialog from "./people/ProfileDialog.vue";
 const { chat } = defineProps<{ chat: Chat }>();
 defineEmits<{ signIn: []; signOut: [] }>();
 
-const defaultChat = () => singleChat(chat.config().defaultBot);
+function defaultChat(): Conversation | null {
+  const { defaultBot } = chat.config();
+  return defaultBot ? singleChat(defaultBot) : null;
+}
+
 const current = shallowRef(chat.storage.opened.read() ?? defaultChat());
 const view = ref<"chats" | "contacts">("chats");
 const profile = ref<string | null>(null);
@@ -28,20 +32,26 @@ const framesOpen = ref(false);
 const isPhone = useMediaQuery("(max-width: 719px)");
 const isWide = useMediaQuery("(min-width: 1200px)");
 const pageVisible = usePageVisible();
-const showsChat = computed(() => !isPhone.value || !(listWanted.value || framesOpen.value));
+const onList = computed(() => listWanted.value || !current.value);
+const showsChat = computed(() => !isPhone.value || !(onList.value || framesOpen.value));
 const showsList = computed(() => {
   if (framesOpen.value) return isWide.value;
-  return !isPhone.value || listWanted.value;
+  return !isPhone.value || onList.value;
 });
 
 const root = useTemplateRef<HTMLElement>("root");
 
 watch(
   () => chat.config(),
-  ({ defaultBot, bots }) => {
-    for (const id of [defaultBot, ...bots.map((bot) => bot.id)]) {
+  ({ defaultBot, bots }, before) => {
+    const ids = bots.map((bot) => bot.id);
+    for (const id of defaultBot ? [defaultBot, ...ids] : ids)
       chat.conversations.list(singleChat(id));
+    for (const { id } of before?.bots ?? []) {
+      if (!ids.includes(id)) chat.conversations.unlistIfEmpty(id);
     }
+    // An open chat stays open if it has messages, and then says that its bot is gone.
+    if (before && !chat.conversations.get(current.value?.target ?? "")) select(defaultChat());
   },
   { immediate: true },
 );
@@ -57,7 +67,7 @@ async function focus(selector: string): Promise<void> {
   root.value?.querySelector<HTMLElement>(selector)?.focus();
 }
 
-function select(conversation: Conversation): void {
+function select(conversation: Conversation | null): void {
   current.value = conversation;
   chat.storage.opened.write(conversation);
 }
@@ -77,8 +87,8 @@ function showList(): void {
   void focus("[aria-current=true]");
 }
 
-function hideCurrent(): void {
-  chat.hide(current.value);
+function hide(conversation: Conversation): void {
+  chat.hide(conversation);
   select(defaultChat());
   showList();
 }
@@ -96,7 +106,7 @@ function toggleFrames(): void {
       v-model:view="view"
       class="list"
       :chat="chat"
-      :current="current.target"
+      :current="current?.target"
       @open="open"
       @profile="profile = $event"
       @new-group="makingGroup = true"
@@ -104,13 +114,13 @@ function toggleFrames(): void {
       @sign-out="$emit('signOut')"
     />
     <ChatPane
-      v-if="showsChat"
+      v-if="showsChat && current"
       :key="current.target"
       class="chat"
       :chat="chat"
       :conversation="current"
       @profile="profile = $event"
-      @hide="hideCurrent"
+      @hide="hide(current)"
     >
       <template #leading>
         <IconButton
@@ -142,6 +152,7 @@ function toggleFrames(): void {
         />
       </template>
     </ChatPane>
+    <main v-else-if="showsChat" class="chat none aside">{{ words.noChat }}</main>
     <FramePanel
       v-if="framesOpen"
       id="frames"
@@ -175,6 +186,11 @@ function toggleFrames(): void {
 
 .chat {
   flex: 1;
+}
+
+.none {
+  display: grid;
+  place-items: center;
 }
 
 .frames {

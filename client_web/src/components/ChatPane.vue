@@ -1,8 +1,9 @@
 <script setup lang="ts">
-import { computed, ref, useTemplateRef } from "vue";
+import { computed, ref, useTemplateRef, watch } from "vue";
 import { useFileDrop } from "../composables/useFileDrop";
 import type { Conversation } from "../protocol/types";
 import type { Chat } from "../stores/chat";
+import { isGoneBot, type Peer } from "../stores/peers";
 import { language } from "../stores/preferences";
 import { endedText } from "../text/notices";
 import { words } from "../text/words";
@@ -23,16 +24,32 @@ const { target } = conversation;
 const timeline = chat.messages.timeline(conversation);
 const peer = computed(() => chat.peers.of(conversation));
 const isNew = computed(() => timeline.entries.value.length === 0);
-const ended = computed(() => chat.groups.hasEnded(target));
+/** Why the chat takes no more messages, if it does not. */
+const ended = computed(() => {
+  if (isGoneBot(peer.value)) return words.value.botGone;
+  if (!chat.groups.hasEnded(target)) return "";
+  return endedText(chat.conversations.get(target)?.last, chat.userId);
+});
 const groupInfoOpen = ref(false);
 
 const list = useTemplateRef<{ scrollToEnd: () => void }>("list");
 const composer = useTemplateRef<{
   attach: (files: File[]) => void;
-  say: (text: string) => void;
+  ask: (question: string, bot: Peer) => void;
 }>("composer");
 const { depth: dragging, handlers } = useFileDrop((files) => composer.value?.attach(files));
-const ask = (question: string) => composer.value?.say(question);
+const ask = (question: string, bot = peer.value) => composer.value?.ask(question, bot);
+
+// The rest of an answer will never reach a chat that has ended.
+watch(
+  ended,
+  (reason) => {
+    if (!reason) return;
+    timeline.breakStreams();
+    timeline.dropBrokenStreams();
+  },
+  { immediate: true },
+);
 
 /** Those not asked yet, until the user asks something of their own. */
 const suggestions = computed(() => {
@@ -74,22 +91,19 @@ const suggestions = computed(() => {
       :chat="chat"
       :timeline="timeline"
       :peer="peer"
+      @ask="ask"
       @profile="$emit('profile', $event)"
     >
       <template #start>
         <ChatWelcome :peer="peer" :is-new="isNew">
-          <SuggestedQuestions v-if="isNew" :questions="suggestions" :compact="false" @ask="ask" />
+          <SuggestedQuestions v-if="isNew" :questions="suggestions" look="cards" @ask="ask" />
         </ChatWelcome>
       </template>
       <template #end>
-        <SuggestedQuestions v-if="!isNew" :questions="suggestions" compact @ask="ask" />
+        <SuggestedQuestions v-if="!isNew" :questions="suggestions" look="chips" @ask="ask" />
       </template>
     </MessageList>
-    <EndedNote
-      v-if="ended"
-      :text="endedText(chat.conversations.get(target)?.last, chat.userId)"
-      @hide="$emit('hide')"
-    />
+    <EndedNote v-if="ended" :text="ended" @hide="$emit('hide')" />
     <ChatComposer
       v-else
       ref="composer"

@@ -13,7 +13,7 @@ import ContactsPanel from "./people/ContactsPanel.vue";
 
 type SidebarView = "chats" | "contacts";
 
-defineProps<{ chat: Chat; current: string }>();
+defineProps<{ chat: Chat; current?: string }>();
 const emit = defineEmits<{
   open: [conversation: Conversation];
   profile: [userId: string];

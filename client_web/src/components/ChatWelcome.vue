@@ -13,7 +13,7 @@ defineProps<{ peer: Peer; isNew: boolean }>();
     <PeerAvatar :peer="peer" :size="isNew ? 60 : 44" />
     <p class="name">{{ peer.name }}</p>
     <MarkdownText v-if="peer.bot" class="greeting" :source="peer.bot.greeting[language]" />
-    <p v-else-if="isNew && peer.kind !== 'group'" class="greeting">
+    <p v-else-if="isNew && peer.kind === 'person'" class="greeting">
       {{ words.sayHello(peer.name) }}
     </p>
     <p v-if="peer.bot?.empty" class="notice">

@@ -20,10 +20,10 @@ const preview = computed(() => {
   const { kind, bot } = peer.value;
   if (!last) return stripMarkdown(bot?.greeting[language.value] ?? "") || words.value.noMessages;
   if (isNotice(last.content)) return noticeText(last, chat.userId, chat.peers);
-  const text = textOf(last.content);
+  const author = chat.peers.user(last.from);
+  const text = author.kind === "bot" ? stripMarkdown(textOf(last.content)) : textOf(last.content);
   if (last.from === chat.userId) return words.value.preview(words.value.you, text);
-  if (kind === "group") return words.value.preview(chat.peers.user(last.from).name, text);
-  return kind === "bot" ? stripMarkdown(text) : text;
+  return kind === "group" ? words.value.preview(author.name, text) : text;
 });
 </script>
 

@@ -2,20 +2,26 @@
 import { words } from "../text/words";
 import AppIcon from "./base/AppIcon.vue";
 
-defineProps<{ questions: string[]; compact: boolean }>();
+/** `cards` fill an empty chat, `chips` end one, and `choices` sit under an answer. */
+defineProps<{ questions: string[]; look: "cards" | "chips" | "choices" }>();
 defineEmits<{ ask: [question: string] }>();
 </script>
 
 <template>
   <div
     v-if="questions.length"
-    :class="compact ? 'chips' : 'cards'"
+    :class="look"
     role="group"
-    :aria-label="words.suggestions"
+    :aria-label="look === 'choices' ? words.answers.choices : words.suggestions"
   >
-    <button v-for="question in questions" :key="question" @click="$emit('ask', question)">
+    <button
+      v-for="question in questions"
+      :key="question"
+      dir="auto"
+      @click="$emit('ask', question)"
+    >
       {{ question }}
-      <AppIcon v-if="!compact" name="forward" :size="16" />
+      <AppIcon v-if="look !== 'chips'" name="forward" :size="16" />
     </button>
   </div>
 </template>
@@ -25,6 +31,7 @@ button {
   border: 1px solid var(--line);
   background: var(--surface-raised);
   text-align: start;
+  overflow-wrap: anywhere;
   transition:
     border-color 0.12s,
     background 0.12s;
@@ -45,13 +52,26 @@ button {
   margin-top: 24px;
 }
 
-.cards button {
+.cards button,
+.choices button {
   display: flex;
   align-items: center;
   justify-content: space-between;
   gap: 12px;
   padding: 11px 12px 11px 16px;
   border-radius: 12px;
+}
+
+.choices {
+  display: grid;
+  gap: 5px;
+  margin-top: 6px;
+}
+
+.choices button {
+  padding: 8px 9px 8px 14px;
+  color: var(--accent-text);
+  font-size: 14px;
 }
 
 .chips {

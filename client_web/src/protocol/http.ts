@@ -27,7 +27,7 @@ export interface PublicConfig {
   signUp: boolean;
   maxUploadBytes: number;
   maxGuestUploadBytes: number;
-  defaultBot: string;
+  defaultBot: string | null;
   bots: Bot[];
 }
 
@@ -64,8 +64,16 @@ export class Server {
     return new URL("ws", this.base).href.replace(/^http/, "ws");
   }
 
-  config(): Promise<PublicConfig> {
-    return this.call("api/public/config", { cache: "no-store" });
+  /** A member's login adds the bots that are not published. */
+  async config(login: Login | null): Promise<PublicConfig> {
+    const headers = login ? bearer(login.token) : {};
+    try {
+      return await this.call("api/public/config", { cache: "no-store", headers });
+    } catch (error) {
+      // A revoked login is for the connection to report.
+      if (login && statusOf(error) === 401) return this.config(null);
+      throw error;
+    }
   }
 
   createGuest(): Promise<Login> {
@@ -79,8 +87,7 @@ export class Server {
   }
 
   async signInWithToken(token: string): Promise<Login> {
-    const headers = { Authorization: `Bearer ${token}` };
-    const { userId, clientId } = await this.call<Login>("api/me", { headers });
+    const { userId, clientId } = await this.call<Login>("api/me", { headers: bearer(token) });
     return { userId, clientId, token };
   }
 
@@ -121,6 +128,10 @@ export class Server {
     const { error = "" } = (await response.json().catch(() => ({}))) as { error?: string };
     throw new HttpError(response.status, error);
   }
+}
+
+function bearer(token: string): HeadersInit {
+  return { Authorization: `Bearer ${token}` };
 }
 
 async function asNewDevice(ask: (clientId: string) => Promise<Granted>): Promise<Login> {

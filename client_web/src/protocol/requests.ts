@@ -20,6 +20,7 @@ export interface Requests {
     { messageResponseList: Message[] }
   >;
   MR: Call<{ messageUid: string }>;
+  SAS: Call<{ turn: string }>;
 
   UPUI: Call<string[], User[]>;
   US: Call<{ keyword: string; fuzzy: 0; page: 0 }, User[]>;

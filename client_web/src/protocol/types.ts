@@ -17,7 +17,24 @@ export const REPORT = { delivered: 1, read: 2 } as const;
 /** Of a person, a group or an alias. */
 export const MAX_NAME_LENGTH = 64;
 
-export interface Message {
+/** A passage that an answer rests on. Its fields come from a document, so none is trusted. */
+export interface Citation {
+  id: string;
+  title: string;
+  quote: string;
+  page?: number;
+  url?: string;
+}
+
+/** What a bot's stored answer holds beside its text. */
+export interface AnswerDetails {
+  citations?: Citation[];
+  /** Questions that the asker may have meant. */
+  choices?: string[];
+  stopped?: boolean;
+}
+
+export interface Message extends AnswerDetails {
   /** The uid, which rises with time. */
   messageId: string;
   /** Given to the author only; "0" for everyone else. */
@@ -84,12 +101,14 @@ export interface Conversation {
 export interface StreamFrame {
   /** Stream id: the turn, followed by `.<n>` if the server restarted the answer. */
   i: string;
-  /** Text to append. */
+  /** Text to append. The opening frame has none. */
   d?: string;
   /** Set on the last frame. */
   f: boolean;
   /** The bot's user id. */
   t: string;
+  /** The group's id, if the question was asked in one. */
+  g?: string;
 }
 
 export interface Pull {

@@ -28,6 +28,7 @@ export class Account {
   private guestUnproven = false;
   /** The secret of a one-time link that has been opened and not yet used. */
   private link: string | null = null;
+  private configRequests = 0;
 
   constructor(readonly server: Server) {
     this.user.follow((login) => {
@@ -72,7 +73,7 @@ export class Account {
 
   private async nextScreen(): Promise<Screen> {
     try {
-      const config = (this.config.value = await this.server.config());
+      const config = (this.config.value = await this.server.config(this.user.read()));
       const { link } = this;
       if (link !== null) return { name: "link", link, ...(await this.server.checkLink(link)) };
       const user = this.user.read();
@@ -115,11 +116,16 @@ export class Account {
     chat.connection.on("connected", () => {
       if (connections++) void this.refreshConfig();
     });
+    // Bots are listed among friends, so this is also the notice that one has changed.
+    chat.connection.on("FN", () => void this.refreshConfig());
     return { name: "chat", chat };
   }
 
   private async refreshConfig(): Promise<void> {
-    this.config.value = await this.server.config().catch(() => this.config.value);
+    const [request, screen] = [++this.configRequests, this.screen.value];
+    const config = await this.server.config(this.user.read()).catch(() => null);
+    const isLatest = request === this.configRequests && screen === this.screen.value;
+    if (config && isLatest) this.config.value = config;
   }
 
   private onRefused(chat: Chat): void {

@@ -5,7 +5,7 @@ import { Connection, type ConnectionState } from "../protocol/connection";
 import { isGroupNotice, isNotice, isShown } from "../protocol/content";
 import type { PublicConfig, Server } from "../protocol/http";
 import { Media } from "../protocol/media";
-import { chatOf, isGroup, singleChat } from "../protocol/types";
+import { chatOf, isGroup } from "../protocol/types";
 import type { Conversation, Login, Message, Pull } from "../protocol/types";
 import { ChatStorage } from "./chatStorage";
 import { Contacts } from "./contacts";
@@ -66,7 +66,7 @@ export class Chat {
     this.users.learn(saved?.users ?? []);
     this.groups = new Groups(connection, userId, save);
     this.groups.learn(saved?.groups ?? []);
-    this.contacts = new Contacts(connection, isGuest, (ids) => void this.listBots(ids));
+    this.contacts = new Contacts(connection, isGuest);
     this.peers = new Peers(this.users, this.groups, this.contacts, this.media, config);
 
     const list = (this.conversations = new Conversations(userId, saved?.conversations ?? []));
@@ -139,13 +139,6 @@ export class Chat {
 
   private isBot(id: string): boolean {
     return this.config().bots.some((bot) => bot.id === id);
-  }
-
-  private async listBots(friends: string[]): Promise<void> {
-    await this.users.refresh(friends);
-    for (const id of friends) {
-      if (this.peers.user(id).kind === "bot") this.conversations.list(singleChat(id));
-    }
   }
 
   private async onPull({ messageResponseList, gapList = [] }: Pull): Promise<void> {

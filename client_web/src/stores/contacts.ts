@@ -21,7 +21,6 @@ export class Contacts {
   constructor(
     private readonly connection: Connection,
     isGuest: boolean,
-    private readonly onFriends: (ids: string[]) => void,
   ) {
     for (const event of ["connected", "FN"] as const) {
       connection.on(event, () => void this.fetchFriends());
@@ -55,7 +54,6 @@ export class Contacts {
     const reply = await this.connection.request("FP", { version: 0 });
     if (!reply.ok) return;
     this.friends.value = new Map(reply.value.map(({ friendUid, alias }) => [friendUid, alias]));
-    this.onFriends([...this.friends.value.keys()]);
   }
 
   private async fetchRequests(): Promise<void> {

@@ -60,6 +60,11 @@ export class Conversations {
     return this.get(conversation.target) ?? this.keep(empty);
   }
 
+  /** Undoes `list`. A chat with messages stays. */
+  unlistIfEmpty(target: string): void {
+    if (!this.get(target)?.last) this.summaries.delete(target);
+  }
+
   note(conversation: Conversation, { messageId: uid, from, timestamp, content }: Message): void {
     const summary = { ...this.list(conversation) };
     if (compareIds(uid, lastUid(summary)) >= 0) {

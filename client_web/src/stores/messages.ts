@@ -1,22 +1,28 @@
 /** The one way in for stored messages, and the chats they are filed under. */
 
+import { withoutRepeats } from "../protocol/answers";
 import type { Connection } from "../protocol/connection";
 import { isShown, recalledContent, type Content } from "../protocol/content";
 import { LATEST, readHistory } from "../protocol/history";
 import { compareIds } from "../protocol/ids";
-import { chatOf, singleChat } from "../protocol/types";
+import { chatOf, groupChat, singleChat } from "../protocol/types";
 import type { Conversation, Gap, Message } from "../protocol/types";
 import { MAX_UNREAD, type Conversations } from "./conversations";
+import { Outgoing } from "./outgoing";
 import type { Sending } from "./sending";
 import { Timeline } from "./timeline";
 
 /** A gap's `beforeUid` when the pull held nothing of that chat. */
 const NOTHING_DELIVERED = "9223372036854775807";
+/** Time for the server to reopen the streams that outlived a connection. */
+const REOPEN_WITHIN_MS = 4000;
 
 export class Messages {
   private readonly timelines = new Map<string, Timeline>();
   /** A reply that was under way when a message was recalled still holds its words. */
   private readonly recalled = new Map<string, Content>();
+  private readonly stops: Outgoing;
+  private reopenTimer?: number;
 
   constructor(
     private readonly connection: Connection,
@@ -25,11 +31,12 @@ export class Messages {
     private readonly sending: Sending,
     private readonly onChange: (chats: Conversation[]) => void,
   ) {
-    connection.on("SAI", (frame) => this.timeline(singleChat(frame.t)).stream(frame));
-    connection.on("RMN", ({ messageUid, fromUser }) => this.withdraw(messageUid, fromUser));
-    connection.on("state", () => {
-      for (const timeline of this.timelines.values()) timeline.markStale();
+    this.stops = new Outgoing(connection);
+    connection.on("SAI", (frame) => {
+      this.timeline(frame.g ? groupChat(frame.g) : singleChat(frame.t)).stream(frame);
     });
+    connection.on("RMN", ({ messageUid, fromUser }) => this.withdraw(messageUid, fromUser));
+    connection.on("state", () => this.onLineChanged());
   }
 
   timeline(conversation: Conversation): Timeline {
@@ -47,7 +54,8 @@ export class Messages {
   file(messages: Message[]): void {
     const chats = new Map<string, Conversation>();
     for (const each of messages) {
-      const message = { ...each, content: this.recalled.get(each.messageId) ?? each.content };
+      const recalled = this.recalled.get(each.messageId);
+      const message = recalled ? { ...each, content: recalled } : withoutRepeats(each);
       const conversation = chatOf(message, this.userId);
       if (!conversation || !isShown(message.content)) continue;
       if (message.localMessageId) this.sending.outbox.remove(message.localMessageId);
@@ -64,6 +72,11 @@ export class Messages {
     return done;
   }
 
+  /** Ends answers early. Asked for while offline, it is done on reconnecting. */
+  stop(turns: string[]): void {
+    for (const turn of turns) this.stops.put(turn, () => this.connection.command("SAS", { turn }));
+  }
+
   /** Call before filing the pull, so that what it holds is not joined to what went before. */
   noteGap({ conversation }: Gap): void {
     this.timelines.get(conversation.target)?.markStale();
@@ -77,6 +90,18 @@ export class Messages {
     const before = beforeUid === NOTHING_DELIVERED ? LATEST : beforeUid;
     const reply = await readHistory(this.connection, conversation, before, MAX_UNREAD);
     if (reply.ok) this.file(reply.value.reverse());
+  }
+
+  private onLineChanged(): void {
+    clearTimeout(this.reopenTimer);
+    for (const timeline of this.timelines.values()) {
+      timeline.markStale();
+      timeline.breakStreams();
+    }
+    if (!this.connection.online) return;
+    this.reopenTimer = setTimeout(() => {
+      for (const timeline of this.timelines.values()) timeline.dropBrokenStreams();
+    }, REOPEN_WITHIN_MS);
   }
 
   private withdraw(uid: string, operator: string): void {

@@ -17,7 +17,7 @@ export interface Peer {
   publicName: string;
   /** An uploaded portrait's address on this server. */
   portrait?: string | null;
-  /** Greeting and suggestions, which only published bots have. */
+  /** Greeting and suggestions, of a bot that the user can talk to. */
   bot?: Bot;
 }
 
@@ -35,7 +35,7 @@ export class Peers {
   }
 
   user(id: string): Peer {
-    const bot = this.config().bots.find((published) => published.id === id);
+    const bot = this.config().bots.find((each) => each.id === id);
     const user = this.users.get(id);
     const publicName = bot?.name[language.value] ?? user?.displayName ?? id;
     return {
@@ -48,12 +48,14 @@ export class Peers {
     };
   }
 
-  /** The people among `ids`, by name. */
-  people(ids: Iterable<string>): Peer[] {
+  /** People and bots, by name. */
+  sorted(ids: Iterable<string>): Peer[] {
     const { compare } = new Intl.Collator(language.value);
-    return Array.from(new Set(ids), (id) => this.user(id))
-      .filter(({ kind }) => kind === "person")
-      .sort((a, b) => compare(a.name, b.name));
+    return Array.from(new Set(ids), (id) => this.user(id)).sort((a, b) => compare(a.name, b.name));
+  }
+
+  people(ids: Iterable<string>): Peer[] {
+    return this.sorted(ids).filter(({ kind }) => kind === "person");
   }
 
   group(id: string): Peer {
@@ -64,8 +66,19 @@ export class Peers {
   }
 }
 
+/** Whether it is a bot that was removed, or that the user may no longer talk to. */
+export function isGoneBot({ kind, bot }: Peer): boolean {
+  return kind === "bot" && !bot;
+}
+
+/** What may follow an @. A bot has a name in each language. */
+export function publicNames({ publicName, bot }: Peer): string[] {
+  return bot ? [bot.name.en, bot.name.zh] : [publicName];
+}
+
 export function matches(peer: Peer, query: string): boolean {
   const wanted = query.toLowerCase();
-  const inName = [peer.name, peer.publicName].some((name) => name.toLowerCase().includes(wanted));
+  const names = [peer.name, ...publicNames(peer)];
+  const inName = names.some((name) => name.toLowerCase().includes(wanted));
   return inName || peer.id.toLowerCase().startsWith(wanted);
 }

@@ -32,6 +32,7 @@ export class Reading {
   /** Takes a chat off the list, on every device, until its next message. */
   hide(conversation: Conversation): void {
     this.markToEnd(conversation, "hidden");
+    this.conversations.unlistIfEmpty(conversation.target);
   }
 
   private markToEnd(conversation: Conversation, mark: keyof Marks): boolean {

@@ -11,11 +11,20 @@ import { textContent, type Content } from "../protocol/content";
 import { LATEST, readHistory } from "../protocol/history";
 import { compareIds } from "../protocol/ids";
 import type { UploadFailure } from "../protocol/media";
-import type { Conversation, Message, StreamFrame } from "../protocol/types";
+import { isGroup } from "../protocol/types";
+import type { AnswerDetails, Conversation, Message, StreamFrame } from "../protocol/types";
 
 const PAGE_SIZE = 30;
 
-export interface Entry {
+interface Stream {
+  id: string;
+  /** All the text since its opening frame. */
+  written: string;
+  /** `broken` from the loss of the connection until the server opens it again. */
+  state: "open" | "closed" | "broken";
+}
+
+export interface Entry extends AnswerDetails {
   key: string;
   state: "uploading" | "sending" | "failed" | "streaming" | "stored";
   from: string;
@@ -23,7 +32,7 @@ export interface Entry {
   content: Content;
   uid?: string;
   turn?: string;
-  streamId?: string;
+  stream?: Stream;
   localId?: string;
   /** Of an upload, from 0 to 1. */
   progress?: number;
@@ -50,10 +59,11 @@ export class Timeline {
   ) {}
 
   add(message: Message): void {
-    const { messageId: uid, from, timestamp, content, turn } = message;
+    const { messageId: uid, from, timestamp, content, turn, citations, choices, stopped } = message;
+    const answer = { turn, citations, choices, stopped };
     const key = this.keyOf(message);
     if (this.complete.value || compareIds(uid, this.floor) >= 0) {
-      this.held.set(key, { key, state: "stored", uid, from, timestamp, content, turn });
+      this.held.set(key, { key, state: "stored", uid, from, timestamp, content, ...answer });
     } else {
       this.held.delete(key);
     }
@@ -65,15 +75,22 @@ export class Timeline {
     }
   }
 
-  stream({ i: streamId, d: delta = "", f: last, t: from }: StreamFrame): void {
-    const turn = streamId.replace(/\..*/, "");
+  stream({ i: id, d: delta = "", f: last, t: from }: StreamFrame): void {
+    const turn = id.replace(/\..*/, "");
     const key = `turn:${turn}`;
     const bubble = this.held.get(key);
     if (bubble?.state === "stored") return;
-    const continues = bubble?.streamId === streamId;
+    const same = bubble?.stream?.id === id ? bubble : undefined;
     // After a reconnect the server closes streams that this page never saw open.
-    if (last && !delta && !continues) return;
-    const text = (continues ? bubble.content.searchableContent : "") + delta;
+    if (last && !delta && !same) return;
+    const opens = !last && !delta;
+    const written = opens ? "" : (same?.stream?.written ?? "") + delta;
+    // A reopened stream starts over, but its bubble need not go blank meanwhile.
+    const text = written || (same?.content.searchableContent ?? "");
+    if (last && !text) {
+      this.held.delete(key);
+      return;
+    }
     this.held.set(key, {
       key,
       state: "streaming",
@@ -81,8 +98,32 @@ export class Timeline {
       timestamp: bubble?.timestamp ?? Date.now(),
       content: textContent(text),
       turn,
-      streamId,
+      stream: { id, written, state: last ? "closed" : "open" },
     });
+  }
+
+  /** The turns being answered that the user may stop: in a group, only their own. */
+  stoppable(userId: string): string[] {
+    const entries = this.entries.value;
+    const isOwn = (turn: string) =>
+      !isGroup(this.conversation) ||
+      entries.some(({ uid, from }) => uid === turn && from === userId);
+    return entries.flatMap(({ turn, stream }) =>
+      turn && stream && stream.state !== "closed" && isOwn(turn) ? turn : [],
+    );
+  }
+
+  breakStreams(): void {
+    for (const { stream, ...entry } of this.held.values()) {
+      if (stream) this.held.set(entry.key, { ...entry, stream: { ...stream, state: "broken" } });
+    }
+  }
+
+  /** Their questions were answered together with later ones, or will get no answer. */
+  dropBrokenStreams(): void {
+    for (const { key, stream } of this.held.values()) {
+      if (stream?.state === "broken") this.held.delete(key);
+    }
   }
 
   /** Pulls leave out what this device sent from other tabs, so a break calls for `catchUp`. */

@@ -15,6 +15,7 @@ export const en = {
   conversations: "Conversations",
   chats: "Chats",
   backToConversations: "Back to conversations",
+  noChat: "No chat is open.",
   noMessages: "No messages yet",
   sayHello: (name: string) => `Say hello to ${name}.`,
   unread: (count: string) => `${count} unread`,
@@ -38,7 +39,17 @@ export const en = {
     knowledge: "No model key: answers are quoted from the knowledge",
   },
   emptyBot: "This bot has no knowledge yet. Its operator can add documents with",
+  botGone: "This bot is no longer available.",
   suggestions: "Suggested questions",
+
+  answers: {
+    sources: (count: number): string => (count === 1 ? "Source" : "Sources"),
+    page: (page: number) => `p. ${page}`,
+    choices: "Did you mean",
+    stop: "Stop",
+    stopLabel: "Stop answering",
+    stopped: "Stopped",
+  },
 
   messages: "Messages",
   historyFailed: "Messages could not be loaded.",

@@ -6,9 +6,9 @@
 import DOMPurify from "dompurify";
 import MarkdownIt, { type Token } from "markdown-it";
 import cjkFriendly from "markdown-it-cjk-friendly";
+import { SOURCE_LINE } from "../protocol/answers";
 
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
-const SOURCE_LINE = /^(Sources?: |来源：)/;
 const TAGS =
   "a blockquote br code em h1 h2 h3 h4 h5 h6 hr li ol p pre s strong table tbody td th thead tr ul";
 

@@ -2,7 +2,7 @@
 
 import { MENTION, textContent, type Content } from "../protocol/content";
 import { MAX_NAME_LENGTH } from "../protocol/types";
-import type { Peer } from "../stores/peers";
+import { publicNames, type Peer } from "../stores/peers";
 import { en } from "./en";
 import { zh } from "./zh";
 
@@ -48,9 +48,9 @@ export function mentionAt(text: string, caret: number): { start: number; query: 
 
 /** Among `members` of one name, those `picked` are meant; if none was, all of them. */
 export function withMentions(text: string, members: Peer[], picked: string[]): Content {
-  const names = [...EVERYONE, ...members.map(({ publicName }) => publicName)];
+  const names = [...EVERYONE, ...members.flatMap(publicNames)];
   const found = new Set(findMentions(text, names).map(({ name }) => name));
-  const named = members.filter(({ publicName }) => found.has(publicName));
+  const named = members.filter((peer) => publicNames(peer).some((name) => found.has(name)));
   const chosen = new Set(
     named.flatMap((peer) => (picked.includes(peer.id) ? peer.publicName : [])),
   );

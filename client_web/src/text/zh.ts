@@ -17,6 +17,7 @@ export const zh: typeof en = {
   conversations: "会话",
   chats: "聊天",
   backToConversations: "返回会话列表",
+  noChat: "暂无打开的会话。",
   noMessages: "暂无消息",
   sayHello: (name) => `和 ${name} 打个招呼吧。`,
   unread: (count) => `${count} 条未读`,
@@ -40,7 +41,17 @@ export const zh: typeof en = {
     knowledge: "未配置模型密钥：回答摘自知识库原文",
   },
   emptyBot: "这个机器人还没有知识。管理员可用以下命令添加文档：",
+  botGone: "这个机器人已下线。",
   suggestions: "推荐问题",
+
+  answers: {
+    sources: () => "来源",
+    page: (page) => `第 ${page} 页`,
+    choices: "您是不是想问",
+    stop: "停止",
+    stopLabel: "停止回答",
+    stopped: "已停止",
+  },
 
   messages: "消息",
   historyFailed: "消息加载失败。",

@@ -6,6 +6,7 @@ import { textContent } from "../../protocol/content";
 import { wellFormed } from "../../protocol/frames";
 import { isGroup, type Conversation } from "../../protocol/types";
 import type { Chat } from "../../stores/chat";
+import { isGoneBot, type Peer } from "../../stores/peers";
 import { withMentions } from "../../text/mentions";
 import { words } from "../../text/words";
 import FailureNote from "../base/FailureNote.vue";
@@ -35,26 +36,32 @@ const { problems, add, remove, dismissProblems } = useAttachments(draft, () => l
 const others = computed(() => {
   if (!isGroup(conversation)) return null;
   const ids = chat.groups.members(target)?.map(({ memberId }) => memberId) ?? [];
-  return chat.peers.people(ids.filter((id) => id !== chat.userId));
+  return chat.peers.sorted(ids).filter((peer) => peer.id !== chat.userId && !isGoneBot(peer));
 });
+const stoppable = computed(() => chat.messages.timeline(conversation).stoppable(chat.userId));
 
 function attach(files: File[]): void {
   add(files);
   box.value?.offerFocus();
 }
 
-function say(typed: string): void {
+function say(typed: string, picked: string[]): void {
   const text = wellFormed(typed);
   const members = /[@＠]/.test(text) ? others.value : null;
-  const content = members ? withMentions(text, members, draft.picked) : textContent(text);
+  const content = members ? withMentions(text, members, picked) : textContent(text);
   if (text) chat.sending.outbox.send(conversation, content);
   emit("sent");
   // A suggestion that was clicked is about to vanish, and the focus with it.
   box.value?.offerFocus();
 }
 
+/** In a group, a bot hears only what mentions it. */
+function ask(question: string, bot: Peer): void {
+  say(isGroup(conversation) ? `@${bot.publicName} ${question}` : question, [bot.id]);
+}
+
 function sendDraft(text: string): void {
-  say(text);
+  say(text, draft.picked);
   for (const attachment of draft.attachments) chat.sending.uploads.send(conversation, attachment);
   chat.sending.clear(draft);
   dismissProblems();
@@ -65,7 +72,7 @@ function signalTyping(): void {
   if (!toBot.value && audience <= MAX_TYPING_AUDIENCE) chat.typing.signal(conversation);
 }
 
-defineExpose({ attach, say });
+defineExpose({ attach, ask });
 </script>
 
 <template>
@@ -74,7 +81,9 @@ defineExpose({ attach, say });
     :draft="draft"
     :members="() => others"
     :placeholder="toBot ? words.askPlaceholder : words.messagePlaceholder"
+    :can-stop="stoppable.length > 0"
     @send="sendDraft"
+    @stop="chat.messages.stop(stoppable)"
     @typing="signalTyping"
   >
     <template #above>

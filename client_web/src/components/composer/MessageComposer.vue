@@ -11,12 +11,18 @@ import MentionList from "./MentionList.vue";
 const IME_KEY_CODE = 229;
 
 /** `members` gives those who can be mentioned, or null outside groups. */
-const props = defineProps<{ draft: Draft; placeholder: string; members: () => Peer[] | null }>();
-const emit = defineEmits<{ send: [text: string]; typing: [] }>();
+const props = defineProps<{
+  draft: Draft;
+  placeholder: string;
+  members: () => Peer[] | null;
+  canStop: boolean;
+}>();
+const emit = defineEmits<{ send: [text: string]; stop: []; typing: [] }>();
 
 // The draft belongs to the store, and is this box's to write in.
 const { draft } = { ...props };
 const input = useTemplateRef<HTMLTextAreaElement>("input");
+const stopButton = useTemplateRef<HTMLElement>("stopButton");
 const listId = useId();
 const { choices, active, follow, pick, onKey, close } = useMentionPicker(input, draft, () =>
   props.members(),
@@ -43,6 +49,8 @@ function onKeydown(event: KeyboardEvent): void {
   } else if (event.key === "Enter" && !event.shiftKey) {
     event.preventDefault();
     send();
+  } else if (event.key === "Escape" && props.canStop) {
+    emit("stop");
   }
 }
 
@@ -63,6 +71,13 @@ function offerFocus(): void {
 }
 
 watch(() => draft.text, fitHeight, { flush: "post" });
+// The button is about to go, and the keyboard's focus would go with it.
+watch(
+  () => props.canStop,
+  () => {
+    if (document.activeElement === stopButton.value) offerFocus();
+  },
+);
 onMounted(() => {
   fitHeight();
   offerFocus();
@@ -100,6 +115,19 @@ defineExpose({ offerFocus });
         @click="follow"
         @blur="close"
       />
+      <!-- Beside Send rather than in its place, where a double click would stop the answer. -->
+      <button
+        v-if="canStop"
+        ref="stopButton"
+        type="button"
+        class="stop"
+        aria-keyshortcuts="Escape"
+        :aria-label="words.answers.stopLabel"
+        :title="`${words.answers.stopLabel} (Esc)`"
+        @click="emit('stop')"
+      >
+        {{ words.answers.stop }}
+      </button>
       <button
         class="send"
         :class="{ ready: canSend }"
@@ -172,6 +200,31 @@ textarea {
   color: var(--text-muted);
   cursor: default;
   transition: background 0.12s;
+}
+
+.stop {
+  display: flex;
+  flex: none;
+  align-items: center;
+  gap: 7px;
+  height: 38px;
+  padding: 0 12px;
+  border: 1px solid var(--line-strong);
+  border-radius: 12px;
+  font-size: 14px;
+  font-weight: 600;
+}
+
+.stop::before {
+  content: "";
+  width: 11px;
+  height: 11px;
+  border-radius: 2px;
+  background: currentcolor;
+}
+
+.stop:hover {
+  background: var(--hover);
 }
 
 .ready {

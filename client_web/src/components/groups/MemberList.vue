@@ -23,7 +23,7 @@ const roleOf = (id: string) => roles.value.get(id) ?? ROLE.member;
 const rank = (id: string) => [ROLE.owner, ROLE.manager, roleOf(id)].indexOf(roleOf(id));
 const members = computed(() =>
   chat.peers
-    .people(roles.value.keys())
+    .sorted(roles.value.keys())
     .filter((peer) => matches(peer, query.value))
     .sort((a, b) => rank(a.id) - rank(b.id)),
 );

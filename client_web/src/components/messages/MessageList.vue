@@ -15,7 +15,7 @@ import { rowsOf } from "./rows";
 const LOAD_WITHIN_PX = 300;
 
 const { chat, timeline, peer } = defineProps<{ chat: Chat; timeline: Timeline; peer: Peer }>();
-defineEmits<{ profile: [userId: string] }>();
+defineEmits<{ profile: [userId: string]; ask: [question: string, bot: Peer] }>();
 
 const viewport = useTemplateRef<HTMLElement>("viewport");
 const { following, scrollToEnd } = useChatScroll(viewport);
@@ -74,6 +74,7 @@ onUpdated(loadIfNearTop);
             :peer="peer"
             :entry="entry"
             @profile="$emit('profile', $event)"
+            @ask="(question, bot) => $emit('ask', question, bot)"
           />
         </div>
         <slot name="end" />

@@ -8,6 +8,8 @@ import { words } from "../../text/words";
 import ConfirmDialog from "../base/ConfirmDialog.vue";
 import IconButton from "../base/IconButton.vue";
 import PeerAvatar from "../base/PeerAvatar.vue";
+import SuggestedQuestions from "../SuggestedQuestions.vue";
+import AnswerSources from "./AnswerSources.vue";
 import MessageBubble from "./MessageBubble.vue";
 import MessageStatus from "./MessageStatus.vue";
 
@@ -20,7 +22,7 @@ const { chat, peer, entry } = defineProps<{
   startsRun: boolean;
   showsStatus: boolean;
 }>();
-defineEmits<{ profile: [userId: string] }>();
+defineEmits<{ profile: [userId: string]; ask: [question: string, bot: Peer] }>();
 
 const own = computed(() => entry.from === chat.userId);
 const author = computed(() => chat.peers.user(entry.from));
@@ -49,6 +51,7 @@ const mayRecall = computed(() => {
         @click="$emit('profile', author.id)"
       >
         {{ author.name }}
+        <span v-if="author.kind === 'bot'" class="tag">{{ words.bot }}</span>
       </button>
       <span v-else class="visually-hidden">{{ own ? words.you : author.name }}</span>
       <!-- Focusable, so that a tap reveals the button where nothing can hover. -->
@@ -62,6 +65,13 @@ const mayRecall = computed(() => {
           @click="recalling = true"
         />
       </div>
+      <SuggestedQuestions
+        v-if="entry.choices"
+        look="choices"
+        :questions="entry.choices"
+        @ask="$emit('ask', $event, author)"
+      />
+      <AnswerSources v-if="entry.citations" :citations="entry.citations" />
       <MessageStatus
         v-if="showsStatus"
         :chat="chat"
@@ -122,6 +132,10 @@ const mayRecall = computed(() => {
   color: var(--text-muted);
   font-size: 12.5px;
   font-weight: 600;
+}
+
+.sender .tag {
+  margin-left: 3px;
 }
 
 .line {

@@ -42,7 +42,9 @@ const stage = computed(() => {
     </button>
   </p>
   <p v-else-if="entry.state === 'sending'" class="meta sending">{{ words.sending }}</p>
-  <p v-else-if="entry.state === 'streaming'" class="meta">{{ words.answering }}</p>
+  <p v-else-if="entry.stream && entry.stream.state !== 'closed'" class="meta">
+    {{ words.answering }}
+  </p>
   <p v-else class="meta">
     <time :datetime="new Date(entry.timestamp).toISOString()">{{
       timeLabel(entry.timestamp)
@@ -55,6 +57,7 @@ const stage = computed(() => {
       {{ words.receipts.readBy(receipt.readers.length) }}
     </button>
     <span v-else-if="receipt" class="receipt" :class="stage">{{ words.receipts[stage] }}</span>
+    <span v-if="entry.stopped" class="stopped">{{ words.answers.stopped }}</span>
   </p>
   <AppDialog
     v-if="listingReaders && receipt"
@@ -87,6 +90,14 @@ const stage = computed(() => {
 
 .link-button {
   padding: 3px;
+}
+
+.stopped {
+  padding: 0 6px;
+  border-radius: 6px;
+  background: var(--warning-surface);
+  color: var(--warning);
+  font-weight: 600;
 }
 
 .read {

@@ -2,13 +2,14 @@
 import { computed } from "vue";
 import { MENTION, type Content } from "../../protocol/content";
 import type { Chat } from "../../stores/chat";
+import { publicNames } from "../../stores/peers";
 import { EVERYONE } from "../../text/mentions";
 import { segmentsOf } from "../../text/segments";
 
 const { chat, content } = defineProps<{ chat: Chat; content: Content }>();
 
 const everyone = computed(() => (content.mentionedType === MENTION.all ? EVERYONE : []));
-const namesOf = (ids: string[]) => ids.map((id) => chat.peers.user(id).publicName);
+const namesOf = (ids: string[]) => ids.flatMap((id) => publicNames(chat.peers.user(id)));
 const segments = computed(() => {
   const names = [...everyone.value, ...namesOf(content.mentionedTargets ?? [])];
   return segmentsOf(content.searchableContent, names);

@@ -33,7 +33,8 @@ export function rowsOf(entries: Entry[], receiptOf: (entry: Entry) => Receipt | 
       receipt,
       startsDay,
       startsRun: !sameRun(entries[index - 1], entry),
-      showsStatus: hasButtons || endsRun || gotFurther(receipt, receipts[index + 1]),
+      showsStatus:
+        hasButtons || !!entry.stopped || endsRun || gotFurther(receipt, receipts[index + 1]),
     };
   });
 }

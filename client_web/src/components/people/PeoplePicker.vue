@@ -2,12 +2,12 @@
 import { computed, ref, watch } from "vue";
 import { isGroup } from "../../protocol/types";
 import type { Chat } from "../../stores/chat";
-import { matches } from "../../stores/peers";
+import { isGoneBot, matches } from "../../stores/peers";
 import { words } from "../../text/words";
 import PeopleSearch from "./PeopleSearch.vue";
 import PersonRow from "./PersonRow.vue";
 
-/** Offers friends, the people in the chat list, and whoever a search finds. */
+/** Offers friends, the people and bots in the chat list, and whoever a search finds. */
 const { chat, except } = defineProps<{ chat: Chat; except: string[] }>();
 const chosen = defineModel<string[]>({ required: true });
 
@@ -22,8 +22,8 @@ const offered = computed(() => {
     isGroup(conversation) ? [] : conversation.target,
   );
   return chat.peers
-    .people([...chat.contacts.friends.value.keys(), ...recent, ...everFound.value])
-    .filter(({ id }) => !except.includes(id))
+    .sorted([...chat.contacts.friends.value.keys(), ...recent, ...everFound.value])
+    .filter((peer) => !except.includes(peer.id) && !isGoneBot(peer))
     .filter((peer) => matches(peer, query.value) || found.value.includes(peer.id));
 });
 </script>

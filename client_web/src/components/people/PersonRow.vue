@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import type { Peer } from "../../stores/peers";
+import { words } from "../../text/words";
 import PeerAvatar from "../base/PeerAvatar.vue";
 
 /** An avatar, a name and a second line. Put it in a button or a label to make it act. */
@@ -10,7 +11,10 @@ defineProps<{ peer: Peer; detail?: string }>();
   <span class="person">
     <PeerAvatar :peer="peer" :size="36" />
     <span class="lines">
-      <span class="name truncate">{{ peer.name }}</span>
+      <span class="title">
+        <span class="name truncate">{{ peer.name }}</span>
+        <span v-if="peer.kind === 'bot'" class="tag">{{ words.bot }}</span>
+      </span>
       <span class="detail truncate">{{ detail ?? peer.id }}</span>
     </span>
   </span>
@@ -28,6 +32,13 @@ defineProps<{ peer: Peer; detail?: string }>();
 .lines {
   display: grid;
   line-height: 1.35;
+}
+
+.title {
+  display: flex;
+  align-items: center;
+  gap: 6px;
+  min-width: 0;
 }
 
 .name {
