@@ -1,6 +1,7 @@
 """The chat page as a user meets it, with a record of its frames and errors."""
 
 import json
+from itertools import pairwise
 
 from playwright.async_api import expect
 
@@ -110,6 +111,17 @@ class ChatPage:
     async def bubble_states(self):
         """Every bubble's DOM node, state and text after each change since `watch_bubbles`."""
         return await self.page.evaluate("window.bubbleStates")
+
+    async def assert_bubbles_only_grew(self):
+        """No bubble was removed, rebuilt, moved or shortened, and none was shown twice."""
+        states = await self.bubble_states()
+        assert states
+        for before, after in pairwise(states):
+            nodes = [bubble["node"] for bubble in before]
+            kept = [bubble for bubble in after if bubble["node"] in nodes]
+            assert [bubble["node"] for bubble in kept] == nodes
+            for old, new in zip(before, kept, strict=True):
+                assert new["text"].startswith(old["text"])
 
     def in_state(self, state):
         return self.page.locator(f"article[data-state={state}] .bubble")

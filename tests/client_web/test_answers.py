@@ -1,7 +1,6 @@
 """Asking a bot: the streamed bubble, Markdown and the text box."""
 
 import json
-from itertools import pairwise
 
 import pytest
 from playwright.async_api import expect
@@ -36,18 +35,6 @@ WATCH_MARKUP = """log => {
 }"""
 
 
-def assert_bubbles_only_grow(states):
-    """No bubble was removed, rebuilt, moved or shortened, and none was shown twice."""
-    assert states
-    for before, after in pairwise(states):
-        nodes = [bubble["node"] for bubble in before]
-        kept = [bubble for bubble in after if bubble["node"] in nodes]
-        assert [bubble["node"] for bubble in kept] == nodes
-        assert all(
-            new["text"].startswith(old["text"]) for old, new in zip(before, kept, strict=True)
-        )
-
-
 async def test_a_placeholder_fills_and_becomes_the_stored_answer(chat, claude_server, model):
     thinking, midway = Pause(), Pause()
     answer_with(model, thinking, "Tea ships ", midway, "in three ", "days.")
@@ -63,7 +50,7 @@ async def test_a_placeholder_fills_and_becomes_the_stored_answer(chat, claude_se
     midway.set()
 
     await chat.until_stored("When?", "Tea ships in three days.")
-    assert_bubbles_only_grow(await chat.bubble_states())
+    await chat.assert_bubbles_only_grew()
     await expect(chat.row("Assistant")).to_contain_text("Tea ships in three days.")
 
 
@@ -75,14 +62,14 @@ async def test_questions_asked_mid_stream_leave_every_bubble_in_place(chat, clau
 
     await chat.say("One")
     await expect(chat.in_state("streaming")).to_have_text(["Half"])
-    await chat.say("Two")
+    await chat.say("Two?")
     await chat.say("Three")
-    await expect(chat.in_state("stored")).to_have_text(["One", "Two", "Three"])
+    await expect(chat.in_state("stored")).to_have_text(["One", "Two?", "Three"])
     midway.set()
 
-    transcript = ["One", "Half done.", "Two", "Half done.", "Three", "Half done."]
+    transcript = ["One", "Half done.", "Two?", "Half done.", "Three", "Half done."]
     await chat.until_stored(*transcript)
-    assert_bubbles_only_grow(await chat.bubble_states())
+    await chat.assert_bubbles_only_grew()
     await chat.page.reload()
     await chat.until_stored(*transcript)
 
@@ -131,7 +118,7 @@ async def test_a_second_tab_follows_the_same_chat(chat, new_page, claude_server,
 
     for tab in (chat, other):
         await tab.until_stored("One", "Half done.", "Two", "Half done.")
-    assert_bubbles_only_grow(await other.bubble_states())
+    await other.assert_bubbles_only_grew()
     assert other.user_ids() == chat.user_ids()
 
 

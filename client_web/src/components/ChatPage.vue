@@ -4,6 +4,7 @@ import { useMediaQuery } from "../composables/useMediaQuery";
 import { usePageVisible } from "../composables/usePageVisible";
 import { singleChat, type Conversation } from "../protocol/types";
 import type { Chat } from "../stores/chat";
+import { isGoneBot } from "../stores/peers";
 import { words } from "../text/words";
 import ChatPane from "./ChatPane.vue";
 import ChatSidebar from "./ChatSidebar.vue";
@@ -51,7 +52,9 @@ watch(
       if (!ids.includes(id)) chat.conversations.unlistIfEmpty(id);
     }
     // An open chat stays open if it has messages, and then says that its bot is gone.
-    if (before && !chat.conversations.get(current.value?.target ?? "")) select(defaultChat());
+    const open = current.value;
+    const isListed = open && chat.conversations.get(open.target);
+    if (!isListed && (before || !open || isGoneBot(chat.peers.of(open)))) select(defaultChat());
   },
   { immediate: true },
 );

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { computed, ref, useTemplateRef, watch } from "vue";
+import { computed, ref, useTemplateRef } from "vue";
 import { useFileDrop } from "../composables/useFileDrop";
 import type { Conversation } from "../protocol/types";
 import type { Chat } from "../stores/chat";
@@ -39,17 +39,6 @@ const composer = useTemplateRef<{
 }>("composer");
 const { depth: dragging, handlers } = useFileDrop((files) => composer.value?.attach(files));
 const ask = (question: string, bot = peer.value) => composer.value?.ask(question, bot);
-
-// The rest of an answer will never reach a chat that has ended.
-watch(
-  ended,
-  (reason) => {
-    if (!reason) return;
-    timeline.breakStreams();
-    timeline.dropBrokenStreams();
-  },
-  { immediate: true },
-);
 
 /** Those not asked yet, until the user asks something of their own. */
 const suggestions = computed(() => {

@@ -3,6 +3,7 @@
 import type { Citation, Message } from "./types";
 
 export const SOURCE_LINE = /^(Sources?: |来源：)/;
+const LIST_ITEM = /^\d+\. /;
 
 /** The message without those last lines, which this client draws from its fields. */
 export function withoutRepeats(message: Message): Message {
@@ -11,15 +12,14 @@ export function withoutRepeats(message: Message): Message {
   const lines = content.searchableContent.trimEnd().split("\n");
   if (namesSource(lines.at(-1) ?? "", citations)) lines.pop();
   const listed = choices.length ? lines.slice(-choices.length) : [];
-  if (listed.every((line) => line.startsWith("- "))) lines.length -= listed.length;
+  if (listed.every((line) => LIST_ITEM.test(line))) lines.length -= listed.length;
   const text = lines.join("\n").trimEnd();
   return text ? { ...message, content: { ...content, searchableContent: text } } : message;
 }
 
 /** A document may have a "Source:" line of its own, which is part of the answer. */
 function namesSource(line: string, citations: Citation[]): boolean {
-  const unescaped = line.replace(/\\(.)/g, "$1");
-  return (
-    SOURCE_LINE.test(line) && citations.some(({ id, title }) => unescaped.includes(title || id))
-  );
+  const name = line.replace(SOURCE_LINE, "").replace(/\\(.)/g, "$1").trim();
+  const labels = citations.map(({ id, title }) => (title || id).replace(/\s+/g, " ").trim());
+  return SOURCE_LINE.test(line) && labels.some((label) => label.startsWith(name));
 }

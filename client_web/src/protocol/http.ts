@@ -27,7 +27,8 @@ export interface PublicConfig {
   signUp: boolean;
   maxUploadBytes: number;
   maxGuestUploadBytes: number;
-  defaultBot: string | null;
+  /** Empty if there is no bot to talk to. */
+  defaultBot: string;
   bots: Bot[];
 }
 
@@ -65,15 +66,9 @@ export class Server {
   }
 
   /** A member's login adds the bots that are not published. */
-  async config(login: Login | null): Promise<PublicConfig> {
+  config(login: Login | null): Promise<PublicConfig> {
     const headers = login ? bearer(login.token) : {};
-    try {
-      return await this.call("api/public/config", { cache: "no-store", headers });
-    } catch (error) {
-      // A revoked login is for the connection to report.
-      if (login && statusOf(error) === 401) return this.config(null);
-      throw error;
-    }
+    return this.call("api/public/config", { cache: "no-store", headers });
   }
 
   createGuest(): Promise<Login> {

@@ -17,15 +17,20 @@ export interface MediaAddress {
   own: string | null;
 }
 
-/** Null unless `address` is HTTP(S). The host is not compared: a server can have many names. */
-export function locateMedia(address: string | undefined, base: URL): MediaAddress | null {
-  let url: URL;
+/** Null unless `address` is HTTP(S). */
+export function webAddress(address: string | undefined): URL | null {
   try {
-    url = new URL(address ?? "");
+    const url = new URL(address ?? "");
+    return url.protocol === "http:" || url.protocol === "https:" ? url : null;
   } catch {
     return null;
   }
-  if (url.protocol !== "http:" && url.protocol !== "https:") return null;
+}
+
+/** The host is not compared: a server can have many names. */
+export function locateMedia(address: string | undefined, base: URL): MediaAddress | null {
+  const url = webAddress(address);
+  if (!url) return null;
   const root = [base.pathname, "/"].find((path) => url.pathname.startsWith(`${path}media/`));
   const own = root && new URL(url.pathname.slice(root.length) + url.search, base).href;
   return { link: url.href, own: own ?? null };

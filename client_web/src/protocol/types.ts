@@ -46,6 +46,8 @@ export interface Message extends AnswerDetails {
   content: Content;
   /** On a bot's answer, the uid of the question. */
   turn?: string;
+  /** The uids of earlier messages that it answers too. */
+  fragments?: string[];
 }
 
 export interface User {

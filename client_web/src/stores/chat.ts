@@ -67,7 +67,8 @@ export class Chat {
     this.groups = new Groups(connection, userId, save);
     this.groups.learn(saved?.groups ?? []);
     this.contacts = new Contacts(connection, isGuest);
-    this.peers = new Peers(this.users, this.groups, this.contacts, this.media, config);
+    const guestId = isGuest ? userId : null;
+    this.peers = new Peers(this.users, this.groups, this.contacts, this.media, config, guestId);
 
     const list = (this.conversations = new Conversations(userId, saved?.conversations ?? []));
     // Before the inbox, so that the marks are asked for ahead of the messages they apply to.

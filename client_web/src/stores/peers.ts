@@ -28,6 +28,8 @@ export class Peers {
     private readonly contacts: Contacts,
     private readonly media: Media,
     private readonly config: () => PublicConfig,
+    /** The user's own id, if they are a guest. */
+    private readonly guestId: string | null,
   ) {}
 
   of(conversation: Conversation): Peer {
@@ -38,9 +40,11 @@ export class Peers {
     const bot = this.config().bots.find((each) => each.id === id);
     const user = this.users.get(id);
     const publicName = bot?.name[language.value] ?? user?.displayName ?? id;
+    // A guest meets only bots, and is not told about one that is no longer published.
+    const metByGuest = this.guestId !== null && id !== this.guestId;
     return {
       id,
-      kind: bot !== undefined || user?.type === ROBOT ? "bot" : "person",
+      kind: bot || user?.type === ROBOT || metByGuest ? "bot" : "person",
       name: this.contacts.friends.value.get(id) || publicName,
       publicName,
       portrait: this.media.locate(user?.portrait)?.own,

@@ -62,6 +62,7 @@ export class Timeline {
     const { messageId: uid, from, timestamp, content, turn, citations, choices, stopped } = message;
     const answer = { turn, citations, choices, stopped };
     const key = this.keyOf(message);
+    for (const fragment of message.fragments ?? []) this.held.delete(`turn:${fragment}`);
     if (this.complete.value || compareIds(uid, this.floor) >= 0) {
       this.held.set(key, { key, state: "stored", uid, from, timestamp, content, ...answer });
     } else {
@@ -85,12 +86,12 @@ export class Timeline {
     if (last && !delta && !same) return;
     const opens = !last && !delta;
     const written = opens ? "" : (same?.stream?.written ?? "") + delta;
-    // A reopened stream starts over, but its bubble need not go blank meanwhile.
-    const text = written || (same?.content.searchableContent ?? "");
-    if (last && !text) {
+    if (last && !written) {
       this.held.delete(key);
       return;
     }
+    // A reopened stream starts over, but its bubble need not go blank meanwhile.
+    const text = written || (same?.content.searchableContent ?? "");
     this.held.set(key, {
       key,
       state: "streaming",
@@ -102,15 +103,19 @@ export class Timeline {
     });
   }
 
-  /** The turns being answered that the user may stop: in a group, only their own. */
+  /** The turns that Stop ends. In a group, those of the user's own, begun or waiting in line. */
   stoppable(userId: string): string[] {
     const entries = this.entries.value;
-    const isOwn = (turn: string) =>
-      !isGroup(this.conversation) ||
-      entries.some(({ uid, from }) => uid === turn && from === userId);
-    return entries.flatMap(({ turn, stream }) =>
-      turn && stream && stream.state !== "closed" && isOwn(turn) ? turn : [],
-    );
+    const live = entries.filter(({ stream }) => stream && stream.state !== "closed");
+    if (!isGroup(this.conversation)) return live.flatMap(({ turn }) => turn ?? []);
+    const own = entries.filter(({ from }) => from === userId);
+    return live.flatMap(({ turn = "", from: bot }) => {
+      const next = own.find(
+        ({ uid = "0", content }) =>
+          compareIds(uid, turn) >= 0 && content.mentionedTargets?.includes(bot),
+      );
+      return next?.uid ?? [];
+    });
   }
 
   breakStreams(): void {
@@ -119,7 +124,7 @@ export class Timeline {
     }
   }
 
-  /** Their questions were answered together with later ones, or will get no answer. */
+  /** Their questions will get no answer, or one that starts afresh. */
   dropBrokenStreams(): void {
     for (const { key, stream } of this.held.values()) {
       if (stream?.state === "broken") this.held.delete(key);

@@ -50,11 +50,14 @@ export function mentionAt(text: string, caret: number): { start: number; query: 
 export function withMentions(text: string, members: Peer[], picked: string[]): Content {
   const names = [...EVERYONE, ...members.flatMap(publicNames)];
   const found = new Set(findMentions(text, names).map(({ name }) => name));
-  const named = members.filter((peer) => publicNames(peer).some((name) => found.has(name)));
+  // In the text's order, since of several bots the first answers.
+  const named = [...found].flatMap((name) =>
+    members.filter((peer) => publicNames(peer).includes(name)),
+  );
   const chosen = new Set(
     named.flatMap((peer) => (picked.includes(peer.id) ? peer.publicName : [])),
   );
-  const mentionedTargets = named
+  const mentionedTargets = [...new Set(named)]
     .filter(({ id, publicName }) => picked.includes(id) || !chosen.has(publicName))
     .map(({ id }) => id);
   const everyone = EVERYONE.some((word) => found.has(word) && !chosen.has(word));

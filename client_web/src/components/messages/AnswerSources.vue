@@ -1,17 +1,15 @@
 <script setup lang="ts">
-import { useId } from "vue";
+import { computed, useId } from "vue";
+import { webAddress } from "../../protocol/media";
 import type { Citation } from "../../protocol/types";
 import { words } from "../../text/words";
 import AppIcon from "../base/AppIcon.vue";
 import MarkdownText from "./MarkdownText.vue";
 
-defineProps<{ citations: Citation[] }>();
-const id = useId();
+const { citations } = defineProps<{ citations: Citation[] }>();
 
-/** The host of an address that is safe to link to. */
-function hostOf(url = ""): string {
-  return /^https?:\/\//i.test(url) && URL.canParse(url) ? new URL(url).host : "";
-}
+const headingId = useId();
+const sources = computed(() => citations.map((each) => ({ ...each, link: webAddress(each.url) })));
 
 /** Waits out the frame in which a chat that follows its end scrolls there. */
 function reveal({ target }: Event): void {
@@ -21,9 +19,9 @@ function reveal({ target }: Event): void {
 </script>
 
 <template>
-  <div class="sources" role="group" :aria-labelledby="id">
-    <p :id="id" class="heading">{{ words.answers.sources(citations.length) }}</p>
-    <details v-for="(citation, index) in citations" :key="index" @toggle="reveal">
+  <div class="sources" role="group" :aria-labelledby="headingId">
+    <p :id="headingId" class="heading">{{ words.answers.sources(citations.length) }}</p>
+    <details v-for="(citation, index) in sources" :key="index" @toggle="reveal">
       <summary>
         <AppIcon name="file" :size="15" />
         <span class="title" dir="auto">{{ citation.title || citation.id }}</span>
@@ -31,8 +29,8 @@ function reveal({ target }: Event): void {
         <AppIcon class="chevron" name="forward" :size="14" />
       </summary>
       <blockquote tabindex="0"><MarkdownText :source="citation.quote" /></blockquote>
-      <a v-if="hostOf(citation.url)" :href="citation.url" target="_blank" rel="noopener noreferrer">
-        {{ words.media.elsewhere(hostOf(citation.url)) }}
+      <a v-if="citation.link" :href="citation.link.href" target="_blank" rel="noopener noreferrer">
+        {{ words.media.elsewhere(citation.link.host) }}
       </a>
     </details>
   </div>
