@@ -5,11 +5,17 @@ import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from cachetools import LRUCache
+from msgspec.structs import replace
+
 from agent import phrases
 from agent.answers import MAX_QUESTION_LENGTH, Answer, Passage, Recall, Stop
+from agent.bots import Bot
+from agent.capacity import Capacity
+from agent.capacity.slots import Overloaded
 from agent.models import ModelFailure, Models
-from agent.responders import ModelResponder, QuotingResponder
 from agent.run import Run
+from agent.words import Censor, Words
 
 if TYPE_CHECKING:
     from agent.graph import Graph
@@ -17,12 +23,15 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _MAX_ANSWER_SECONDS = 600
+_OFF_TOPIC = ("general", "declined", "small_talk", "blocked")
 
 
 class Answering:
-    def __init__(self, open_models: Callable[[], Models] | None) -> None:
+    def __init__(self, open_models: Callable[[], Models] | None, capacity: Capacity) -> None:
         self.mode = "model" if open_models else "knowledge"
         self._open_models = open_models
+        self._capacity = capacity
+        self._words: LRUCache[str, tuple[Bot, Words]] = LRUCache(1000)
         self._models: Models | None = None
         self._loading: asyncio.Task[Graph] | None = None
 
@@ -33,24 +42,29 @@ class Answering:
         return await asyncio.shield(self._loading)
 
     async def answer(self, run: Run, recall: Recall, stop: Stop) -> Answer:
-        error = ""
+        error, words = "", await self._words_of(run.bot)
+        run.censor = Censor(words)
         try:
-            async with asyncio.timeout(_MAX_ANSWER_SECONDS) as deadline:
-                with stop.cutting(deadline):
-                    await self._answer(run, recall)
+            async with run.held, stop.cutting(_MAX_ANSWER_SECONDS):
+                await self._answer(run, recall, words)
         except Exception as failure:
             if not stop.is_asked:
                 run.interrupt(notice := _notice_of(failure, run))
-                run.path, run.sources, error = "failed", [], notice.en
+                run.path = "busy" if isinstance(failure, Overloaded) else "failed"
+                run.sources, error = [], notice.en
         run.finish()
+        mask = words.masked
         return Answer(
             run.question,
             run.text,
-            "off_topic" if run.path in ("general", "declined", "small_talk") else "on_topic",
-            list(map(Passage.of, run.sources)),
+            "off_topic" if run.path in _OFF_TOPIC else "on_topic",
+            [
+                replace(p, title=mask(p.title), text=mask(p.text))
+                for p in map(Passage.of, run.sources)
+            ],
             run.path,
-            run.citations,
-            run.choices,
+            [replace(c, title=mask(c.title), quote=mask(c.quote)) for c in run.citations],
+            list(map(mask, run.choices)),
             run.usage,
             error,
             stop.is_asked,
@@ -61,30 +75,45 @@ class Answering:
             await asyncio.wait([self._loading])
         if self._models is not None:
             await self._models.close()
+        await self._capacity.close()
 
-    async def _answer(self, run: Run, recall: Recall) -> None:
+    async def _answer(self, run: Run, recall: Recall, words: Words) -> None:
         if len(run.question) > MAX_QUESTION_LENGTH:
             raise ModelFailure(phrases.QUESTION_TOO_LONG, "the question is over the length limit")
         if not run.question.strip():
             run.path = "small_talk"
             run.say(run.bot.greeting)
             return
-        # The API rejects a blank message.
-        run.history = [past for past in await recall() if past.question.strip()]
-        state = await (await self.load()).ainvoke({}, context=run)
-        run.sources = state.get("hits", [])
-        run.path = "checked" if state["on_topic"] else "general"
+        # The API rejects a blank message, and a refused question must not return as memory.
+        run.history = [
+            past
+            for past in await recall()
+            if past.question.strip() and not words.is_in(past.question)
+        ]
+        if words.is_in(run.question):
+            run.path = "blocked"
+            run.say(phrases.SENSITIVE)
+            return
+        await (await self.load()).ainvoke({}, context=run)
+
+    async def _words_of(self, bot: Bot) -> Words:
+        if not bot.sensitive_words:
+            return Words(())
+        known = self._words.get(bot.id)
+        if known is None or known[0] is not bot:
+            known = self._words[bot.id] = bot, await asyncio.to_thread(Words, bot.sensitive_words)
+        return known[1]
 
     def _build(self) -> "Graph":
         from agent.graph import build_graph
 
-        if self._open_models is None:
-            return build_graph(QuotingResponder())
-        self._models = self._open_models()
-        return build_graph(ModelResponder(self._models))
+        self._models = self._open_models() if self._open_models else None
+        return build_graph(self._models, self._capacity)
 
 
 def _notice_of(failure: Exception, run: Run) -> phrases.Phrase:
+    if isinstance(failure, Overloaded):
+        return phrases.OVERLOADED
     if isinstance(failure, ModelFailure):
         log.warning("Bot %s could not answer: %s", run.bot.id, failure)
         return failure.notice

@@ -1,8 +1,8 @@
 """Who asks the agent, and what they get back."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct, field
@@ -18,7 +18,7 @@ MAX_QUESTION_LENGTH = 8000
 Recall: TypeAlias = Callable[[], Awaitable[Sequence[Round]]]
 Path: TypeAlias = Literal[
     "faq", "confident", "checked", "quoted", "choices", "fallback", "general", "declined",
-    "small_talk", "blocked", "failed",
+    "small_talk", "blocked", "busy", "failed",
 ]  # fmt: skip
 
 
@@ -26,6 +26,7 @@ class Asker(NamedTuple):
     id: str
     """Whose turn in the queue and whose share of the budget it uses. Empty for the operator."""
     is_guest: bool = False
+    address: str = ""
 
 
 OPERATOR = Asker("")
@@ -70,12 +71,13 @@ class Stop:
         if self._deadline and not self._deadline.expired():
             self._deadline.reschedule(0)
 
-    @contextmanager
-    def cutting(self, deadline: asyncio.Timeout) -> Iterator[None]:
+    @asynccontextmanager
+    async def cutting(self, seconds: float | None = None) -> AsyncIterator[None]:
+        """Raises TimeoutError when asked, or after this long."""
         if self.is_asked:
             raise TimeoutError
-        self._deadline = deadline
         try:
-            yield
+            async with asyncio.timeout(seconds) as self._deadline:
+                yield
         finally:
             self._deadline = None

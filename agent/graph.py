@@ -1,66 +1,146 @@
 """The agent's graph. Text leaves through the Run, so no token passes through graph state.
 
-classify ─ on topic → retrieve → grade_docs → generate, or fallback if no passage is left
-         └ off topic → reject
+retrieve ─ a sure FAQ entry, or with no model a confident passage → quote
+         ├ confident → generate
+         ├ unsure → classify, grade_docs and a held generate, at once → fallback | reject
+         ├ unsure with no model → offer_choices | fallback
+         └ a sequential bot → classify → grade_docs → generate | fallback
+                                 └ off topic → reject
 """
 
-from typing import TypeAlias, TypedDict
+from typing import Literal, TypeAlias, TypedDict, Unpack, get_args
 
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
+from langgraph.types import Command
 
-from agent import phrases
-from agent.knowledge.search import Hit
-from agent.responders import Responder
+from agent import model_work, phrases, verbatim
+from agent.capacity import Capacity
+from agent.draft import Draft
+from agent.knowledge.search import Found, Hit
+from agent.model_work import Checks
+from agent.models import Models
 from agent.run import Run
+from agent.sureness import is_confident, is_sure_faq, may_be_quoted
+
+Node: TypeAlias = Literal[
+    "quote", "offer_choices", "classify", "grade_docs", "generate", "fallback", "reject"
+]
 
 
 class State(TypedDict, total=False):
-    on_topic: bool
+    found: Found
     hits: list[Hit]
+    checks: Checks
+    """Set when the checks run beside the draft."""
 
 
 Graph: TypeAlias = CompiledStateGraph[State, Run, State, State]
 
 
-def build_graph(responder: Responder) -> Graph:
-    async def classify(state: State, runtime: Runtime[Run]) -> State:
-        return {"on_topic": await responder.is_on_topic(runtime.context)}
+def build_graph(models: Models | None, capacity: Capacity) -> Graph:
+    graph = StateGraph(State, context_schema=Run)
 
-    async def retrieve(state: State, runtime: Runtime[Run]) -> State:
-        return {"hits": await runtime.context.hits()}
+    async def retrieve(state: State, runtime: Runtime[Run]) -> Command[str]:
+        run = runtime.context
+        if picked := await verbatim.chosen(run):
+            return _go("quote", hits=[picked[0]], found=picked[1])
+        found = await run.search(run.question, run.history)
+        hits, best = found.hits, next(iter(found.hits), None)
+        may_call = models is not None and await capacity.has_budget(run.asker)
+        if not (may_call and run.bot.is_sequential):
+            # The operator's own entry for a greeting comes before ours.
+            if _small_talk(run) and not (best and best.is_exact):
+                return _go("reject")
+            if best and is_sure_faq(best) and (not may_call or _speaks_its_language(run, best)):
+                return _go("quote", hits=hits, found=found)
+        if not may_call:
+            if hit := best if best and may_be_quoted(best) else verbatim.named(run, hits):
+                return _go("quote", hits=[hit], found=found)
+            return _go("offer_choices" if verbatim.choices_among(hits) else "fallback", hits=hits)
+        await run.held.enter_async_context(capacity.spending(run.asker, run.usage))
+        run.path = "checked"
+        if run.bot.is_sequential or best is None:
+            return _go("classify", hits=hits)
+        if is_confident(best):
+            run.path = "confident"
+            return _go("generate", hits=hits)
+        checks = Checks(Draft(run, hits, is_held=True))
+        return _go("generate", "classify", "grade_docs", hits=hits, checks=checks)
 
-    async def grade_docs(state: State, runtime: Runtime[Run]) -> State:
-        return {"hits": await responder.keep_relevant(runtime.context, state["hits"])}
+    async def quote(state: State, runtime: Runtime[Run]) -> None:
+        await verbatim.give(runtime.context, state["hits"][0], state["found"])
 
-    async def generate(state: State, runtime: Runtime[Run]) -> None:
-        await responder.answer_from(runtime.context, state["hits"])
+    async def offer_choices(state: State, runtime: Runtime[Run]) -> None:
+        verbatim.offer(runtime.context, list(verbatim.choices_among(state["hits"])))
+
+    async def classify(state: State, runtime: Runtime[Run]) -> Command[str] | None:
+        assert models
+        on_topic = await model_work.is_on_topic(models, runtime.context, state["hits"])
+        if checks := state.get("checks"):
+            checks.report(checks.on_topic, on_topic)
+            return None
+        return _go("grade_docs" if on_topic else "reject")
+
+    async def grade_docs(state: State, runtime: Runtime[Run]) -> Command[str] | None:
+        assert models
+        run, hits = runtime.context, state["hits"]
+        if checks := state.get("checks"):
+            checks.report(checks.relevant, await model_work.is_any_relevant(models, run, hits))
+            return None
+        kept = await model_work.keep_relevant(models, run, hits)
+        return _go("generate" if kept else "fallback", hits=kept)
+
+    async def generate(state: State, runtime: Runtime[Run]) -> Command[str] | None:
+        assert models
+        checks = state.get("checks")
+        if await model_work.answer_from(models, runtime.context, state["hits"], checks):
+            return None
+        return _go("reject" if checks and not checks.on_topic.result() else "fallback")
 
     async def fallback(state: State, runtime: Runtime[Run]) -> None:
         run = runtime.context
-        is_empty = await run.library.is_empty()
-        run.say(phrases.NO_KNOWLEDGE if is_empty else phrases.DONT_KNOW, run.bot.next_step)
+        run.path = "fallback"
+        if run.bot.fallback:
+            run.say(run.bot.fallback)
+        else:
+            is_empty = not state["hits"] and await run.library.is_empty()
+            run.say(phrases.NO_KNOWLEDGE if is_empty else phrases.DONT_KNOW, run.bot.next_step)
 
     async def reject(state: State, runtime: Runtime[Run]) -> None:
-        await responder.answer_off_topic(runtime.context)
+        run, bot = runtime.context, runtime.context.bot
+        if reply := _small_talk(run):
+            run.path = "small_talk"
+            run.say(reply)
+        elif bot.answers_guests_off_topic if run.asker.is_guest else bot.answers_off_topic:
+            assert models
+            run.path = "general"
+            await model_work.answer_generally(models, run)
+        else:
+            run.path = "declined"
+            run.say(phrases.OFF_TOPIC)
 
-    # Routers are async too: LangGraph would run a plain function in a thread.
-    async def after_classify(state: State) -> str:
-        return "retrieve" if state["on_topic"] else "reject"
-
-    async def after_grading(state: State) -> str:
-        return "generate" if state["hits"] else "fallback"
-
-    graph = StateGraph(State, context_schema=Run)
-    graph.add_node(classify)
-    graph.add_node(retrieve)
-    graph.add_node(grade_docs)
-    graph.add_node(generate)
+    graph.add_node(retrieve, destinations=get_args(Node))
+    graph.add_node(quote)
+    graph.add_node(offer_choices)
+    graph.add_node(classify, destinations=("grade_docs", "reject"))
+    graph.add_node(grade_docs, destinations=("generate", "fallback"))
+    graph.add_node(generate, destinations=("fallback", "reject"))
     graph.add_node(fallback)
     graph.add_node(reject)
-    graph.add_edge(START, "classify")
-    graph.add_conditional_edges("classify", after_classify, ["retrieve", "reject"])
-    graph.add_edge("retrieve", "grade_docs")
-    graph.add_conditional_edges("grade_docs", after_grading, ["generate", "fallback"])
+    graph.add_edge(START, "retrieve")
     return graph.compile()
+
+
+def _go(*nodes: Node, **update: Unpack[State]) -> Command[str]:
+    return Command(goto=nodes, update=update)
+
+
+def _small_talk(run: Run) -> phrases.Phrase | None:
+    return phrases.small_talk(run.question, run.bot.greeting)
+
+
+def _speaks_its_language(run: Run, hit: Hit) -> bool:
+    """An entry found across languages needs translating."""
+    return hit.is_exact or run.language in map(phrases.language_of, hit.chunk.phrasings.split("\n"))

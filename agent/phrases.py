@@ -33,7 +33,27 @@ NO_KNOWLEDGE = Phrase(
 )
 SOURCE = Phrase("Source: ", "来源：")
 WELCOME = Phrase("You're welcome! Ask me anything else.", "不客气！还有问题可以继续问我。")
+DID_YOU_MEAN = Phrase(
+    "I'm not sure what you mean. Is it one of these? Choose one, or reply with its number.",
+    "您是想问以下问题吗？请选择，或回复序号。",
+)
+OFF_TOPIC = Phrase(
+    "Sorry, that is outside what I can help with. Please ask me about our products and services.",
+    "抱歉，这个问题不在我的服务范围内。欢迎咨询我们的产品和服务。",
+)
+NOT_FOR_POLICIES = Phrase(
+    "Sorry, I can't confirm that: I give prices and policies only from my knowledge base. ",
+    "抱歉，这一点我无法确认：价格和政策只能以知识库为准。",
+)
+SENSITIVE = Phrase(
+    "Sorry, I can't discuss that. Please ask something else.",
+    "抱歉，这个话题我无法回答，请换个问题。",
+)
 
+OVERLOADED = Phrase(
+    "We are getting a lot of questions right now. Please try again shortly.",
+    "当前咨询量较大，请稍后再试。",
+)
 BUSY = Phrase(
     "Sorry, the AI model is busy right now. Please try again in a moment.",
     "抱歉，AI 模型当前繁忙，请稍后再试。",

@@ -1,6 +1,7 @@
 """One question on its way through the graph: what the nodes read, and where their text goes."""
 
 from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
 from agent.answers import Asker, Path
@@ -9,13 +10,14 @@ from agent.knowledge.library import Library
 from agent.knowledge.search import Found, Hit
 from agent.models import Emit, ModelFailure, Usage
 from agent.phrases import TOO_LONG, Language, Phrase, language_of
+from agent.words import Censor, Words
 from messaging.content_rules import MAX_TEXT_LENGTH
 from messaging.turns import Round
 from protocol.model import Citation
 
 PASSAGES = 4
 # An answer is stored as a message, with room left for a notice.
-_MAX_ANSWER_LENGTH = MAX_TEXT_LENGTH - 1000
+_MAX_ANSWER_LENGTH = MAX_TEXT_LENGTH - 2000
 
 
 @dataclass
@@ -26,14 +28,17 @@ class Run:
     question: str
     emit: Emit
     history: Sequence[Round] = ()
+    censor: Censor = field(default_factory=lambda: Censor(Words(())))
+    held: AsyncExitStack = field(default_factory=AsyncExitStack)
+    """Released when the answer ends."""
     path: Path = "fallback"
     sources: list[Hit] = field(default_factory=list)
     citations: list[Citation] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
+    has_text: bool = False
     _parts: list[str] = field(default_factory=list)
     _length: int = 0
-    _found: Found | None = None
 
     @property
     def language(self) -> Language:
@@ -45,37 +50,33 @@ class Run:
         """All that was emitted."""
         return "".join(self._parts)
 
-    async def found(self) -> Found:
-        """Searched once, so that every node sees one version of the knowledge."""
-        if self._found is None:
-            earlier = [past.question for past in self.history]
-            self._found = await self.library.search(self.question, earlier, PASSAGES)
-        return self._found
-
-    async def hits(self) -> list[Hit]:
-        return (await self.found()).hits
+    async def search(self, question: str, history: Sequence[Round]) -> Found:
+        return await self.library.search(question, [past.question for past in history], PASSAGES)
 
     def write(self, text: str) -> None:
+        self.has_text = self.has_text or bool(text.strip())
+        text = self.censor.feed(text)
         self._length += len(text)
         if self._length > _MAX_ANSWER_LENGTH:
             raise ModelFailure(TOO_LONG, "the answer outgrew a message")
+        self._send(text)
+
+    def say(self, *phrases: Phrase) -> None:
+        """The bot's own words, which are not masked."""
+        self.has_text = True
+        self._send("".join(phrase.say(self.language) for phrase in phrases))
+
+    def interrupt(self, *notice: Phrase) -> None:
+        """End with a notice that stands apart from whatever was written so far."""
+        self.finish()
+        if written := self.text:
+            self._send("\n```\n\n" if written.count("```") % 2 else "\n\n")
+        self.say(*notice)
+
+    def finish(self) -> None:
+        self._send(self.censor.feed("", is_last=True))
+
+    def _send(self, text: str) -> None:
         if text:
             self._parts.append(text)
             self.emit(text)
-
-    def say(self, *phrases: Phrase) -> None:
-        self.write("".join(phrase.say(self.language) for phrase in phrases))
-
-    def interrupt(self, notice: Phrase) -> None:
-        """End with a notice that stands apart from whatever was written so far."""
-        written = self.text
-        open_code = "\n```" if written.count("```") % 2 else ""
-        text = (f"{open_code}\n\n" if written else "") + notice.say(self.language)
-        self._parts.append(text)
-        self.emit(text)
-
-    def finish(self) -> None:
-        """Nothing more is to be written."""
-
-    def cite(self, passage: int, quote: str = "") -> None:
-        return

@@ -1,0 +1,24 @@
+"""What answers may take of the models: a place among those being written, and tokens."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from agent.answers import Asker
+from agent.capacity.budget import Budget
+from agent.capacity.slots import Slots
+from agent.models import Usage
+
+
+class Capacity:
+    def __init__(self, slots: Slots, budget: Budget) -> None:
+        self._slots = slots
+        self._budget = budget
+        self.has_budget = budget.has_room
+        self.close = budget.close
+
+    @asynccontextmanager
+    async def spending(self, asker: Asker, usage: Usage) -> AsyncIterator[None]:
+        """Raises Overloaded."""
+        with self._budget.charging(asker, usage):
+            async with self._slots.held_by(asker):
+                yield

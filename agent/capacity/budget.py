@@ -1,0 +1,135 @@
+"""Daily token budgets: counted in memory, and added to SQL each second to outlast a restart."""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, delete, select, update
+
+from agent.answers import Asker
+from agent.models import Usage
+from messaging.periodic import repeat
+from storage.bulk import Bulk
+from storage.database import DATABASE_ERRORS, Database
+from storage.tables import token_use
+
+log = logging.getLogger(__name__)
+
+_SAVE_SECONDS = 1
+_DAY_SECONDS = 86_400
+# Held for each answer under way, or a burst could overshoot by all that it costs.
+_RESERVED_TOKENS = 4000
+_GUESTS, _OTHERS = "*guests", "*others"
+
+
+class DailyTokens(NamedTuple):
+    others: float
+    """For signed-in users and the API key, together."""
+    per_user: float
+    guests: float
+    per_guest_address: float
+
+
+class Budget:
+    def __init__(self, database: Database, limits: DailyTokens) -> None:
+        self._database = database
+        self._limits = limits
+        self._day = 0
+        self._spent: Counter[str] = Counter()
+        self._unsaved: Counter[str] = Counter()
+        self._reserved: Counter[str] = Counter()
+        self._warned: set[str] = set()
+        self._using_sql = asyncio.Lock()
+        self._saver: asyncio.Task[None] | None = None
+
+    async def has_room(self, asker: Asker) -> bool:
+        if self._day != _today():
+            await self._begin_day()
+        for spender, limit in self._limits_of(asker).items():
+            if self._spent[spender] >= limit and spender in (_GUESTS, _OTHERS):
+                self._warn_once(spender)
+            if self._spent[spender] + self._reserved[spender] >= limit:
+                return False
+        return True
+
+    @contextmanager
+    def charging(self, asker: Asker, usage: Usage) -> Iterator[None]:
+        spenders = self._limits_of(asker)
+        self._reserved.update(dict.fromkeys(spenders, _RESERVED_TOKENS))
+        try:
+            yield
+        finally:
+            for spender in spenders:
+                self._reserved[spender] -= _RESERVED_TOKENS
+                if not self._reserved[spender]:
+                    del self._reserved[spender]
+            cost = dict.fromkeys(spenders, usage.input_tokens + usage.output_tokens)
+            self._spent.update(cost)
+            self._unsaved.update(cost)
+
+    async def close(self) -> None:
+        if self._saver is not None:
+            with suppress(*DATABASE_ERRORS):
+                await self._save()
+            self._saver.cancel()
+            await asyncio.wait([self._saver])
+
+    def _limits_of(self, asker: Asker) -> dict[str, float]:
+        limits = self._limits
+        own = {_GUESTS: limits.guests} if asker.is_guest else {_OTHERS: limits.others}
+        if asker.id:
+            own[f"u{asker.id}"] = limits.per_user
+        if asker.is_guest and asker.address:
+            own[f"a{sha256(asker.address.encode()).hexdigest()}"] = limits.per_guest_address
+        return own
+
+    async def _begin_day(self) -> None:
+        await self._save()
+        async with self._using_sql:
+            if self._day == (day := _today()):
+                return
+            async with self._database.transaction() as connection:
+                is_personal = token_use.c.spender.not_in((_GUESTS, _OTHERS))
+                await connection.execute(
+                    delete(token_use).where(token_use.c.day < day, is_personal)
+                )
+                rows = await connection.execute(select(token_use).where(token_use.c.day == day))
+            self._spent = Counter({row.spender: row.tokens for row in rows}) + self._unsaved
+            self._day, self._warned = day, set()
+            self._saver = self._saver or asyncio.create_task(repeat(self._save, _SAVE_SECONDS))
+
+    async def _save(self) -> None:
+        async with self._using_sql:
+            if not (saving := +self._unsaved):
+                return
+            of_day = token_use.c.day == self._day
+            async with self._database.transaction() as connection:
+                await Bulk(connection).merge(token_use, [(self._day, s, 0) for s in sorted(saving)])
+                await connection.execute(
+                    update(token_use)
+                    .where(of_day, token_use.c.spender == bindparam("who"))
+                    .values(tokens=token_use.c.tokens + bindparam("more")),
+                    [{"who": spender, "more": saving[spender]} for spender in sorted(saving)],
+                )
+                # Other processes spend too.
+                rows = await connection.execute(
+                    select(token_use).where(of_day, token_use.c.spender.in_(saving))
+                )
+            self._unsaved -= saving
+            for row in rows:
+                self._spent[row.spender] = row.tokens + self._unsaved[row.spender]
+
+    def _warn_once(self, spender: str) -> None:
+        if spender not in self._warned:
+            self._warned.add(spender)
+            setting = "FEIDA_GUEST_DAILY_TOKENS" if spender == _GUESTS else "FEIDA_DAILY_TOKENS"
+            log.warning("%s is spent. Answers are quoted, with no model, until 00:00 UTC.", setting)
+
+
+def _today() -> int:
+    return int(time.time()) // _DAY_SECONDS

@@ -1,0 +1,59 @@
+"""With no model key, the bot quotes, offers choices or admits ignorance. It never guesses."""
+
+import json
+
+import pytest
+
+from tests.agent.test_graph import ask
+from tests.support.clients import TcpClient
+
+CARDS = {
+    "How do I freeze my debit card?": "Tap Freeze.",
+    "How do I freeze my *credit* card?": "Call the bank.",
+    "Where is the nearest branch?": "In the High Street.",
+}
+
+
+@pytest.fixture(scope="session")
+def bank(server, tmp_path_factory):
+    file = tmp_path_factory.mktemp("bank") / "faq.jsonl"
+    file.write_text("\n".join(json.dumps({"question": q, "answer": a}) for q, a in CARDS.items()))
+    assert server.request("/api/bots", {"id": "bank"})[0] == 201
+    server.ingest(file, bot="bank")
+    return "bank"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("when is the shop open", "We open from 9:00 to 18:00.\n\nOn Sundays we are closed."),
+        (
+            "How much does the glass teapot hold?",
+            "The glass teapot holds 0.9 litres. Its price is 24 euros.\n\nSource: Glass teapot",
+        ),
+        (
+            "Do you sell bicycles?",
+            "I don't know: I found nothing about that in my knowledge base. "
+            "Try asking in other words, or contact our support team.",
+        ),
+        ("你好！", "您好！请问有什么可以帮您？"),
+        ("Thanks a lot", "You're welcome! Ask me anything else."),
+    ],
+)
+def test_the_bot_quotes_or_admits_ignorance(server, question, answer):
+    assert ask(server, question)["answer"] == answer
+
+
+def test_an_unsure_match_offers_choices_and_each_leads_to_its_answer(server, bank):
+    reply = ask(server, "freeze my card", bot=bank)
+    assert sorted(reply["choices"]) == sorted(list(CARDS)[:2])
+    assert r"my \*credit\* card" in reply["answer"] and reply["sources"] == []
+    for choice in reply["choices"]:
+        assert ask(server, choice, bot=bank)["answer"] == CARDS[choice]
+
+
+async def test_a_choice_can_be_made_by_its_number(server, bank, connect):
+    client = await connect(TcpClient, server)
+    second = (await client.ask("freeze my card", bank)).splitlines()[-1]
+    assert await client.ask("２", bank) == CARDS[second.removeprefix("2. ").replace("\\", "")]
+    assert (await client.ask("1", bank)).startswith("I don't know")
