@@ -2,10 +2,8 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from msgspec import Struct
 
@@ -28,9 +26,6 @@ _SHORT_BACKLOG = 500
 _IMPORT_SECONDS = 15
 _EDIT_SECONDS = 0.5
 _POLL_SECONDS = 0.02
-_T = TypeVar("_T")
-# A search mostly holds the interpreter's lock, so more threads would only fight over it.
-_SEARCHER = ThreadPoolExecutor(1, "search")
 
 
 class SearchStatus(Struct):
@@ -82,10 +77,10 @@ class Library:
             return search, search.rank(limit, per_document)
 
         async def attempt(index: Snapshot) -> Found:
-            search, found = await _aside(by_keywords, index)
+            search, found = await asyncio.to_thread(by_keywords, index)
             if found.confidence >= DECISIVE or (meanings := await self.meanings(search)) is None:
                 return found
-            return await _aside(search.rank, limit, per_document, meanings)
+            return await asyncio.to_thread(search.rank, limit, per_document, meanings)
 
         index = await self._keywords.current()
         try:
@@ -95,7 +90,7 @@ class Library:
             return await attempt(await self._keywords.current())
 
     async def begin(self, question: str, earlier: Sequence[str]) -> Search:
-        return await _aside(Search, await self._keywords.current(), question, earlier)
+        return await asyncio.to_thread(Search, await self._keywords.current(), question, earlier)
 
     async def meanings(self, search: Search) -> Meanings | None:
         """None unless every candidate has its vectors, or a new entry would lose to old ones."""
@@ -168,7 +163,3 @@ class Library:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self.settle(is_worth_waiting)
-
-
-async def _aside(work: Callable[..., _T], *arguments: object) -> _T:
-    return await asyncio.get_running_loop().run_in_executor(_SEARCHER, work, *arguments)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from agent.knowledge.terms import RUNS, bigrams, fold, split_terms
+from agent.knowledge.terms import RUNS, bigrams, fold, split_terms, wording
 
 # Words that make a sentence a polite question, and say nothing of its subject.
 _ENGLISH_FILLER = frozenset(
@@ -38,7 +38,7 @@ class Said(Struct):
 
 
 def questions_in(history: list[Said] | None) -> list[str]:
-    return [said.content for said in history or () if said.role.lower() == "user"]
+    return [said.content for said in history or () if wording(said.role) == "user"]
 
 
 class Query:

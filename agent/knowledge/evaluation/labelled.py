@@ -10,7 +10,10 @@ from msgspec import Meta, Struct
 from agent.knowledge.query import Said, questions_in
 from agent.knowledge.reading.limits import MAX_FILE_BYTES, UnreadableFile
 from agent.knowledge.reading.source import Source, tidy
+from agent.knowledge.terms import wording
 from storage.errors import OperatorError
+
+_ROLES = ("user", "assistant", "agent", "system")
 
 
 class _Line(Struct):
@@ -54,4 +57,6 @@ def _read_line(text: str, known_ids: Container[str]) -> Labelled:
     # It would count as a miss, and pass for a fault of search.
     for unknown in (one for one in relevant if one not in known_ids):
         raise ValueError(f"the knowledge has no document with the id {unknown!r}")
+    for role in (said.role for said in line.history or () if wording(said.role) not in _ROLES):
+        raise ValueError(f"the role {role!r} is not one of {', '.join(_ROLES)}")
     return Labelled(line.query, relevant, questions_in(line.history))

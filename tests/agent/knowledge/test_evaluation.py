@@ -35,7 +35,11 @@ def test_questions_are_read_as_people_save_them(tmp_path, encoding):
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [({"query": "a"}, "line 1.*relevant"), ({"query": "a", "relevant": ["x"]}, "line 1.*id 'x'")],
+    [
+        ({"query": "a"}, "line 1.*relevant"),
+        ({"query": "a", "relevant": ["x"]}, "line 1.*id 'x'"),
+        ({"query": "a", "relevant": [], "history": [{"role": "me", "content": "b"}]}, "role 'me'"),
+    ],
 )
 def test_a_bad_line_is_named(tmp_path, line, cause):
     with pytest.raises(OperatorError, match=cause):
