@@ -1,6 +1,7 @@
 """Child processes, for work that would hold up chat. None outlives its parent."""
 
 import asyncio
+import ctypes
 import os
 import pickle
 import signal
@@ -13,6 +14,13 @@ from typing import Any
 
 LOW_PRIORITY = 10
 _MAX_LINE_BYTES = 2**26
+_M_ARENA_MAX = -8
+
+
+def share_one_heap() -> None:
+    """Or glibc keeps the freed memory of each index writer's threads apart, tens of MB in all."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)
 
 
 async def start_child(module: str, *, is_quiet: bool = False) -> Process:
