@@ -7,12 +7,13 @@ from pathlib import Path
 import uvloop
 from rich.console import Console
 
-from bench import first_delta, groups, history, messages
+from bench import first_delta, groups, history, messages, search
 
 BENCHMARKS = {
     "messages": messages.run,
     "groups": groups.run,
     "history": history.run,
+    "search": search.run,
     "first-delta": first_delta.run,
 }
 
