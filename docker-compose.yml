@@ -5,7 +5,7 @@ services:
   feida:
     build:
       context: .
-      args: [NODE_IMAGE, PYTHON_IMAGE, NPM_REGISTRY, PIP_INDEX_URL, TORCH_INDEX_URL]
+      args: [NODE_IMAGE, PYTHON_IMAGE, NPM_REGISTRY, PIP_INDEX_URL, TORCH_INDEX_URL, ENCODER, HF_ENDPOINT]
     restart: unless-stopped
     depends_on:
       mysql: { condition: service_healthy }
@@ -16,6 +16,9 @@ services:
       FEIDA_DATABASE_PASSWORD_FILE: /secrets/mysql-password
       ANTHROPIC_API_KEY:
       ANTHROPIC_BASE_URL:
+      OPENAI_API_KEY:
+      OPENAI_BASE_URL:
+      HF_ENDPOINT:
     ports:
       - ${WEB_ADDRESS:-127.0.0.1:8083}:8083
       - ${TCP_ADDRESS:-127.0.0.1:9001}:9001

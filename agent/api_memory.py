@@ -19,21 +19,21 @@ class ApiMemory:
     def __init__(self, database: Database, bot_id: str, caller: str | None) -> None:
         self._database = database
         self._bot_id = bot_id
-        self._caller = caller and hashlib.sha256(caller.encode()).hexdigest()
+        self.key = hashlib.sha256(caller.encode()).hexdigest() if caller else ""
         self._newest_first = (
             select(api_rounds)
-            .where(api_rounds.c.bot_id == bot_id, api_rounds.c.caller == self._caller)
+            .where(api_rounds.c.bot_id == bot_id, api_rounds.c.caller == self.key)
             .order_by(api_rounds.c.id.desc())
         )
 
     async def recall(self) -> list[Round]:
-        if not self._caller:
+        if not self.key:
             return []
         rows = await self._database.rows(self._newest_first.limit(MEMORY_ROUNDS))
         return [Round(row.question, row.answer) for row in reversed(rows)]
 
     async def remember(self, latest: Round) -> None:
-        if not self._caller:
+        if not self.key:
             return
         try:
             await self._append(latest)
@@ -45,7 +45,7 @@ class ApiMemory:
         async with self._database.transaction() as connection:
             await connection.execute(
                 insert(api_rounds),
-                {"bot_id": self._bot_id, "caller": self._caller, **latest._asdict()},
+                {"bot_id": self._bot_id, "caller": self.key, **latest._asdict()},
             )
             older = await connection.execute(self._newest_first.offset(MEMORY_ROUNDS))
             if old_ids := [row.id for row in older]:

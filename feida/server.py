@@ -123,6 +123,7 @@ def _services(
             settings.trusted_proxies,
             "https" if http.tls else "http",
             http.port,
+            settings.keyless_networks,
         ),
         Codes(
             database,

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
-from aiohttp import web
+from aiohttp import HttpVersion11, web
 from yarl import URL
+
+_PROXY_HEADERS = ("Forwarded", "Via", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP")
+_BROWSER_HEADERS = ("Origin", "Sec-Fetch-Site")
 
 
 @dataclass(frozen=True)
@@ -14,17 +17,31 @@ class Addresses:
     trusted_proxies: Sequence[IPv4Network | IPv6Network]
     http_scheme: str
     http_port: int
+    keyless_networks: Sequence[IPv4Network | IPv6Network] = ()
 
     def caller(self, request: web.Request) -> str:
-        """The key for limits by address. Only a trusted proxy may say who came before it."""
-        hops = ",".join(request.headers.getall("X-Forwarded-For", ())).split(",")
-        address = _parse(request.remote or "")
-        while hops and self._is_proxy(address) and (earlier := _parse(hops.pop())):
-            address = earlier
+        """The key for limits by address."""
+        address, _ = self._trace(request)
         # One subscriber holds a whole IPv6 /64.
         return str(
             ip_network((address, 64), strict=False) if isinstance(address, IPv6Address) else address
         )
+
+    def needs_no_key(self, request: web.Request) -> bool:
+        """Whether a program in a named network sent it, for itself and through no unknown proxy."""
+        address, unchecked_hops = self._trace(request)
+        if address is None or unchecked_hops or self._is_proxy(address):
+            return False
+        # Any web page can make a browser in that network post here.
+        if any(name in request.headers for name in _BROWSER_HEADERS):
+            return False
+        # Unless told otherwise, nginx adds no header, but it does speak HTTP/1.0.
+        is_relayed = request.version < HttpVersion11 or any(
+            name in request.headers for name in _PROXY_HEADERS
+        )
+        if is_relayed and not self._is_proxy(_parse(request.remote or "")):
+            return False
+        return any(address in network for network in self.keyless_networks)
 
     def base_url(self, request: web.Request) -> str:
         if self.public_url:
@@ -45,6 +62,15 @@ class Addresses:
         return self.public_url or str(
             URL.build(scheme=self.http_scheme, host=host, port=self.http_port)
         )
+
+    def _trace(self, request: web.Request) -> tuple[IPv4Address | IPv6Address | None, list[str]]:
+        """The caller, and who they say came before them. Only a trusted proxy is believed."""
+        lines = request.headers.getall("X-Forwarded-For", ())
+        hops = [hop for line in lines for hop in line.split(",")]
+        address = _parse(request.remote or "")
+        while hops and self._is_proxy(address) and (earlier := _parse(hops.pop())):
+            address = earlier
+        return address, hops
 
     def _is_proxy(self, address: IPv4Address | IPv6Address | None) -> bool:
         return address is not None and any(address in network for network in self.trusted_proxies)

@@ -15,6 +15,7 @@ from gateway import (
     knowledge_routes,
     login_routes,
     media_routes,
+    openai_routes,
 )
 from gateway.http_json import errors_as_json, json_response
 from gateway.services import SERVICES, Services
@@ -49,6 +50,7 @@ def build_app(services: Services, web_client: Path) -> web.Application:
         config_routes,
         bot_routes,
         agent_routes,
+        openai_routes,
         knowledge_routes,
         import_routes,
     ):

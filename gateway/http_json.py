@@ -25,6 +25,7 @@ _HTTP_STATUS = {
     Status.RATE_LIMITED: 429,
     Status.SERVER_ERROR: 503,
 }
+_OPENAI_KINDS = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 
 
 def http_status(status: Status) -> int:
@@ -51,25 +52,35 @@ def json_response(body: object, status: int = 200) -> web.Response:
     )
 
 
+def openai_error(message: str, status: int, code: str | None = None) -> dict[str, object]:
+    kind = "server_error" if status >= 500 else _OPENAI_KINDS.get(status, "invalid_request_error")
+    return {"error": {"message": message, "type": kind, "param": None, "code": code}}
+
+
 @web.middleware
 async def errors_as_json(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
     except Refused as refusal:
-        return json_response({"error": str(refusal)}, http_status(refusal.status))
+        return _error(request, str(refusal), http_status(refusal.status))
     except web.HTTPError as error:
-        response = json_response({"error": error.text}, error.status)
+        response = _error(request, error.text or "", error.status)
         for name in ("Allow", "WWW-Authenticate"):
             if name in error.headers:
                 response.headers[name] = error.headers[name]
         return response
     except IndexUnavailable:
-        return json_response({"error": "The search index could not be loaded."}, 503)
+        return _error(request, "The search index could not be loaded.", 503)
     except StoreError as error:
         log.error("%s failed: %s", request.path, error)
         if isinstance(error, StoreFull):
-            return json_response({"error": "The server's disk is full."}, 507)
-        return json_response({"error": "The server's disk failed."}, 503)
+            return _error(request, "The server's disk is full.", 507)
+        return _error(request, "The server's disk failed.", 503)
     except DATABASE_ERRORS as error:
         log.error("%s failed: %s", request.path, driver_error(error))
-        return json_response({"error": "The database is not answering."}, 503)
+        return _error(request, "The database is not answering.", 503)
+
+
+def _error(request: web.Request, message: str, status: int) -> web.Response:
+    is_openai = request.path.startswith("/v1/")
+    return json_response(openai_error(message, status) if is_openai else {"error": message}, status)

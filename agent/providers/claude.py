@@ -1,6 +1,7 @@
 """Claude, through the Messages API."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import anthropic
 import httpx2
@@ -14,7 +15,6 @@ from anthropic.types import (
 )
 from msgspec import Struct
 
-from agent.knowledge.chunks import Chunk
 from agent.knowledge.sentences import split_pieces
 from agent.models import Prompt
 from agent.providers.provider import LIMITS, NO_KEY, TIMEOUT, Call, Provider, ServerError
@@ -135,7 +135,7 @@ def _messages(prompt: Prompt) -> list[MessageParam]:
             "type": "search_result",
             "source": chunk.document_id,
             "title": chunk.title or chunk.document_id,
-            "content": [{"type": "text", "text": text} for text in _citable(chunk)],
+            "content": [{"type": "text", "text": text} for text in _citable(chunk.text)],
             "citations": {"enabled": True},
         }
         for chunk in prompt.passages
@@ -144,15 +144,16 @@ def _messages(prompt: Prompt) -> list[MessageParam]:
     return [*messages, {"role": "user", "content": content}]
 
 
-def _citable(chunk: Chunk) -> list[str]:
+@lru_cache(1000)  # Or a quarter of a call's CPU goes here.
+def _citable(passage: str) -> Sequence[str]:
     """Claude cites whole blocks, so each sentence and each table row gets its own."""
     blocks: list[str] = []
-    for text in _sentences(chunk.text):
+    for text in _sentences(passage):
         if text.strip():
             blocks.append(text)
         elif blocks:
             blocks[-1] += text
-    return blocks or [chunk.title or chunk.document_id]
+    return blocks or ["(empty)"]
 
 
 def _sentences(text: str) -> Iterator[str]:

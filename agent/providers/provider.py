@@ -1,7 +1,7 @@
 """What every provider does alike: timing, reading events, verdicts, token use and failures.
 
-An SDK sends each request, with its keys, proxies and retries. The events are decoded here, since
-the SDKs build a model object for each, which costs more than the rest of an answer.
+An SDK sends each request, with its keys, proxies and retries. The events are decoded here, which
+takes less CPU than the model object that an SDK builds for each.
 """
 
 import asyncio

@@ -6,8 +6,9 @@ import json
 import aiohttp
 import pytest
 
+from tests.conftest import SHOP
 from tests.support.clients import WsClient, eventually
-from tests.support.model_server import ErrorEvent, Pause, verdict
+from tests.support.model_server import Cite, ErrorEvent, Pause, Used, verdict
 from tests.support.server import API_KEY
 
 REFUND = {"question": "How long do refunds take?"}
@@ -82,6 +83,29 @@ def test_ask_returns_the_answer_with_its_route_and_sources(server):
     assert [source["id"] for source in reply["sources"]] == ["policies.md"]
 
 
+def test_ask_tells_how_it_answered_what_it_cites_and_what_that_cost(claude_server, model):
+    model.script["generate"] = ["It is free.", Cite(0), Cite(9), Used(50, 4)]
+    _, reply = claude_server.request("/ask", {"question": "Is shipping free?"})
+    [citation] = reply["citations"]
+    assert (reply["path"], reply["choices"], citation["id"]) == ("confident", [], "policies.md")
+    assert citation["quote"] and citation["quote"] in reply["sources"][0]["text"]
+    assert reply["usage"] == {"calls": 1, "input_tokens": 50, "output_tokens": 4}
+
+
+async def test_overload_is_a_503_that_says_when_to_retry(new_server, model, http):
+    server = new_server(model.settings | {"FEIDA_MAX_ANSWERS": "1", "FEIDA_QUEUE_SECONDS": "0"})
+    server.ingest(SHOP)
+    model.script["generate"] = ["start\n", Pause()]
+    question = "Is shipping free?"
+    messages = [{"role": "user", "content": question}]
+    body = {"question": question, "model": "assistant", "messages": messages, "stream": True}
+    async with http.post(f"{server.start().url}/stream", json=body) as holding:
+        await holding.content.readline()
+        for path in ("/ask", "/v1/chat/completions"):
+            async with http.post(server.url + path, json=body) as response:
+                assert (response.status, response.headers["Retry-After"]) == (503, "5")
+
+
 def test_search_gives_one_result_per_document(server):
     _, found = server.request("/api/search", {"query": "tea shop shipping refunds open", "k": 5})
     assert [result["id"] for result in found["results"]] == ["policies.md", "hours"]
@@ -122,7 +146,7 @@ async def test_stream_speaks_sse_when_asked(claude_server, model, http):
     accept = {"Accept": "text/event-stream"}
     async with http.post(f"{claude_server.url}/stream", json=REFUND, headers=accept) as response:
         events = [block.split("\n") for block in (await response.text()).split("\n\n") if block]
-    assert [name for name, _ in events] == ["event: delta", "event: delta", "event: done"]
+    assert {name for name, _ in events[:-1]} == {"event: delta"} and events[-1][0] == "event: done"
     *deltas, done = [json.loads(data.removeprefix("data: ")) for _, data in events]
     assert "".join(delta["text"] for delta in deltas) == done["answer"] == "a\n\nbdata: c"
 

@@ -1,0 +1,103 @@
+"""One question asked over HTTP: who asks it, and its answer on the way to them."""
+
+import asyncio
+from contextlib import suppress
+
+import msgspec
+from aiohttp import web
+
+from agent.answers import OPERATOR, Answer, Asker, Recall, Stop
+from agent.bots import Bot
+from gateway.services import SERVICES
+from messaging.logins import Login
+from messaging.users import Role
+
+EVENT_STREAM = "text/event-stream"
+_CALLER_CHECK_SECONDS = 0.5
+_RETRY_SECONDS = 5
+
+
+def is_guest(login: Login | None) -> bool:
+    return login is not None and login.role is Role.GUEST
+
+
+def admit(request: web.Request, login: Login | None) -> Asker:
+    """Counts a question against a login's limits."""
+    if login is None:
+        return OPERATOR
+    services = request.app[SERVICES]
+    services.dispatch.allowances.ask(login, address := services.addresses.caller(request))
+    return Asker(login.user_id, is_guest(login), address)
+
+
+class Asking:
+    """Begins to answer at once. Closing it stops the model, and so does a caller who leaves."""
+
+    def __init__(
+        self, request: web.Request, bot: Bot, asker: Asker, question: str, recall: Recall
+    ) -> None:
+        self._request = request
+        self._stop = Stop()
+        self._unsent: list[str] = []  # Bounded by the length of an answer.
+        self._news = asyncio.Event()
+        self._task = asyncio.create_task(
+            request.app[SERVICES].agent.answer(bot, asker, question, recall, self._emit, self._stop)
+        )
+        self._task.add_done_callback(lambda _: self._news.set())
+        self._watch_caller()
+
+    @property
+    def is_over(self) -> bool:
+        return self._task.done()
+
+    async def delta(self) -> str:
+        """All the text since the last call, as soon as there is any. Empty at the end."""
+        while not (self._unsent or self.is_over):
+            self._news.clear()
+            await self._news.wait()
+        text, self._unsent = "".join(self._unsent), []
+        return text
+
+    async def answer(self) -> Answer:
+        return await asyncio.shield(self._task)
+
+    async def aclose(self) -> None:
+        self._watch.cancel()
+        if not self.is_over:
+            self._stop.ask()
+            await asyncio.wait([self._task])
+
+    def _emit(self, text: str) -> None:
+        self._unsent.append(text)
+        self._news.set()
+
+    def _watch_caller(self) -> None:
+        # aiohttp tells of a caller who left only on a write, and the model costs money.
+        if self._request.transport is None:
+            self._stop.ask()
+        loop = asyncio.get_running_loop()
+        self._watch = loop.call_later(_CALLER_CHECK_SECONDS, self._watch_caller)
+
+
+def with_status_of(answer: Answer, response: web.Response) -> web.Response:
+    if answer.path == "busy":
+        response.set_status(503)
+        response.headers["Retry-After"] = str(_RETRY_SECONDS)
+    elif answer.error:
+        response.set_status(502)
+    return response
+
+
+async def open_stream(request: web.Request, content_type: str) -> web.StreamResponse:
+    # Without the second header, nginx would keep the text until its buffer is full.
+    response = web.StreamResponse(headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"})
+    response.content_type = content_type
+    response.charset = "utf-8"
+    with suppress(ConnectionError):  # The first write raises it again.
+        await response.prepare(request)
+    return response
+
+
+def event(data: object, name: str = "") -> bytes:
+    head = b"event: %s\n" % name.encode() if name else b""
+    return b"%sdata: %s\n\n" % (head, msgspec.json.encode(data))
