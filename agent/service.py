@@ -29,10 +29,13 @@ class Agent:
         self.mode = answering.mode
         self._answering = answering
         self._is_warm = False
+        self._first_bots = set(self.bots)
 
     @property
     def is_ready(self) -> bool:
-        return self._is_warm and all(library.is_loaded for library in self.libraries.values())
+        """A bot that is added later does not make the server unready."""
+        libraries = (own for bot_id, own in self.libraries.items() if bot_id in self._first_bots)
+        return self._is_warm and all(library.is_loaded for library in libraries)
 
     def serves(self, bot_id: str, is_guest: bool) -> bool:
         return bot_id in self.bots and (self.bots[bot_id].is_published or not is_guest)
@@ -49,13 +52,13 @@ class Agent:
     async def warm_up(self) -> None:
         try:
             await asyncio.gather(
-                self._answering.load(), *(each.load() for each in self.libraries.values())
+                self._answering.load(), *(each.load_keywords() for each in self.libraries.values())
             )
         finally:
             self._is_warm = True
 
     async def search(self, bot: Bot, query: str, earlier: Sequence[str], count: int) -> Ranking:
-        found = await self.libraries[bot.id].search(query, earlier, count, per_document=True)
+        found = await self.registry.library(bot.id).search(query, earlier, count, per_document=True)
         return Ranking(list(map(Passage.of, found.hits)), round(found.confidence, 4), found.method)
 
     async def answer(
@@ -68,5 +71,5 @@ class Agent:
         stop: Stop | None = None,
     ) -> Answer:
         """Never raises: a failure ends the text with a notice. The text equals what was emitted."""
-        run = Run(bot, self.libraries[bot.id], asker, question, emit)
+        run = Run(bot, self.registry.library(bot.id), asker, question, emit)
         return await self._answering.answer(run, recall, stop or Stop())

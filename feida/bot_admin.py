@@ -7,9 +7,9 @@ import msgspec
 from agent.bots.profile import Change, View
 from agent.bots.store import BotStore
 from feida.bot_options import option_name
-from feida.console import excerpt, show, show_json, table
+from feida.console import excerpt, note, show, show_json, table
 from feida.settings import Settings
-from feida.wiring import Core, open_core
+from feida.wiring import Core, note_if_new, open_core
 from storage.database import DATABASE_ERRORS, driver_error
 from storage.errors import OperatorError
 
@@ -19,6 +19,7 @@ _UNSET = {"model": "the server's", "fallback": "the standard text"}
 async def administer(
     settings: Settings, job: Callable[["BotAdmin"], Awaitable[None]], *, as_json: bool
 ) -> None:
+    note_if_new(settings)
     async with open_core(settings, with_manual=False) as core:
         try:
             await job(BotAdmin(core, as_json=as_json))
@@ -64,6 +65,22 @@ class BotAdmin:
             show_json(view)
         else:
             show(f"{bot_id} is {'open to' if is_published else 'hidden from'} guests.\n")
+
+    async def warn_of_removal(self, bot_id: str) -> None:
+        await self._store.check_removable(bot_id)
+        sources = await self._core.knowledge.sources(bot_id)
+        note(
+            f"This erases {bot_id}'s settings and knowledge for good (documents: "
+            f"{sum(source.documents for source in sources):,}), and its id cannot be used again."
+        )
+
+    async def remove(self, bot_id: str) -> None:
+        await self._store.remove(bot_id)
+        await self._core.eraser.erase(bot_id)
+        if self._as_json:
+            show_json({"removed": bot_id})
+        else:
+            show(f"Removed {bot_id}.\n")
 
     def _show(self, view: View) -> None:
         if self._as_json:

@@ -113,6 +113,20 @@ def unpublish(bot_id: _Id, data: Data = None, as_json: AsJson = False) -> None:
     _run(data, as_json, lambda admin: admin.publish(bot_id, False))
 
 
+@app.command()
+def remove(
+    bot_id: _Id,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
+    """Remove a bot and erase its knowledge. People keep their chats with it."""
+    if not yes:
+        _run(data, as_json, lambda admin: admin.warn_of_removal(bot_id))
+        typer.confirm(f"Remove {bot_id}?", abort=True, err=True)
+    _run(data, as_json, lambda admin: admin.remove(bot_id))
+
+
 def _run(data: Path | None, as_json: bool, job: Callable[["BotAdmin"], Awaitable[None]]) -> None:
     from feida.bot_admin import administer
 

@@ -10,6 +10,7 @@ import msgspec
 from agent.bots.profile import Change
 from agent.bots.word_lists import read_words
 from agent.knowledge.reading.limits import UnreadableFile
+from feida.console import note
 from storage.errors import OperatorError
 
 
@@ -38,12 +39,19 @@ def change_from(fields: Mapping[str, Any], resets: Sequence[str], files: Sequenc
         if value is not None:
             body[field] = value
     for file in files:
-        try:
-            body["addSensitiveWords"] = [*body.get("addSensitiveWords", ()), *read_words(file)]
-        except UnreadableFile as error:
-            raise OperatorError(f"Cannot read {file}: {error}.") from error
+        body["addSensitiveWords"] = [*body.get("addSensitiveWords", ()), *_words_in(file)]
     # Through JSON, which refuses what the terminal could not decode.
     return msgspec.json.decode(msgspec.json.encode(body), type=Change)
+
+
+def _words_in(file: Path) -> list[str]:
+    try:
+        words, notes = read_words(file)
+    except UnreadableFile as error:
+        raise OperatorError(f"Cannot read {file}: {error}.") from error
+    for text in notes:
+        note(f"{file.name}: {text}.")
+    return words
 
 
 def _by_language(both: Any, en: Any, zh: Any, *, is_reset: bool) -> dict[str, Any] | None:

@@ -69,7 +69,7 @@ async def serve(settings: Settings) -> None:
 
         services = _services(settings, folder, core, messaging, media, http)
         registry = core.agent.registry
-        registry.watchers.append(partial(announce_bot, services.sessions))
+        registry.watchers += [partial(announce_bot, services.sessions), core.eraser.note_change]
         await services.imports.recover()
         address = address_to_open(settings, http.port)
         folder.address_file.write_text(address)
@@ -81,6 +81,7 @@ async def serve(settings: Settings) -> None:
             services.imports.run(),
             repeat(registry.read, _READ_BOTS_SECONDS),
             repeat(registry.check_libraries, _REFRESH_INDEX_SECONDS),
+            repeat(core.eraser.finish_removals, 0),
             repeat(core.knowledge.sweep, _SWEEP_CHUNKS_SECONDS),
             repeat(runner.resume, _RESUME_TURNS_SECONDS),
             repeat(services.sessions.close_silent, _CLOSE_SILENT_SECONDS),
@@ -115,6 +116,7 @@ def _services(
         messaging,
         media,
         core.agent,
+        core.eraser,
         core.knowledge,
         Imports(core.knowledge, core.agent, folder.path, settings.crawl_private_networks),
         Dispatch(messaging, media, rate_limits=has_limits),

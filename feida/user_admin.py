@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable
 
 import msgspec
 
-from feida.console import note, show, show_json, table
+from feida.console import show, show_json, table
 from feida.data_folder import DataFolder
 from feida.listeners import address_to_open
 from feida.settings import Settings
-from feida.wiring import open_database
+from feida.wiring import note_if_new, open_database
 from messaging.sign_in.accounts import Account, Accounts
 from messaging.sign_in.codes import CODE_MINUTES
 from messaging.sign_in.links import LINK_HOURS, Links, link_address
@@ -22,14 +22,13 @@ async def administer(
     settings: Settings, job: Callable[["UserAdmin"], Awaitable[None]], *, as_json: bool
 ) -> None:
     # The server may have been given its port by a flag.
-    last_served = (folder := DataFolder(settings.data)).address_file
+    last_served = DataFolder(settings.data).address_file
     address = settings.public_url or (
         last_served.read_text()
         if last_served.exists()
         else address_to_open(settings, settings.port)
     )
-    if settings.database_url is None and not folder.database.exists():
-        note(f"Starting a new database in {folder.path}. For another server's, give its --data.")
+    note_if_new(settings)
     async with open_database(settings) as database:
         await job(UserAdmin(database, address, as_json=as_json))
 

@@ -7,14 +7,17 @@ from functools import partial
 from pathlib import Path
 
 from agent.bots import GUIDE, Bot
+from agent.bots.erasing import Eraser
 from agent.bots.registry import Registry
 from agent.bots.store import BotStore
+from agent.knowledge.imports.uploads import Uploads
 from agent.knowledge.ingest import ingest_manual
 from agent.knowledge.library import Library
 from agent.knowledge.meaning.link import WorkerLink
 from agent.knowledge.meaning.wire import Order
 from agent.knowledge.store import KnowledgeStore
 from agent.service import Agent
+from feida.console import note
 from feida.cost_settings import open_answering
 from feida.data_folder import DataFolder
 from feida.model_settings import model_opener
@@ -37,6 +40,7 @@ class Core:
     database: Database
     knowledge: KnowledgeStore
     agent: Agent
+    eraser: Eraser
     open_library: Callable[[str, str], Library]
     """For a bot, with an encoder."""
 
@@ -73,7 +77,15 @@ async def open_core(settings: Settings, *, with_manual: bool = True) -> AsyncIte
         registry = Registry(BotStore(database), open_library, encoder_for, settings.support_contact)
         stack.push_async_callback(registry.close)
         await registry.read()
-        yield Core(database, knowledge, Agent(registry, answering), open_library)
+        eraser = Eraser(database, Uploads(folder.path), registry.library)
+        yield Core(database, knowledge, Agent(registry, answering), eraser, open_library)
+
+
+def note_if_new(settings: Settings) -> None:
+    """For a command that is most likely meant for a server which has run before."""
+    folder = DataFolder(settings.data)
+    if settings.database_url is None and not folder.database.exists():
+        note(f"Starting a new database in {folder.path}. For another server's, give its --data.")
 
 
 def database_of(settings: Settings, folder: DataFolder) -> Database:

@@ -47,6 +47,15 @@ async def change(request: web.Request) -> web.Response:
     return json_response(view)
 
 
+@routes.delete("/api/bots/{id}")
+async def remove(request: web.Request) -> web.Response:
+    registry, bot_id = await _accept(request), request.match_info["id"]
+    await registry.store.remove(bot_id)
+    await registry.read()
+    await request.app[SERVICES].eraser.erase(bot_id)
+    return json_response({"removed": bot_id})
+
+
 async def _accept(request: web.Request) -> Registry:
     await require_admin(request)
     return request.app[SERVICES].agent.registry

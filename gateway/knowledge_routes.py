@@ -173,7 +173,7 @@ async def examples(request: web.Request) -> web.Response:
 async def when_searchable(
     services: Services, bot_id: str, body: object, status: int = 200
 ) -> web.Response:
-    await services.agent.libraries[bot_id].refresh()
+    await services.agent.registry.library(bot_id).follow_edit()
     return json_response(body, status)
 
 

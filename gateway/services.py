@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
+from agent.bots.erasing import Eraser
 from agent.knowledge.imports.service import Imports
 from agent.knowledge.store import KnowledgeStore
 from agent.service import Agent
@@ -25,6 +26,7 @@ class Services:
     messaging: Messaging
     media: Media
     agent: Agent
+    eraser: Eraser
     knowledge: KnowledgeStore
     imports: Imports
     dispatch: Dispatch

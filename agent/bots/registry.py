@@ -8,6 +8,7 @@ from agent.bots import Bot
 from agent.bots.profile import default_bot, resolve
 from agent.bots.store import BotStore, Versions
 from agent.knowledge.library import Library
+from agent.knowledge.meaning.link import NO_ENCODER
 
 Watcher: TypeAlias = Callable[[Bot | None, Bot | None], None]
 """Told of a bot as it was and as it is, once the change is in force."""
@@ -31,7 +32,6 @@ class Registry:
         self._support_contact = support_contact
         self._versions: dict[str, Versions] = {}
         self._reading = asyncio.Lock()
-        self._checked: dict[str, int] = {}
         self._emptiness: dict[str, tuple[int, bool]] = {}
 
     async def read(self) -> None:
@@ -49,7 +49,12 @@ class Registry:
 
     async def check_libraries(self) -> None:
         """Set those catching up that were behind at the last `read`. The others cost nothing."""
-        await asyncio.gather(*map(self._check, list(filter(self._is_behind, self.bots))))
+        wanted = [(own, self._versions[bot_id].knowledge) for bot_id, own in self.libraries.items()]
+        await asyncio.gather(*(own.check(at) for own, at in wanted if not own.is_at(at)))
+
+    def library(self, bot_id: str) -> Library:
+        """That of a bot which has just been removed refuses to search, and can be erased."""
+        return self.libraries.get(bot_id) or self._open_library(bot_id, NO_ENCODER)
 
     async def empty_ids(self) -> set[str]:
         """The bots that know nothing. Asks only the libraries whose knowledge has changed."""
@@ -74,15 +79,14 @@ class Registry:
         encoder = self._encoder_for(bot)
         if before is None:
             self.libraries[bot.id] = self._open_library(bot.id, encoder)
-        elif self.libraries[bot.id].encoder != encoder:
+        else:
             # Not a new library, or a search under way would ask for the old encoder again.
             self.libraries[bot.id].encoder = encoder
-            self._checked.pop(bot.id, None)
         self._tell(before, bot)
 
     async def _drop(self, bot_id: str) -> None:
         bot, library = self.bots.pop(bot_id), self.libraries.pop(bot_id)
-        for known in (self._versions, self._checked, self._emptiness):
+        for known in (self._versions, self._emptiness):
             known.pop(bot_id, None)
         self._tell(bot, None)
         await library.close()
@@ -90,14 +94,3 @@ class Registry:
     def _tell(self, before: Bot | None, after: Bot | None) -> None:
         for watcher in self.watchers:
             watcher(before, after)
-
-    def _is_behind(self, bot_id: str) -> bool:
-        version, library = self._versions[bot_id].knowledge, self.libraries[bot_id]
-        vectors = library.status.vectors
-        has_vectors = vectors.state == "off" or vectors.version >= version
-        return self._checked.get(bot_id) != version or not (library.is_loaded and has_vectors)
-
-    async def _check(self, bot_id: str) -> None:
-        if library := self.libraries.get(bot_id):
-            self._checked[bot_id] = self._versions[bot_id].knowledge
-            await library.check()

@@ -1,0 +1,92 @@
+"""Erases what a removed bot had, in short transactions. Cut short, it can be run again."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from time import monotonic
+from typing import Any
+
+from sqlalchemy import Column, ColumnElement, delete, select
+
+from agent.bots import Bot
+from agent.bots.store import BotStore
+from agent.knowledge.chunk_rows import ChunkRows, pages
+from agent.knowledge.imports.uploads import Uploads
+from agent.knowledge.keys import unpack_ids
+from agent.knowledge.library import Library
+from storage.database import Database
+from storage.import_tables import import_results, imports, site_pages, sites
+from storage.knowledge_tables import edits, examples, sources
+from storage.tables import api_rounds
+
+_SWEEP_SECONDS = 60
+# An answer or an upload that was under way at the removal can still leave a row this much later.
+_WATCH_SECONDS = 900
+_SOURCES_AT_ONCE = 100
+
+
+class Eraser:
+    def __init__(
+        self, database: Database, uploads: Uploads, open_library: Callable[[str], Library]
+    ) -> None:
+        self._database = database
+        self._rows = ChunkRows(database)
+        self._uploads = uploads
+        self._open_library = open_library
+        self._watched_until: dict[str, float] = {}
+        self._has_work = asyncio.Event()
+        self._has_work.set()
+
+    async def erase(self, bot_id: str) -> None:
+        """Call once the store has removed the bot. People's chats are left as they are."""
+        await self._erase_sites(bot_id)
+        for job_id in await self._values(imports.c.id, imports.c.bot_id == bot_id):
+            await self._uploads.discard(job_id)
+            async with self._rows.brief_transaction() as connection:
+                await connection.execute(delete(imports).where(imports.c.id == job_id))
+                await connection.execute(delete(import_results).filter_by(import_id=job_id))
+        keys = await self._values(sources.c.id, sources.c.bot_id == bot_id)
+        for some in pages(keys, _SOURCES_AT_ONCE):
+            await self._erase_sources(some)
+        await self._rows.sweep()
+        await self._delete(api_rounds.c.id, api_rounds.c.bot_id == bot_id)
+        await self._open_library(bot_id).erase()
+
+    def note_change(self, _before: Bot | None, after: Bot | None) -> None:
+        if after is None:
+            self._has_work.set()
+
+    async def finish_removals(self) -> None:
+        """A server repeats this, for what only it can reach and what a killed command left."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._has_work.wait(), _SWEEP_SECONDS)
+        self._has_work.clear()
+        for bot_id in await BotStore(self._database).removed():
+            now = monotonic()
+            if now < self._watched_until.setdefault(bot_id, now + _WATCH_SECONDS):
+                await self.erase(bot_id)
+
+    async def _erase_sites(self, bot_id: str) -> None:
+        """A sync under way stops when it finds its site gone."""
+        for site_id in await self._values(sites.c.id, sites.c.bot_id == bot_id):
+            async with self._rows.brief_transaction() as connection:
+                await connection.execute(delete(sites).filter_by(id=site_id))
+                await connection.execute(delete(site_pages).filter_by(site_id=site_id))
+
+    async def _erase_sources(self, keys: Sequence[str]) -> None:
+        for table in (edits, examples):
+            await self._delete(table.c.id, table.c.source.in_(keys))
+        are_these = sources.c.id.in_(keys)
+        manifests = await self._values(sources.c.manifest, are_these)
+        chunk_ids = [chunk_id for packed in manifests for chunk_id in unpack_ids(packed)]
+        async with self._rows.brief_transaction() as connection:
+            await connection.execute(delete(sources).where(are_these))
+            await self._rows.drop(connection, chunk_ids)
+
+    async def _delete(self, key: Column[Any], condition: ColumnElement[bool]) -> None:
+        for page in pages(await self._values(key, condition)):
+            async with self._rows.brief_transaction() as connection:
+                await connection.execute(delete(key.table).where(key.in_(page)))
+
+    async def _values(self, column: Column[Any], condition: ColumnElement[bool]) -> list[Any]:
+        return [value for (value,) in await self._database.rows(select(column).where(condition))]
