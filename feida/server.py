@@ -14,6 +14,7 @@ from pydantic import SecretStr
 
 from agent.bots import ASSISTANT
 from agent.knowledge.imports.service import Imports
+from agent.knowledge.processes import share_one_heap
 from agent.service import Agent
 from agent.turn_runner import TurnRunner
 from feida.data_folder import DataFolder
@@ -52,6 +53,7 @@ _FORGET_CODES_SECONDS = 600
 
 async def serve(settings: Settings) -> None:
     """Runs until SIGINT or SIGTERM."""
+    share_one_heap()
     folder = DataFolder(settings.data)
     _allow_many_connections()
     async with AsyncExitStack() as stack:
