@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterable
 from contextlib import AsyncExitStack
 
-from feida.client import Client, ClientError, RequestRefused
-from feida.console import note, show, show_json
+from feida.client import Answer, Client, ClientError, RequestRefused
+from feida.console import excerpt, note, show, show_json
 from storage.errors import OperatorError
 
 
@@ -41,11 +41,29 @@ async def _ask(client: Client, bot_id: str, question: str, as_json: bool) -> boo
             note(str(refusal))
         return False
     if as_json:
-        show_json({"question": question, "answer": (await answer).text})
+        stored = await answer
+        notes = {"citations": stored.citations, "choices": stored.choices}
+        show_json({"question": question, "answer": stored.text, **notes})
         return True
+    await _show_until_interrupted(answer)
+    show("\n")
+    for number, cited in enumerate((await answer).citations, 1):
+        place = [cited.title, f"page {cited.page}" if cited.page else "", cited.url]
+        note(f"[{number}] {', '.join(filter(None, place))}: {excerpt(cited.quote)}")
+    return True
+
+
+async def _show_until_interrupted(answer: Answer) -> None:
+    """Ctrl-C stops the answer, and a second one ends the chat."""
+    showing = asyncio.create_task(_show(answer))
+    try:
+        await asyncio.shield(showing)
+    except asyncio.CancelledError:
+        await asyncio.gather(answer.stop(), showing)
+
+
+async def _show(answer: Answer) -> None:
     async for delta in answer:
         if delta.replaces:
             note("\n[The answer starts again.]")
         show(delta.text)
-    show("\n")
-    return True

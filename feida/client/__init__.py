@@ -6,10 +6,12 @@ from feida.client.errors import ClientError, LoginInvalid, RequestRefused, Unrea
 from feida.client.inbox import Event
 from feida.client.messages import Chat, Message, Recall
 from feida.client.people import Friend, FriendRequest, Group, Member, User
+from protocol.model import Citation
 
 __all__ = [
     "Answer",
     "Chat",
+    "Citation",
     "Client",
     "ClientError",
     "Delta",

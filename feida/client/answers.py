@@ -1,14 +1,19 @@
 """Bots' answers as they grow. Each ends as its stored message, whatever became of its stream."""
 
 import asyncio
+from collections import deque
 from collections.abc import AsyncIterator, Generator, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, json
 
-from feida.client.errors import ClientError
-from feida.client.messages import Message
+from feida.client.connection import Connection
+from feida.client.errors import ClientError, RequestRefused
+from feida.client.messages import Chat, Message
+from protocol.model import GROUP_DISSOLVED, MEMBER_LEFT, MEMBERS_REMOVED
+
+_MAX_REMEMBERED = 1000
 
 
 class Delta(Struct, frozen=True):
@@ -20,10 +25,13 @@ class Delta(Struct, frozen=True):
 class Answer:
     """Iterate it for deltas, or await it for the stored message."""
 
-    def __init__(self, bot: str, question_id: int) -> None:
+    def __init__(self, connection: Connection, bot: str, chat: Chat, question_id: int) -> None:
         self.bot = bot
+        self.chat = chat
         self.question_id = question_id
         self.text = ""
+        self._connection = connection
+        self._has_opened = False
         self._outcome: Message | ClientError | None = None
         self._changed = asyncio.Event()
 
@@ -45,6 +53,13 @@ class Answer:
     def __await__(self) -> Generator[Any, None, Message]:
         return self._whole().__await__()
 
+    async def stop(self) -> Message:
+        """End it early. Returns the stored message, which keeps the text so far."""
+        if self._outcome is None:
+            asked = {"turn": str(self.question_id)}
+            await self._connection.request("SAS", asked, is_repeatable=True)
+        return await self
+
     async def _whole(self) -> Message:
         while self._outcome is None:
             await self._changed.wait()
@@ -59,8 +74,10 @@ class Answer:
 
 
 class Answers:
-    def __init__(self) -> None:
+    def __init__(self, connection: Connection) -> None:
         self.awaited: dict[int, Answer] = {}
+        self._connection = connection
+        self._given_up: deque[int] = deque(maxlen=_MAX_REMEMBERED)
         self._unacknowledged: set[asyncio.Event] = set()
 
     @property
@@ -82,28 +99,44 @@ class Answers:
         for done in list(self._unacknowledged):
             await done.wait()
 
-    def expect(self, bot: str, question_id: int) -> Answer:
+    def expect(self, bot: str, chat: Chat, question_id: int) -> Answer:
         if question_id not in self.awaited:
-            self.awaited[question_id] = Answer(bot, question_id)
+            self.awaited[question_id] = Answer(self._connection, bot, chat, question_id)
         return self.awaited[question_id]
 
     def hear(self, piece: dict[str, Any]) -> Answer | None:
         """Apply an SAI frame. Returns the answer if this is the opening of its first stream."""
-        question, _, attempt = piece["i"].partition(".")
-        if not (piece["d"] or piece["f"]):
-            is_news = not attempt or int(question) not in self.awaited
-            opened = self.expect(piece["t"], int(question))
+        question = int(piece["i"].partition(".")[0])
+        if not (piece["d"] or piece["f"] or question in self._given_up):
+            chat = Chat(piece.get("g", piece["t"]), is_group="g" in piece)
+            opened = self.expect(piece["t"], chat, question)
+            is_news, opened._has_opened = not opened._has_opened, True
             opened._update("")
             return opened if is_news else None
-        if answer := self.awaited.get(int(question)):
+        if answer := self.awaited.get(question):
             answer._update(answer.text + piece["d"])
         return None
 
     def settle(self, message: Message) -> None:
-        if answer := self.awaited.pop(message.question_id or 0, None):
-            answer._update(message.text, message)
+        for question_id in (*message.fragment_ids, message.question_id or 0):
+            if answer := self.awaited.pop(question_id, None):
+                answer._update(message.text, message)
+        if message.type not in (MEMBERS_REMOVED, MEMBER_LEFT, GROUP_DISSOLVED):
+            return
+        for answer in [each for each in self.awaited.values() if self._cuts_off(message, each)]:
+            del self.awaited[answer.question_id]
+            self._given_up.append(answer.question_id)
+            answer._update(answer.text, RequestRefused("You or the bot left the group."))
 
     def fail(self, failure: ClientError) -> None:
         while self.awaited:
             _, answer = self.awaited.popitem()
             answer._update(answer.text, failure)
+
+    def _cuts_off(self, notice: Message, answer: Answer) -> bool:
+        if notice.chat != answer.chat or notice.id < answer.question_id:
+            return False
+        gone = json.decode(notice.data).get("ms", [notice.sender])
+        return (
+            notice.type == GROUP_DISSOLVED or answer.bot in gone or self._connection.user_id in gone
+        )

@@ -171,13 +171,19 @@ class Client(PeopleCalls):
         url = f"{grant['domain']}/{quote(key, safe='')}"
         return await self._send(to, {**content, "mediaType": media_type, "remoteMediaUrl": url})
 
-    async def ask(self, bot: str, question: str) -> Answer:
-        """Returns once the question is stored."""
+    async def ask(self, bot: str, question: str, *, group: Chat | str | None = None) -> Answer:
+        """Returns once the question is stored. In a group, it mentions the bot."""
         await self.check_bot(bot)  # A person would leave the caller waiting for ever.
+        chat, mentions = Chat(bot), []
+        if group is not None:
+            if all(member.id != bot for member in await self.members(group)):
+                raise RequestRefused(f"{bot} is not in that group.")
+            chat = Chat(as_chat(group).id, is_group=True)
+            question, mentions = f"@{bot} {question}", [bot]
         answers = self._inbox.answers
         with answers.asking():
             self._inbox.wake()
-            return answers.expect(bot, await self.send(bot, question))
+            return answers.expect(bot, chat, await self.send(chat, question, mentions=mentions))
 
     async def check_bot(self, bot: str) -> None:
         """Raises RequestRefused unless the server has this bot."""

@@ -34,7 +34,7 @@ def read_position(position: str) -> tuple[int, int]:
 
 class Inbox:
     def __init__(self, connection: Connection, since: tuple[int, int] | None) -> None:
-        self.answers = Answers()
+        self.answers = Answers(connection)
         self._has_started = asyncio.Event()
         self._connection = connection
         self._skips_the_past = since is None
@@ -161,7 +161,7 @@ class Inbox:
             self.answers.settle(message)
         for chat, before in gaps.items():
             while any(
-                answer.bot == chat.id and answer.question_id < before
+                answer.chat == chat and answer.question_id < before
                 for answer in self.answers.awaited.values()
             ):
                 page = await read_page_patiently(self._connection, chat, before)

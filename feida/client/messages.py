@@ -3,9 +3,9 @@
 from base64 import b64decode
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
-from protocol.model import GROUP, PRIVATE
+from protocol.model import GROUP, PRIVATE, Citation
 
 
 class Chat(Struct, frozen=True):
@@ -32,6 +32,12 @@ class Message(Struct, frozen=True):
     """The protocol's `binaryContent`: a thumbnail, a group notice's JSON."""
     question_id: int | None
     """In a bot's answer, the message that it answers."""
+    fragment_ids: tuple[int, ...] = ()
+    """The messages just before that one, which it answers too."""
+    citations: tuple[Citation, ...] = ()
+    choices: tuple[str, ...] = ()
+    """Questions that the asker may have meant. The text lists them too."""
+    is_stopped: bool = False
 
 
 class Recall(Struct, frozen=True):
@@ -69,4 +75,8 @@ def _read_message(wire: dict[str, Any], reader: str) -> Message:
         detail=content["content"],
         data=b64decode(content["binaryContent"]),
         question_id=int(wire["turn"]) if "turn" in wire else None,
+        fragment_ids=tuple(map(int, wire.get("fragments", ()))),
+        citations=convert(wire.get("citations", ()), tuple[Citation, ...]),
+        choices=tuple(wire.get("choices", ())),
+        is_stopped=wire.get("stopped", False),
     )

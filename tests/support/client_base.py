@@ -2,7 +2,7 @@
 
 import asyncio
 import itertools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from protocol.cipher import make_password
 
@@ -22,6 +22,7 @@ class Said:
     tos: tuple = ()
     sent_at: int = 0
     flag: int = 0  # Only TCP carries it.
+    notes: dict = field(default_factory=dict, compare=False)
 
 
 class SendRefused(Exception):

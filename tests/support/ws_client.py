@@ -9,6 +9,7 @@ import websockets
 
 from tests.support.client_base import Client, Said, SendRefused, chat_type, local_ids
 
+_NOTES = ("citations", "choices", "stopped", "fragments")
 _VERSION_KEYS = {"FN": "head", "FRN": "version", "MRN": "messageHead", "UN": "head"}
 
 
@@ -43,6 +44,7 @@ _BODIES = {
         "conversation": _chat(target),
     },
     "MR": lambda message_id: {"messageUid": str(message_id)},
+    "SAS": lambda turn: {"turn": str(turn)},
     "UPUI": lambda *user_ids: user_ids,
     "US": lambda keyword, page=0: {"keyword": keyword, "fuzzy": 1, "page": page},
     "MMI": lambda field, value: {"type": field, "value": value},
@@ -182,6 +184,7 @@ class WsClient(Client):
                 b64decode(m["content"]["binaryContent"]),
                 tuple(m["tos"]),
                 m["timestamp"],
+                notes={key: m[key] for key in _NOTES if key in m},
             )
             for m in listed
         ]
@@ -219,3 +222,7 @@ class WsClient(Client):
             self._recalled(int(content["messageUid"]), content["fromUser"])
         else:
             self.pushes.append((sub, int(content[_VERSION_KEYS[sub]])))
+
+
+class NativeClient(WsClient):
+    is_native = True
