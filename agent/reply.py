@@ -15,7 +15,7 @@ from messaging.rounds import as_one_question
 from messaging.sending import members_addressed
 from messaging.service import Messaging
 from messaging.streams import Stream
-from messaging.turns import Round, Turn, TurnState
+from messaging.turns import Outcome, Round, Turn, TurnState
 from messaging.users import Role
 from protocol.errors import Refused, Status
 from protocol.model import TEXT, Content, Notes
@@ -119,7 +119,7 @@ class Reply:
         pause = 0.1
         while True:
             try:
-                await self._messaging.sending.settle(turn, state, content, fragments)
+                await self._messaging.sending.settle(Outcome(turn, state, fragments), content)
                 break
             except Refused as refusal:
                 if refusal.status is Status.NO_PERMISSION:

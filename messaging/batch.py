@@ -11,8 +11,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from messaging import records
 from messaging.clock import MessageIds, now_ms
 from messaging.posts import Post, Scope
-from messaging.turns import TurnState
-from protocol.errors import Refused
+from messaging.turns import TurnState, lock_leases
+from protocol.errors import Refused, Status
 from protocol.model import PRIVATE
 from protocol.replies import Sent
 from storage.bulk import Bulk
@@ -41,6 +41,10 @@ async def write_batch(
     """
     keys = [(post.message.sender, post.message.local_id) for post in posts if look_for_resends]
     firsts = await _stored_before(scope.connection, keys)
+    bulk = Bulk(scope.connection)
+    leases = await lock_leases(
+        bulk, [post.closes.turn.question.id for post in posts if post.closes]
+    )
     written = Written({})
     results, now = written.results, now_ms()
     for post, message_id in zip(posts, ids.reserve(len(posts), now), strict=True):
@@ -50,15 +54,19 @@ async def write_batch(
         if message.local_id and resend_key in firsts:
             results[post] = firsts[resend_key]
             continue
+        if post.closes and leases.get(message.turn) != post.closes.turn.lease:
+            results[post] = Refused(Status.NO_PERMISSION, "the turn has moved on")
+            continue
         if post.prepare:
             try:
                 await post.prepare(scope, post)
             except Refused as refusal:
                 results[post] = await first_sending(scope.connection, *resend_key) or refusal
                 continue
+        leases.pop(message.turn, None)
         results[post] = firsts[resend_key] = Sent(message_id, now)
         written.stored.append(post)
-    await _insert(Bulk(scope.connection), written, known_chats)
+    await _insert(bulk, written, known_chats)
     return written
 
 
@@ -72,9 +80,9 @@ async def _insert(bulk: Bulk, written: Written, known_chats: Container[str]) -> 
         turn_id = message.turn
         if turn := post.opens:
             turn_id = message.id
-            turn_rows.append(
-                (turn_id, turn.conversation, TurnState.PENDING.value, turn.lease, *[None] * 4)
-            )
+            turn_rows.append(turn.row(TurnState.PENDING))
+        if post.closes:
+            turn_rows += post.closes.rows(message.id)
         message_rows.append(row := records.to_row(message, post.body, turn_id, post.clock_id))
         if (key := row[1]) not in known_chats and message.conversation.type == PRIVATE:
             written.new_chats.add(key)
@@ -84,7 +92,7 @@ async def _insert(bulk: Bulk, written: Written, known_chats: Container[str]) -> 
             entry_rows.append((user_id, sequence, message.id))
     await bulk.insert(messages, message_rows)
     await bulk.insert(inbox_entries, entry_rows)
-    await bulk.insert(turns, turn_rows)
+    await bulk.insert(turns, turn_rows, replace=True)
     await bulk.merge(private_chats, sorted(set(chat_rows)))
 
 

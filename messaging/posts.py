@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.feed import Feed
 from messaging.rosters import Roster, Rosters
-from messaging.turns import Turn
+from messaging.turns import Outcome, Turn
 from protocol.errors import Refused, Status
 from protocol.model import Message
 from protocol.replies import Sent
@@ -50,6 +50,8 @@ class Post(Struct, eq=False):
     origin: Feed | None = None
     clock_id: int = 0
     opens: Turn | None = None
+    closes: Outcome | None = None
+    """The post is refused unless that turn is still pending under its lease."""
     prepare: Prepare | None = None
     """What must commit with the message. It runs once the message has its id, and again at a
     retry. It may rewrite the post, or raise Refused if it has written nothing."""

@@ -1,7 +1,7 @@
 """The one send path, for people, bots and the server's own notices."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from messaging.access import Act, Gate, allow
 from messaging.batch import first_sending
@@ -13,7 +13,7 @@ from messaging.hub import Hub
 from messaging.posts import Post, Prepare, Scope
 from messaging.records import encode_body
 from messaging.rosters import Roster, Rosters
-from messaging.turns import Turn, TurnState, TurnTaker, record_outcome
+from messaging.turns import Outcome, Turn, TurnTaker
 from messaging.users import Role
 from protocol.errors import Refused, Status
 from protocol.model import (
@@ -120,6 +120,7 @@ class Sending:
         recipients: tuple[str, ...],
         prepare: Prepare | None = None,
         origin: Feed | None = None,
+        closes: Outcome | None = None,
     ) -> None:
         """Store and announce a message of the server's making, or raise Refused."""
         results: asyncio.Queue[Sent | Refused] = asyncio.Queue(1)
@@ -130,37 +131,33 @@ class Sending:
                 recipients,
                 results.put_nowait,
                 origin,
+                closes=closes,
                 prepare=prepare,
             )
         )
         if isinstance(result := await results.get(), Refused):
             raise result
 
-    async def settle(
-        self, turn: Turn, state: TurnState, content: Content, fragments: Sequence[Turn] = ()
-    ) -> None:
+    async def settle(self, outcome: Outcome, content: Content) -> None:
         """Store a turn's outcome with its one answer, or raise Refused. Safe to repeat.
 
         The status is NO_PERMISSION if the turn has moved on, and NOT_IN_GROUP if its bot has.
         """
-        question = turn.question
+        turn, question = outcome.turn, outcome.turn.question
         answer = Message(turn.bot_id, Conversation(question.sender), content, turn=question.id)
-        if turn.group:
-            answer.conversation = question.conversation
-            if question.tos:
-                answer.tos = tuple(sorted({question.sender, *question.tos} - {turn.bot_id}))
+        if not turn.group:
+            await self.post(answer, (question.sender,), closes=outcome)
+            return
+        answer.conversation = question.conversation
+        if question.tos:
+            answer.tos = tuple(sorted({question.sender, *question.tos} - {turn.bot_id}))
 
-        async def close_turn(scope: Scope, post: Post) -> None:
-            if turn.group:
-                roster = allow(await scope.roster(turn.group), turn.bot_id, Act.WRITE)
-                post.recipients = members_addressed(answer, roster)
-            if not await record_outcome(scope.connection, turn, state, answer.id):
-                raise Refused(Status.NO_PERMISSION, "the turn has moved on")
-            for fragment in fragments:
-                await record_outcome(scope.connection, fragment, TurnState.MERGED, answer.id)
+        async def address(scope: Scope, post: Post) -> None:
+            roster = allow(await scope.roster(turn.group), turn.bot_id, Act.WRITE)
+            post.recipients = members_addressed(answer, roster)
 
-        roster = await self._rosters.get(turn.group) if turn.group else None
-        await self.post(answer, roster.member_ids if roster else (question.sender,), close_turn)
+        roster = await self._rosters.get(turn.group)
+        await self.post(answer, roster.member_ids if roster else (), address, closes=outcome)
 
     async def drain(self) -> None:
         await self._committer.drain()

@@ -1,16 +1,16 @@
 """Turns as stored: a question to a bot, and its one outcome."""
 
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Sequence
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
-from sqlalchemy import bindparam, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy import select, update
 
 from messaging.archive import Archive
 from messaging.records import conversation_key
 from protocol.model import GROUP, Message
+from storage.bulk import Bulk
 from storage.database import Database
 from storage.tables import turns
 
@@ -50,6 +50,10 @@ class Turn(Struct, eq=False):
             return f"{self.group} {self.bot_id}"
         return conversation_key(self.question.sender, self.question.conversation)
 
+    def row(self, state: TurnState, answer_id: int | None = None) -> tuple[object, ...]:
+        spent = (self.input_tokens, self.output_tokens, self.trace)
+        return (self.question.id, self.conversation, state.value, self.lease, answer_id, *spent)
+
 
 class Round(NamedTuple):
     question: str
@@ -69,31 +73,20 @@ class TurnTaker(Protocol):
     def note_departure(self, group_id: str, user_ids: Collection[str]) -> None: ...
 
 
-_UPDATE_IF_HELD = update(turns).where(
-    turns.c.id == bindparam("turn"),
-    turns.c.lease == bindparam("held"),
-    turns.c.state == TurnState.PENDING.value,
-)
+class Outcome(NamedTuple):
+    turn: Turn
+    state: TurnState
+    fragments: Sequence[Turn] = ()
+
+    def rows(self, answer_id: int) -> list[tuple[object, ...]]:
+        merged = [each.row(TurnState.MERGED, answer_id) for each in self.fragments]
+        return [*merged, self.turn.row(self.state, answer_id)]
 
 
-async def _update_if_held(connection: AsyncConnection, turn: Turn, **values: object) -> bool:
-    held = {"turn": turn.question.id, "held": turn.lease}
-    return (await connection.execute(_UPDATE_IF_HELD, held | values)).rowcount == 1
-
-
-async def record_outcome(
-    connection: AsyncConnection, turn: Turn, state: TurnState, answer_id: int | None
-) -> bool:
-    """False unless the turn is still pending under this lease."""
-    return await _update_if_held(
-        connection,
-        turn,
-        state=state.value,
-        answer_id=answer_id,
-        input_tokens=turn.input_tokens,
-        output_tokens=turn.output_tokens,
-        trace=turn.trace,
-    )
+async def lock_leases(bulk: Bulk, turn_ids: list[int]) -> dict[int, int]:
+    """The lease of each turn, or 0 if it has its outcome."""
+    lease = f"CASE state WHEN '{TurnState.PENDING}' THEN lease ELSE 0 END"
+    return {int(key): n for key, n in (await bulk.lock_numbers(turns, lease, turn_ids)).items()}
 
 
 class Turns:
@@ -120,12 +113,21 @@ class Turns:
 
     async def take_over(self, turn: Turn) -> bool:
         """Void the old lease and give `turn` a new one, unless it has moved on."""
-        async with self._database.transaction() as connection:
-            if not await _update_if_held(connection, turn, lease=turn.lease + 1):
-                return False
+        if not await self._update_if_held(turn, lease=turn.lease + 1):
+            return False
         turn.lease += 1
         return True
 
     async def drop(self, turn: Turn) -> None:
+        row = dict(zip(turns.columns.keys(), turn.row(TurnState.DROPPED), strict=True))
+        await self._update_if_held(turn, **row)
+
+    async def _update_if_held(self, turn: Turn, **values: object) -> bool:
+        """Change a turn only if it is still pending under this lease."""
         async with self._database.transaction() as connection:
-            await record_outcome(connection, turn, TurnState.DROPPED, None)
+            changed = await connection.execute(
+                update(turns)
+                .filter_by(id=turn.question.id, lease=turn.lease, state=TurnState.PENDING.value)
+                .values(values)
+            )
+        return changed.rowcount == 1

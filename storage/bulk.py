@@ -53,22 +53,30 @@ class Bulk:
                 tuple(chain.from_iterable(part)),
             )
 
-    async def advance_counters(self, table: Table, steps: dict[str, int]) -> dict[str, int]:
-        """Lock rows of a (key, counter) table in key order, add to each, return the old values."""
-        key, counter = table.columns.keys()
+    async def lock_numbers(self, table: Table, value: str, keys: Sequence[Any]) -> dict[str, int]:
+        """Lock rows by their first column, and return the SQL expression `value` of each."""
+        key = table.columns.keys()[0]
         gather, lock = (
             ("json_group_object", "") if self._is_sqlite else ("JSON_OBJECTAGG", "FOR UPDATE")
         )
-        keys = sorted(steps)
-        before: dict[str, int] = {}
+        numbers: dict[str, int] = {}
         for start in range(0, len(keys), _MAX_ROWS):
             part = tuple(keys[start : start + _MAX_ROWS])
             found = await self._connection.exec_driver_sql(
-                f"SELECT {gather}({key}, {counter}) FROM {table.name}"
+                f"SELECT {gather}({key}, {value}) FROM {table.name}"
                 f" WHERE {key} IN {self._marks(len(part))} {lock}",
                 part,
             )
-            before |= _decode_counters(found.scalar() or "{}")
+            numbers |= _decode_counters(found.scalar() or "{}")
+        return numbers
+
+    async def advance_counters(self, table: Table, steps: dict[str, int]) -> dict[str, int]:
+        """Lock rows of a (key, counter) table in key order, add to each, return the old values."""
+        key, counter = table.columns.keys()
+        keys = sorted(steps)
+        before = await self.lock_numbers(table, counter, keys)
+        for start in range(0, len(keys), _MAX_ROWS):
+            part = keys[start : start + _MAX_ROWS]
             by_step: dict[int, list[str]] = {}
             for name in part:
                 by_step.setdefault(steps[name], []).append(name)

@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from messaging.clock import MessageIds
 from messaging.limits import RateLimit
-from messaging.turns import TurnState
+from messaging.turns import Outcome, TurnState
 from messaging.users import Role
 from protocol.errors import Refused, Status
 from protocol.model import Content
@@ -64,10 +64,14 @@ async def test_only_the_current_lease_settles_a_turn_and_only_once(database):
     assert await messaging.turns.take_over(resumed)
 
     with pytest.raises(Refused):
-        await messaging.sending.settle(stale, TurnState.ANSWERED, Content(1, "from the old run"))
-    await messaging.sending.settle(resumed, TurnState.ANSWERED, Content(1, "from the new run"))
+        await messaging.sending.settle(
+            Outcome(stale, TurnState.ANSWERED), Content(1, "from the old run")
+        )
+    await messaging.sending.settle(
+        Outcome(resumed, TurnState.ANSWERED), Content(1, "from the new run")
+    )
     with pytest.raises(Refused):
-        await messaging.sending.settle(resumed, TurnState.ANSWERED, Content(1, "again"))
+        await messaging.sending.settle(Outcome(resumed, TurnState.ANSWERED), Content(1, "again"))
     assert [m.content.text for m in await pulled(alice, Pull(2, True))] == ["from the new run"]
     assert await messaging.turns.pending(10, skip=()) == []
 
