@@ -6,18 +6,7 @@ import pytest
 
 from tests.support.clients import TcpClient, WsClient, eventually
 from tests.support.model_server import End, ErrorEvent, Hangup, HttpError, Pause, verdict
-
-
-def story(client):
-    """The client's streams and the bots' stored messages, in wire order."""
-    told = []
-    for kind, value in client.events:
-        if kind == "SAI":
-            assert set(value) == {"i", "d", "f", "t"} and not (value["f"] and value["d"])
-            told.append("done" if value["f"] else value["d"] or "start")
-        elif kind == "message" and value.sender != client.user_id:
-            told.append(("stored", value.text))
-    return told
+from tests.support.turns import story
 
 
 def without_deltas(client):
