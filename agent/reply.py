@@ -84,7 +84,8 @@ class Reply:
             stop.ask()
         try:
             started = monotonic()
-            asker = Asker(sender, await self._messaging.users.role(sender) is Role.GUEST)
+            is_guest = await self._messaging.users.role(sender) is Role.GUEST
+            asker = Asker(sender, is_guest, turn.address)
             if (bot := self._bot()) is None:
                 return None
             question = self._as_asked(bot, self._typed())

@@ -18,7 +18,7 @@ async def test_every_device_sees_the_stream_and_then_the_answer(claude_server, m
     web = await connect(WsClient, claude_server)
     phone = await connect(TcpClient, claude_server, claude_server.login(web.user_id))
     stranger = await connect(WsClient, claude_server)
-    await web.ask("How long do refunds take?")
+    await web.ask("refunds")
     await phone.receives(2)
 
     expected = ["start", "Two\n", "\nlines 🍵", "done", ("stored", "Two\n\nlines 🍵")]
@@ -33,7 +33,7 @@ async def test_every_device_sees_the_stream_and_then_the_answer(claude_server, m
 async def test_with_no_key_the_answer_streams_the_same_way(server, connect, transport):
     client = await connect(transport, server)
     answer = await client.ask("怎么开发票")
-    assert answer == "在订单页面点击“申请发票”即可。\n\n来源：怎么开发票？"
+    assert answer == "在订单页面点击“申请发票”即可。"
     start, *deltas, done, stored = story(client)
     assert (start, "".join(deltas), done, stored) == ("start", answer, "done", ("stored", answer))
 
@@ -46,7 +46,7 @@ async def test_only_a_private_text_to_a_bot_starts_a_turn(claude_server, model, 
     group = {"conversationType": 1, "target": "assistant", "content": {"type": 1}}
     assert await client.request("MS", group) == ""
     await client.ask("refunds")
-    assert [call.data["question"] for call in model.calls_of("classify")] == ["refunds"]
+    assert [call.kind for call in model.calls] == ["generate"]
 
 
 async def test_a_resent_question_is_answered_once(server, connect, transport):
@@ -59,7 +59,7 @@ async def test_a_resent_question_is_answered_once(server, connect, transport):
 
 
 async def test_chat_goes_on_while_a_bot_is_thinking(claude_server, model, connect):
-    model.script["classify"] = [pause := Pause(), *verdict("on_topic")]
+    model.script["generate"] = [pause := Pause(), "A grounded answer."]
     alice, bob = await connect(WsClient, claude_server), await connect(TcpClient, claude_server)
     await alice.send("assistant", "refunds")
     await alice.send(bob.user_id, "meanwhile")
@@ -171,7 +171,8 @@ async def test_a_model_failure_ends_in_done_and_one_message_that_says_so(
 ):
     model.script[kind] = steps
     client = await connect(TcpClient, claude_server)
-    answer = await client.ask("How long do refunds take?")
+    # Only an unsure search is checked by the model.
+    answer = await client.ask("refunds" if kind == "generate" else "How long do refunds take?")
     assert answer.startswith(f"{kept}Sorry") and says in answer
     start, *deltas, done, stored = story(client)
     assert (start, "".join(deltas), done, stored) == ("start", answer, "done", ("stored", answer))

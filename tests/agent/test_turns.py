@@ -185,17 +185,15 @@ async def test_a_crash_leaves_each_turn_one_outcome(new_server, new_database, mo
     server = new_server(new_database() | model.settings)
     server.ingest(SHOP)
     server.start()
-    assert server.request("/api/bots", {"id": "doomed"})[0] == 201
+    assert server.request("/api/bots", {"id": "doomed", "sequential": True})[0] == 201
     web = await connect(WsClient, server)
     phone = await connect(TcpClient, server, server.login(web.user_id))
     native = await connect(NativeClient, server, server.login(web.user_id))
-    model.script = {job: [Pause()] for job in model.script} | {
-        job: model.script[job] for job in ("classify", "grade")
-    }
     first, _ = await half_answered(web, model)
     queued = [await web.send("assistant", text, local_id=n) for n, text in enumerate(FRAGMENTS, 1)]
     recalled = await web.send("assistant", "Is shipping free?")
     await web.call("MR", recalled)
+    model.script["classify"] = [Pause()]
     orphan = await web.send("doomed", REFUNDS)
     await asyncio.gather(phone.settle(), native.settle())
     server.kill()
@@ -216,6 +214,7 @@ async def test_a_crash_leaves_each_turn_one_outcome(new_server, new_database, mo
     rows = await stored_turns(server, first, *queued, recalled, orphan)
     states = ["answered", "merged", "merged", "answered", "stopped"]
     assert [row.state for row in rows[:5]] == states
-    assert rows[5].state != "pending"
+    assert rows[5].state == "failed"
+    assert "no longer available" in (await back[0].history("doomed"))[0].text
     assert len(await back[0].history("assistant")) == 5 + 3
     assert "Traceback" not in server.log

@@ -166,7 +166,7 @@ async def test_an_answer_streams_to_the_asker_and_their_other_device(claude_serv
         client_for(claude_server) as ann,
         client_for(claude_server, ann.user_id) as other,
     ):
-        answer = await ann.ask("assistant", "opening hours")
+        answer = await ann.ask("assistant", "refunds")
         deltas = aiter(answer)
         first = await anext(deltas)
         [mirrored] = await take(other.events(), 1)
@@ -182,7 +182,7 @@ async def test_an_answer_streams_to_the_asker_and_their_other_device(claude_serv
 async def test_questions_side_by_side_get_their_own_answers(claude_server, model):
     model.script["generate"] = lambda call: [re.findall(r"#\d", json.dumps(call.body))[-1]]
     async with client_for(claude_server) as ann:
-        asked = [ann.ask("assistant", f"opening hours #{number}") for number in range(4)]
+        asked = [ann.ask("assistant", f"refunds #{number}") for number in range(4)]
         answers = await asyncio.gather(*asked)
         assert [(await answer).text[:2] for answer in answers] == ["#0", "#1", "#2", "#3"]
 

@@ -17,14 +17,14 @@ def chat(folder, url, lines, *flags, **settings):
 
 def test_a_guest_chats_and_the_model_cannot_drive_the_terminal(claude_server, model, tmp_path):
     model.script["generate"] = ["Nine\x1b[2J ", "to five."]
-    done = chat(tmp_path, claude_server.url, "opening hours\n\nopening hours\n/quit\nunasked\n")
+    done = chat(tmp_path, claude_server.url, "refunds\n\nrefunds\n/quit\nunasked\n")
     assert (done.returncode, done.stdout.count("Nine[2J to five.")) == (0, 2)
     assert "as guest-" in done.stderr
     assert list(tmp_path.iterdir()) == []
 
 
 def test_a_token_chats_as_its_user_and_goes_on_after_a_refusal(claude_server, model, tmp_path):
-    login, lines = claude_server.login(), f"{'x' * 70_000}\nopening hours\n"
+    login, lines = claude_server.login(), f"{'x' * 70_000}\nrefunds\n"
     done = chat(tmp_path, claude_server.url, lines, FEIDA_TOKEN=login.token)
     assert f"as {login.user_id}]" in done.stderr
     done = chat(tmp_path, claude_server.url, lines, "--json", FEIDA_TOKEN=login.token)

@@ -206,7 +206,7 @@ async def test_a_reader_that_falls_behind_holds_little_and_can_still_ask(new_ser
 async def test_a_stream_cut_by_a_drop_ends_whole(relay, model):
     model.script["generate"] = ["Nine ", pause := Pause(), "to five."]
     async with through(relay) as ann:
-        answer = await ann.ask("assistant", "opening hours")
+        answer = await ann.ask("assistant", "refunds")
         deltas = aiter(answer)
         assert await anext(deltas) == Delta("Nine ")
         relay.cut()
@@ -220,7 +220,7 @@ async def test_an_answer_that_comes_before_its_acknowledgement(claude_server, re
     async with through(relay) as ann, client_for(claude_server, ann.user_id) as other:
         await ann.check_bot("assistant")
         relay.loses_replies = True
-        asking = asyncio.create_task(ann.ask("assistant", "opening hours"))
+        asking = asyncio.create_task(ann.ask("assistant", "refunds"))
         stored = await take(other.messages(), 1)
         relay.cut()
         relay.mend()
@@ -249,7 +249,7 @@ async def test_answers_cut_by_a_crash_end_whole(new_server, model):
 async def test_a_long_outage_fails_calls_but_not_the_client(relay, model):
     model.script["generate"] = [pause := Pause(), "Late."]
     async with through(relay) as ann:
-        answer = await ann.ask("assistant", "opening hours")
+        answer = await ann.ask("assistant", "refunds")
         ann._connection._timeout = 0.1
         relay.cut()
         for waiting in (answer, ann.friends()):
