@@ -53,7 +53,8 @@ async def test_a_crash_loses_nothing_and_doubles_nothing(new_server, new_databas
         "refunds, after the restart",
         "A grounded answer.",
     ]
-    assert model.calls[-1].body["messages"][0]["content"] == "refunds, answered before the crash"
+    remembered = model.calls_of("generate")[-1].body["messages"]
+    assert remembered[0]["content"] == "refunds, answered before the crash"
 
 
 async def test_no_acknowledgement_comes_before_the_commit(new_server, connect):
