@@ -14,9 +14,9 @@ from agent.providers.provider import LIMITS, NO_KEY, TIMEOUT, Call, Provider, Se
 from agent.providers.reply import Reply
 from agent.providers.settings import ModelRole, ProviderSettings
 
+# Short, since a small model recites a longer one.
 _CITE = """
-The search results are the JSON on the first line of that message. After each statement, put the \
-number of the result that it comes from in square brackets, like [1]. Add no list of sources."""
+Cite the search result behind each statement by its number, like [1]. Add no list of sources."""
 _VERDICT = '\nReply with only the JSON {{"verdict": "…"}}, where the verdict is {options}.'
 # Local servers read these as the ends of messages, even inside one.
 _CONTROL_TOKEN = re.compile(
@@ -105,6 +105,7 @@ class ChatCompletions(Provider):
 
     def read(self, event: bytes, reply: Reply) -> bool:
         if event == b"[DONE]":
+            reply.ending = reply.ending or "stop"  # Some servers give no reason.
             return True
         said = _decode(event)
         if said.error:
@@ -117,7 +118,8 @@ class ChatCompletions(Provider):
                     reply.add_text(delta.content)
                 if delta.refusal:
                     reply.ending = "refusal"
-            reply.ending = reply.ending or choice.finish_reason
+            if choice.finish_reason and reply.ending != "refusal":
+                reply.ending = choice.finish_reason.lower()
         if said.usage:
             reply.input_tokens = said.usage.prompt_tokens or 0
             reply.output_tokens = said.usage.completion_tokens or 0
@@ -156,7 +158,7 @@ def _messages(call: Call) -> list[dict[str, str]]:
             {"number": number, "title": chunk.title or chunk.document_id, "text": chunk.text}
             for number, chunk in enumerate(prompt.passages, 1)
         ]
-        text = f"{msgspec.json.encode({'search_results': results}).decode()}\n\n{text}"
+        text = f"{msgspec.json.encode({'search_results': results}).decode()}\n\nQuestion: {text}"
     said = [("system", system)]
     for question, answer in prompt.history:
         if answer.strip():

@@ -39,6 +39,7 @@ _UNFINISHED = {
     "content_filter": phrases.DECLINED,
     "insufficient_system_resource": phrases.BUSY,
 }
+_NO_STREAM = re.compile(r"text/html|application/json")
 _BUSY = re.compile(r"rate_limit|overloaded")
 # The whole reply must be one verdict: "irrelevant" contains "relevant".
 _VERDICT = re.compile(r"\W*(?:json\W+)?(?:verdict\W+)?(\w+)\W*")
@@ -161,8 +162,8 @@ class Provider(ABC):
                 is_charged = False  # No model saw it.
                 raise
             try:
-                if "html" in response.headers.get("Content-Type", ""):
-                    raise ServerError("a web page, so the base URL is not that of the API")
+                if _NO_STREAM.search(kind := response.headers.get("Content-Type", "")):
+                    raise ServerError(f"{kind} in place of a stream. Is the base URL right?")
                 with suppress(httpx2.RequestError, self.sdk_error):  # It leaves no reason to stop.
                     await self._read_events(response, reply, stall)
             finally:

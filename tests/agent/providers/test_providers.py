@@ -129,6 +129,12 @@ async def test_a_reply_that_is_not_whole_fails(open_models, model, kind, steps, 
     assert (usage.input_tokens == 0) == isinstance(steps[0], HttpError)
 
 
+@pytest.mark.parametrize("ending", [End("STOP"), End("eos"), End("")])
+async def test_servers_have_other_ways_to_end_a_whole_reply(open_models, model, ending):
+    model.script["generate"] = ["Yes.", ending]
+    assert (await write(open_models()))[0].text == "Yes."
+
+
 async def test_cancelling_closes_the_connection_and_still_counts_tokens(open_models, model, kind):
     model.script["generate"] = ["字" * 50, Pause()]
     sheet, usage = Sheet(), Usage()
@@ -151,7 +157,7 @@ async def test_a_passage_cannot_leave_its_wrapper(open_models, model):
     await write(open_models(), Prompt("Be brief.", "Refunds?", passages=[Chunk("a", text, text)]))
     results, question = model.calls[0].body["messages"][-1]["content"].split("\n\n")
     [result] = json.loads(results)["search_results"]
-    assert (result["text"].replace("\u200b", ""), question) == (text, "Refunds?")
+    assert (result["text"].replace("\u200b", ""), question) == (text, "Question: Refunds?")
     assert not any(token in results for token in ("<|", "<｜", "[INST]"))
 
 
@@ -253,4 +259,4 @@ def test_the_usual_variables_choose_an_openai_compatible_server(new_server, mode
     server = new_server(model.openai_settings)
     server.ingest(SHOP)
     model.script["generate"] = ["Five days ", "[", "1]."]
-    assert server.run("ask", "How long do refunds take?").stdout.startswith("Five days.\n")
+    assert server.run("ask", "Is shipping free?").stdout.startswith("Five days.\n")
