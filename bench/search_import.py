@@ -1,8 +1,10 @@
 """An import and edits on a running server with its encoder off, while a guest chats."""
 
 import asyncio
+from asyncio.subprocess import DEVNULL
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from statistics import median
 from time import perf_counter
 
@@ -14,7 +16,7 @@ from agent.bots import GUIDE
 from agent.knowledge.chunks import Chunk
 from bench.measure import percentile_ms
 from feida import Client
-from tests.support.server import API_KEY, Server
+from tests.support.server import API_KEY, Server, clean_environment
 
 EDITS = 5
 _PAUSE_SECONDS = 0.05
@@ -42,7 +44,7 @@ async def measure_import(server: Server, chunks: Sequence[Chunk]) -> dict[str, s
 
         async def take_in() -> float:
             started = perf_counter()
-            await asyncio.to_thread(server.ingest, file)
+            await _ingest(server, file)
             await until_found(chunks[-1].text, chunks[-1].document_id)
             return perf_counter() - started
 
@@ -66,6 +68,15 @@ async def measure_import(server: Server, chunks: Sequence[Chunk]) -> dict[str, s
         "  during the ingest": _spread(busy),
         "Edit until keywords find it, p50 / max s": f"{median(edits):.2f} / {max(edits):.2f}",
     }
+
+
+async def _ingest(server: Server, file: Path) -> None:
+    """`Server.ingest` has a deadline meant for tests."""
+    command = [*server.command, "ingest", str(file), "--data", str(server.data)]
+    environment = clean_environment(server.settings)
+    process = await asyncio.create_subprocess_exec(*command, env=environment, stdout=DEVNULL)
+    if await process.wait():
+        raise RuntimeError("the ingest failed")
 
 
 async def _chat_during(
