@@ -1,4 +1,4 @@
-"""An import and edits on a running server with its encoder off, while a guest chats."""
+"""An import and edits on a running server with its encoder off, while a guest asks that bot."""
 
 import asyncio
 from asyncio.subprocess import DEVNULL
@@ -12,7 +12,7 @@ import aiohttp
 import msgspec
 import psutil
 
-from agent.bots import GUIDE
+from agent.bots import ASSISTANT
 from agent.knowledge.chunks import Chunk
 from bench.measure import percentile_ms
 from feida import Client
@@ -56,6 +56,9 @@ async def measure_import(server: Server, chunks: Sequence[Chunk]) -> dict[str, s
                 await until_found(word, name)
             return perf_counter() - started
 
+        entry = {"question": "When does the shop open?", "answer": "At nine."}
+        async with http.post("/api/knowledge/items", json=entry):
+            await _chat_during(client, lambda: asyncio.sleep(0))
         idle, idle_bytes = await _chat_during(client, lambda: asyncio.sleep(2))
         taking = asyncio.create_task(take_in())
         busy, peak_bytes = await _chat_during(client, lambda: taking)
@@ -86,7 +89,7 @@ async def _chat_during(
     working, waits, peak = asyncio.ensure_future(work()), list[float](), 0
     while not working.done():
         started = perf_counter()
-        async for _ in await client.ask(GUIDE.id, f"How do I add knowledge? ({len(waits)})"):
+        async for _ in await client.ask(ASSISTANT.id, f"When does shop {len(waits)} open?"):
             pass
         waits.append(perf_counter() - started)
         children = psutil.Process().children(recursive=True)

@@ -5,9 +5,10 @@ import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
-from filelock import AsyncFileLock
+from filelock import AsyncFileLock, FileLock, Timeout
 from sqlalchemy import URL
 
 from agent.knowledge.chunk_rows import pages
@@ -29,10 +30,17 @@ class Order:
 
 async def catch_up(live: LiveChunks, folder: Path, on_long_work: Callable[[int], None]) -> Snapshot:
     """The index as of `live.version`. A large change is indexed apart, so chat keeps its pace."""
+    # With no earlier version to serve, questions are waiting for this one.
+    niceness = LOW_PRIORITY if live.version >= 0 else 0
+    if live.version >= 0 and await asyncio.to_thread(_is_locked, folder):
+        # Another process is indexing, and searches should wait for it only if that is quick.
+        known = set(chain.from_iterable(live.manifests.values()))
+        if (new := len(await asyncio.to_thread(_absent, await live.read(), known))) > _SMALL_CHANGE:
+            on_long_work(new)
     while isinstance(outcome := await _apply(live, folder, _SMALL_CHANGE), int):
         on_long_work(outcome)
         order = Order(live.store.database.engine.url, live.bot_id, folder)
-        async with child_process(__name__, order, LOW_PRIORITY) as process:
+        async with child_process(__name__, order, niceness) as process:
             assert process.stdout
             async for line in process.stdout:
                 on_long_work(int(line))
@@ -74,6 +82,14 @@ async def _apply(live: LiveChunks, folder: Path, limit: int | None) -> Snapshot 
         finally:
             await asyncio.to_thread(index.close)
         return await asyncio.to_thread(index.snapshot)
+
+
+def _is_locked(folder: Path) -> bool:
+    try:
+        with FileLock(f"{folder}.lock", blocking=False):
+            return False
+    except Timeout:
+        return True
 
 
 def _absent(wanted: list[int], held: set[int]) -> list[int]:

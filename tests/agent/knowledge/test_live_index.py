@@ -102,10 +102,13 @@ async def test_a_large_import_is_indexed_in_a_child_and_deletions_do_not_wait_fo
 
 
 @on_sqlite
-async def test_a_deletion_holds_while_another_process_has_the_index(knowledge, library, folder):
+async def test_search_goes_on_while_another_process_indexes_an_import(knowledge, library, folder):
     await knowledge.put(BOT, "faq", [faq("parking"), faq("hours")])
     await library.load_keywords()
     with FileLock(f"{folder}.lock"):
+        await knowledge.put(BOT, "parts", PARTS)
+        assert await found(library, "parking") == ["parking"]
+        await until(lambda: library.status.chunks_to_index == len(PARTS))
         await edits.delete_item(knowledge, BOT, Target("parking"))
         assert await found(library, "parking") == []
 
