@@ -1,6 +1,7 @@
 """What a bot remembers of a chat: its last questions and answers."""
 
 from collections.abc import Iterable
+from unicodedata import east_asian_width
 
 from sqlalchemy import Select, bindparam, select, union_all
 
@@ -35,7 +36,16 @@ _ROUNDS = (
 
 
 def as_one_question(fragments: Iterable[Content]) -> str:
-    return " ".join(content.text for content in fragments if content.type != RECALLED)
+    """As it would be typed on one line: Chinese has no spaces, and search pairs its characters."""
+    joined = ""
+    for text in (content.text for content in fragments if content.type != RECALLED):
+        needs_space = joined and not (_is_wide(joined[-1]) and _is_wide(text[:1] or " "))
+        joined += f" {text}" if needs_space else text
+    return joined
+
+
+def _is_wide(character: str) -> bool:
+    return east_asian_width(character) in ("W", "F")
 
 
 class Rounds:

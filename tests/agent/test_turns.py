@@ -131,13 +131,11 @@ async def test_fragments_get_one_answer_and_are_all_remembered(claude_server, mo
     client = await connect(kind, claude_server)
     ids = [await client.send("assistant", FRAGMENTS[0])]
     ids.append(await client.send("assistant", FRAGMENTS[1]))
-    await eventually(lambda: any("我想问一下 水壶" in asked for asked in questions_put(model)))
+    await eventually(lambda: any("我想问一下水壶" in asked for asked in questions_put(model)))
     ids.append(await client.send("assistant", FRAGMENTS[2]))
     pause.set()
     (answer,) = await answered(client)
-    assert " ".join(FRAGMENTS) in json.dumps(
-        model.calls_of("generate")[-1].body, ensure_ascii=False
-    )
+    assert "".join(FRAGMENTS) in json.dumps(model.calls_of("generate")[-1].body, ensure_ascii=False)
 
     told = story(client)
     if kind is NativeClient:
@@ -153,7 +151,7 @@ async def test_fragments_get_one_answer_and_are_all_remembered(claude_server, mo
     assert json.loads(rows[1].trace)["calls"] >= 1
 
     await client.ask(REFUNDS)
-    assert model.calls_of("generate")[-1].body["messages"][0]["content"] == " ".join(FRAGMENTS)
+    assert model.calls_of("generate")[-1].body["messages"][0]["content"] == "".join(FRAGMENTS)
 
 
 async def test_with_no_key_fragments_are_used_however_fast_they_come(server, connect):
