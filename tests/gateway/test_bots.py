@@ -12,6 +12,7 @@ from storage import import_tables, knowledge_tables
 from storage.database import Database
 from tests.gateway.test_knowledge_api import FIRST_LOOPBACK, Api, until
 from tests.support.clients import WsClient
+from tests.support.model_server import Pause, verdict
 from tests.support.server import API_KEY, Server
 from tests.support.website import page, stall
 
@@ -149,6 +150,44 @@ async def test_changes_at_the_same_time_lose_nothing(server):
 
     twins = [call(server, "POST", "", {"id": f"{bot}-2"}) for _ in range(4)]
     assert sorted(status for status, _ in await asyncio.gather(*twins)) == [201, 400, 400, 400]
+
+
+async def test_each_setting_changes_the_next_answer(server, model):
+    bot = add(server, sequential=True, subject="teapots", persona="a pirate", model="own-model")
+    await teach(server, bot, "Within 7 days.")
+
+    def ask(question=RETURNS):
+        return server.request("/ask", {"question": question, "bot": bot})[1]
+
+    ask()
+    assert "teapots" in model.calls_of("classify")[0].system
+    (generate,) = model.calls_of("generate")
+    assert "a pirate" in generate.system and generate.body["model"] == "own-model"
+
+    model.script["grade"] = verdict("irrelevant")
+    fallback = {"en": "Ring us.", "zh": "请来电。"}
+    await call(server, "PATCH", f"/{bot}", {"fallback": fallback, "language": "zh"})
+    assert ask()["answer"] == "请来电。"
+
+    model.script["classify"] = verdict("off_topic")
+    assert ask()["path"] == "general"
+    await call(server, "PATCH", f"/{bot}", {"offTopic": "decline", "sensitiveWords": ["poker"]})
+    assert [ask()["path"], ask("Poker?")["path"]] == ["declined", "blocked"]
+    assert server.request("/ask", {"question": "Poker?", "bot": "guide"})[1]["path"] != "blocked"
+
+
+async def test_questions_to_a_bot_that_is_removed_meanwhile_still_end(server, model, connect):
+    bot, member = add(server, sequential=True), await connect(WsClient, server)
+    await teach(server, bot, "Within 7 days.")
+    model.script["generate"] = ["Within ", pause := Pause(), "7 days."]
+    await member.send(bot, RETURNS)
+    await until(lambda: "Within" in str(member.pieces))
+    await member.send(bot, "And after that?")
+    await call(server, "DELETE", f"/{bot}")
+    pause.set()
+    await until(lambda: sum(said.sender == bot for said in member.inbox) == 2)
+    first, second = [said.text for said in member.inbox if said.sender == bot]
+    assert first == "Within 7 days." and "no longer" in second
 
 
 async def test_two_bots_keep_their_own_facts_and_each_user_their_own_memory(server, model, connect):
