@@ -2,9 +2,9 @@
 
 from agent.knowledge.search import Hit
 
-SURE = 0.85
+SURE = 0.8
 """An FAQ entry this likely is given word for word."""
-SURE_SHARE = 0.98
+SURE_SHARE = 0.97
 """It must also be this far ahead, since its rivals are not shown."""
 CONFIDENT = 0.85
 """Passages this likely need no grading."""

@@ -7,14 +7,14 @@ from pathlib import Path
 import uvloop
 from rich.console import Console
 
-from bench import first_delta, groups, history, messages, search
+from bench import answers, groups, history, messages, search
 
 BENCHMARKS = {
     "messages": messages.run,
     "groups": groups.run,
     "history": history.run,
     "search": search.run,
-    "first-delta": first_delta.run,
+    "answers": answers.run,
 }
 
 parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
@@ -23,4 +23,4 @@ parser.add_argument("--seconds", type=float, default=10, help="how long each mea
 arguments = parser.parse_args()
 for name in arguments.only or BENCHMARKS:
     with tempfile.TemporaryDirectory(prefix="feida-bench-") as folder:
-        Console(width=110).print(uvloop.run(BENCHMARKS[name](Path(folder), arguments.seconds)))
+        Console(width=140).print(uvloop.run(BENCHMARKS[name](Path(folder), arguments.seconds)))

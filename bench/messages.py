@@ -21,7 +21,7 @@ _WARM_UP_SECONDS = 2
 _COUNT = "SELECT COUNT(*) FROM messages"
 
 
-class _Pair:
+class Pair:
     def __init__(self, sender: Peer, receiver: Peer, latencies: list[float]) -> None:
         self.sender, self.receiver = sender, receiver
         self.is_running = True
@@ -72,7 +72,7 @@ async def _measure(
     try:
         port = port_of(server, transport)
         peers = [await connect(port, transport, server.login()) for _ in range(2 * PAIRS)]
-        pairs = [_Pair(peers[n], peers[PAIRS + n], latencies) for n in range(PAIRS)]
+        pairs = [Pair(peers[n], peers[PAIRS + n], latencies) for n in range(PAIRS)]
         for pair in pairs:
             pair.send()
         await asyncio.sleep(_WARM_UP_SECONDS)

@@ -30,6 +30,8 @@ class Peer(asyncio.Protocol):
         self.login = login
         self.received = 0
         self.on_text: Callable[[str], None] = lambda _: None
+        self.on_piece: Callable[[], None] = lambda: None
+        """For each frame of a stream that holds text, on WebSocket."""
         self.ready = asyncio.Event()
         self._cursor = cursor
         self._pages: asyncio.Queue[int] = asyncio.Queue()
@@ -158,7 +160,10 @@ class WebSocketPeer(Peer):
 
     def _received(self, frame: dict[str, Any]) -> None:
         sub, content = frame["subSignal"], frame["content"]
-        if sub == "MN":
+        if sub == "SAI":
+            if _decode(content)["d"]:
+                self.on_piece()
+        elif sub == "MN":
             head = _decode(content)["messageHead"]
             self._write("PUBLISH", "MP", {"messageId": head, "type": 0, "pullType": 1})
         elif sub == "MP":
