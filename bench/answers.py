@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import NamedTuple
 
 import psutil
@@ -97,14 +97,18 @@ async def _staged(folder: Path, mysql: MysqlServer | None) -> AsyncIterator[_Sta
                 lines = [{**d, "id": str(number)} for number, d in enumerate(documents)]
                 (file := folder / f"{bot}.jsonl").write_bytes(Encoder().encode_lines(lines))
                 server.ingest(file, bot=bot)
-            while any(
-                bot["vectors"]["state"] in ("loading", "fetching") or bot["vectors"].get("pending")
-                for bot in server.request("/api/status")[1]["search"].values()
-            ):
-                await asyncio.sleep(0.5)
+            await asyncio.to_thread(_wait_for_vectors, server)
             yield _Stage(server, mysql, model)
         finally:
             server.stop()
+
+
+def _wait_for_vectors(server: Server) -> None:
+    while any(
+        bot["vectors"]["state"] in ("loading", "fetching") or bot["vectors"].get("pending")
+        for bot in server.request("/api/status")[1]["search"].values()
+    ):
+        sleep(0.5)
 
 
 def _shop(language: str, style: str) -> Shop:
