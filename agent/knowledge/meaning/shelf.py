@@ -9,13 +9,20 @@ from contextlib import suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from cachetools import TTLCache
 from sqlalchemy import select
 
 from agent.knowledge.live_chunks import LiveChunks
 from agent.knowledge.meaning.encoder import Encoder
 from agent.knowledge.meaning.encoders import EncoderUnavailable, fetch, is_converted, locate
 from agent.knowledge.meaning.vector_follower import VectorFollower
-from agent.knowledge.meaning.vector_index import VectorIndex, drop_vectors, keep_only, open_chroma
+from agent.knowledge.meaning.vector_index import (
+    VectorIndex,
+    drop_vectors,
+    keep_only,
+    open_chroma,
+    remove_leftovers,
+)
 from agent.knowledge.meaning.wire import Order, Request, VectorStatus
 from agent.knowledge.processes import LOW_PRIORITY
 from agent.knowledge.store import KnowledgeStore
@@ -24,6 +31,7 @@ from storage.tables import bots
 
 _RETRY_SECONDS = 5
 _RETRY_FETCH_SECONDS = 600
+_MAX_FAILURES = 100
 
 
 class Followed:
@@ -49,6 +57,8 @@ class Shelf:
         self._chroma = open_chroma(order.vectors)
         self._encoders: WeakValueDictionary[Path, Encoder] = WeakValueDictionary()
         self._opening = threading.Lock()
+        self._fetching = asyncio.Lock()
+        self._failures: TTLCache[str, str] = TTLCache(_MAX_FAILURES, _RETRY_FETCH_SECONDS - 1)
         self._background = ThreadPoolExecutor(1, initializer=_lower_priority)
 
     @classmethod
@@ -58,6 +68,7 @@ class Shelf:
         with suppress(*DATABASE_ERRORS):
             rows = await shelf._store.database.rows(select(bots.c.id))
             keep_only(shelf._chroma, [bot_id for (bot_id,) in rows])
+        remove_leftovers(order.vectors)
         return shelf
 
     def followed(self, request: Request) -> Followed:
@@ -77,9 +88,23 @@ class Shelf:
         if (bot := self._bots.pop(bot_id, None)) and bot.task:
             bot.follower = None
             bot.task.cancel()
-        await asyncio.get_running_loop().run_in_executor(
-            self._background, drop_vectors, self._chroma, bot_id
-        )
+        await asyncio.get_running_loop().run_in_executor(self._background, self._drop, bot_id)
+
+    def _drop(self, bot_id: str) -> None:
+        with self._opening:
+            drop_vectors(self._chroma, bot_id)
+            remove_leftovers(self._order.vectors)
+
+    async def _fetch(self, encoder: str, folder: Path) -> None:
+        """Bots that share an encoder share a failure too, so that it is tried once for all."""
+        async with self._fetching:
+            if reason := self._failures.get(encoder):
+                raise EncoderUnavailable(reason)
+            try:
+                await fetch(encoder, folder)
+            except EncoderUnavailable as error:
+                self._failures[encoder] = str(error)
+                raise
 
     async def _follow(self, bot_id: str, bot: Followed) -> None:
         while True:
@@ -88,7 +113,7 @@ class Shelf:
                 if not is_converted(folder):
                     if bot.while_away.state == "loading":
                         bot.while_away = VectorStatus("fetching", "the encoder is being fetched")
-                    await fetch(bot.encoder, folder)
+                    await self._fetch(bot.encoder, folder)
                 bot.follower = follower = await asyncio.to_thread(self._open, bot_id, folder)
                 while True:
                     with suppress(*DATABASE_ERRORS):  # What is indexed serves until SQL is back.

@@ -4,7 +4,9 @@ Everything here blocks. One thread may write while another reads.
 """
 
 import shutil
+import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
 from threading import Lock
@@ -52,6 +54,16 @@ def drop_vectors(chroma: ClientAPI, bot_id: str, but: str = "") -> None:
     for collection in chroma.list_collections():
         if collection.name.startswith(_prefix(bot_id)) and collection.name != but:
             chroma.delete_collection(collection.name)
+
+
+def remove_leftovers(folder: Path) -> None:
+    """ChromaDB leaves a deleted collection's files behind. Nothing may be writing meanwhile."""
+    address = f"{(folder / 'chroma.sqlite3').absolute().as_uri()}?mode=ro"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as catalogue:
+        used = {segment for (segment,) in catalogue.execute("SELECT id FROM segments")}
+        for path in folder.glob("*/"):
+            if path.name not in used:
+                shutil.rmtree(path, ignore_errors=True)
 
 
 def _prefix(bot_id: str) -> str:

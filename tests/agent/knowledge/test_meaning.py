@@ -66,10 +66,10 @@ async def test_vectors_find_paraphrases_and_follow_each_change(knowledge, new_li
         assert library.status.vectors.state == state
         assert (await found(library, "swim"))[0] == "pool"
 
-    assert collections(tmp_path) == 1
+    assert collections(tmp_path) == len(list(tmp_path.glob("vectors/*/"))) == 1
     await library.erase()
     assert (collections(tmp_path), await stored_vectors(knowledge)) == (0, {})
-    assert not list(tmp_path.glob("*.keywords-*/"))
+    assert [*tmp_path.glob("*.keywords-*/"), *tmp_path.glob("vectors/*/")] == []
 
 
 def status_of(server):
