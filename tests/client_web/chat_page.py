@@ -176,3 +176,8 @@ def answer_with(model, *steps):
     """Script the answer, whatever the question."""
     model.script["classify"] = ['{"verdict": "off_topic"}']
     model.script["reject"] = list(steps)
+
+
+def bot_command(server, *arguments):
+    done = server.run("bot", *arguments)
+    assert done.returncode == 0, done.stderr

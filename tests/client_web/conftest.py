@@ -6,8 +6,9 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
-from tests.client_web.chat_page import DESKTOP, HOST, ChatPage
+from tests.client_web.chat_page import DESKTOP, HOST, ChatPage, bot_command
 from tests.client_web.relay import Relay
+from tests.conftest import SHOP, _serving
 from tests.support.chromium import launch_chromium
 from tests.support.clients import WsClient
 from tests.support.server import Server
@@ -52,12 +53,19 @@ async def chat(new_page):
 
 
 @pytest.fixture(scope="session")
+def claude_server(model_process, tmp_path_factory):
+    """Unlike the shared one, it lets the model answer whatever a guest asks."""
+    server = Server(tmp_path_factory.mktemp("web"), model_process.settings)
+    server.ingest(SHOP)
+    for bot in ("assistant", "guide"):
+        bot_command(server, "set", bot, "--guest-off-topic", "answer")
+    yield from _serving(server)
+
+
+@pytest.fixture(scope="session")
 def fresh_server(tmp_path_factory):
     """As on a first run: no model key, and an empty `assistant`."""
-    server = Server(tmp_path_factory.mktemp("fresh")).start()
-    yield server
-    server.stop()
-    assert "Traceback" not in server.log
+    yield from _serving(Server(tmp_path_factory.mktemp("fresh")))
 
 
 @pytest_asyncio.fixture(loop_scope="session")

@@ -1,6 +1,5 @@
 """Getting in as a guest, signing out, and what happens when a guest's login stops working."""
 
-import re
 from uuid import UUID
 
 import pytest
@@ -30,7 +29,7 @@ async def test_a_first_visit_over_plain_http_opens_on_the_guide(chat, fresh_serv
     first, *others = await suggestions.all_text_contents()
     await suggestions.first.click()
     await expect(chat.box).to_be_focused()
-    await expect(chat.in_state("stored").last).to_contain_text(re.compile("Source: .+"))
+    await expect(chat.page.get_by_role("group", name="Source")).to_be_visible()
     transcript = await chat.bubbles.all_text_contents()
     await chat.page.reload()
 
@@ -49,8 +48,8 @@ async def test_the_chat_works_with_storage_blocked(chat, claude_server, model):
     answer_with(model, "Hello.")
     await chat.page.add_init_script(BLOCK_STORAGE)
     await chat.open(claude_server)
-    await chat.say("Hi")
-    await chat.until_stored("Hi", "Hello.")
+    await chat.say("Tea?")
+    await chat.until_stored("Tea?", "Hello.")
 
 
 async def test_a_guest_whose_login_is_revoked_gets_a_new_one(chat, claude_server, model):
@@ -62,8 +61,8 @@ async def test_a_guest_whose_login_is_revoked_gets_a_new_one(chat, claude_server
     await revoke(claude_server, login)
 
     await eventually(lambda: len(set(chat.user_ids())) == 2)
-    await chat.say("Hi")
-    await chat.until_stored("Hi", "Hello.")
+    await chat.say("Tea?")
+    await chat.until_stored("Tea?", "Hello.")
     assert len(chat.guest_requests) == 2
 
 

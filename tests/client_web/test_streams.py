@@ -16,7 +16,7 @@ async def test_an_answer_survives_a_reload_and_a_break_and_stops_from_another_de
     chat, new_page, claude_server, model, relay
 ):
     first, second = Pause(), Pause()
-    answer_with(model, "One ", first, "two ", second, "three.")
+    answer_with(model, "One ", first, "**two ", second, "three**.")
     login = claude_server.login()
     await chat.open_as(login, relay, PREFIX)
     await chat.say("Count?")
@@ -58,6 +58,7 @@ async def test_fragments_share_one_bubble_and_escape_stops_it(chat, claude_serve
     await chat.page.keyboard.press("Escape")
 
     await chat.until_stored(*asked, "Stopped.")
+    await expect(chat.log.get_by_text("Stopped")).to_have_count(1)
 
 
 async def test_a_server_killed_mid_answer_leaves_one_answer(chat, new_server, model):

@@ -155,7 +155,7 @@ function toggleFrames(): void {
         />
       </template>
     </ChatPane>
-    <main v-else-if="showsChat" class="chat none aside">{{ words.noChat }}</main>
+    <main v-else-if="showsChat" class="chat none aside">{{ words.noBots }}</main>
     <FramePanel
       v-if="framesOpen"
       id="frames"

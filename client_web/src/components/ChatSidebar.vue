@@ -72,6 +72,7 @@ const views = computed((): { key: SidebarView; label: string }[] => [
           />
         </li>
       </ul>
+      <p v-if="!chat.conversations.shown.value.length" class="aside none">{{ words.noChats }}</p>
     </nav>
     <AccountFooter
       :chat="chat"
@@ -106,6 +107,10 @@ h1 {
 
 .views {
   margin: 0 12px 10px;
+}
+
+.none {
+  padding: 10px;
 }
 
 .scroller {

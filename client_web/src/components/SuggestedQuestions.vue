@@ -3,7 +3,7 @@ import { words } from "../text/words";
 import AppIcon from "./base/AppIcon.vue";
 
 /** `cards` fill an empty chat, `chips` end one, and `choices` sit under an answer. */
-defineProps<{ questions: string[]; look: "cards" | "chips" | "choices" }>();
+defineProps<{ questions: string[]; look: "cards" | "chips" | "choices"; disabled?: boolean }>();
 defineEmits<{ ask: [question: string] }>();
 </script>
 
@@ -14,13 +14,15 @@ defineEmits<{ ask: [question: string] }>();
     role="group"
     :aria-label="look === 'choices' ? words.answers.choices : words.suggestions"
   >
+    <!-- The second press of a double click would ask again. -->
     <button
-      v-for="question in questions"
+      v-for="(question, index) in questions"
       :key="question"
-      dir="auto"
-      @click="$emit('ask', question)"
+      :disabled="disabled"
+      @click="$event.detail > 1 || $emit('ask', question)"
     >
-      {{ question }}
+      <span v-if="look === 'choices'" class="number" aria-hidden="true">{{ index + 1 }}</span>
+      <span class="question" dir="auto">{{ question }}</span>
       <AppIcon v-if="look !== 'chips'" name="forward" :size="16" />
     </button>
   </div>
@@ -38,7 +40,7 @@ button {
 }
 
 @media (hover: hover) {
-  button:hover {
+  button:enabled:hover {
     border-color: var(--accent-text);
     background: var(--selected);
   }
@@ -56,7 +58,6 @@ button {
 .choices button {
   display: flex;
   align-items: center;
-  justify-content: space-between;
   gap: 12px;
   padding: 11px 12px 11px 16px;
   border-radius: 12px;
@@ -69,9 +70,24 @@ button {
 }
 
 .choices button {
+  gap: 9px;
   padding: 8px 9px 8px 14px;
   color: var(--accent-text);
   font-size: 14px;
+}
+
+.choices button:disabled {
+  opacity: 0.6;
+}
+
+.number {
+  flex: none;
+  color: var(--text-muted);
+  font-size: 12.5px;
+}
+
+.question {
+  flex: 1;
 }
 
 .chips {

@@ -3,6 +3,8 @@
 import type { Citation, Message } from "./types";
 
 export const SOURCE_LINE = /^(Sources?: |来源：)/;
+/** The whole text of an answer that was stopped before it began. */
+export const NOTHING_WRITTEN = ["Stopped.", "已停止。"];
 const LIST_ITEM = /^\d+\. /;
 
 /** The message without those last lines, which this client draws from its fields. */

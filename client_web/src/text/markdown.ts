@@ -76,6 +76,17 @@ export function renderMarkdown(source: string): string {
   });
 }
 
+/** An unfinished answer may end inside bold text, whose stars would show. */
+export function closeBold(source: string): string {
+  const text = source.trimEnd();
+  const parts = text.slice(text.lastIndexOf("\n") + 1).split("**");
+  const [before = "", bold = ""] = parts.slice(-2);
+  const inCode = text.split("```").length % 2 === 0 || before.split("`").length % 2 === 0;
+  // Nor is 2**8 bold.
+  if (parts.length % 2 || inCode || /\w$/.test(before) || /^\s/.test(bold)) return source;
+  return bold ? `${text.replace(/\*$/, "")}**` : text.slice(0, -2);
+}
+
 /** The words without their markup, for a one-line preview. */
 export function stripMarkdown(source: string): string {
   return flatten(parser.parse(source, {})).replace(/\s+/g, " ").trim();

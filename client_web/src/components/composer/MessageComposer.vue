@@ -70,7 +70,7 @@ function offerFocus(): void {
   if (matchMedia("(pointer: fine)").matches) input.value?.focus();
 }
 
-watch(() => draft.text, fitHeight, { flush: "post" });
+watch([() => draft.text, () => props.canStop], fitHeight, { flush: "post" });
 // The button is about to go, and the keyboard's focus would go with it.
 watch(
   () => props.canStop,
@@ -126,7 +126,7 @@ defineExpose({ offerFocus });
         :title="`${words.answers.stopLabel} (Esc)`"
         @click="emit('stop')"
       >
-        {{ words.answers.stop }}
+        <span>{{ words.answers.stop }}</span>
       </button>
       <button
         class="send"
@@ -217,8 +217,8 @@ textarea {
 
 .stop::before {
   content: "";
-  width: 11px;
-  height: 11px;
+  width: 12px;
+  height: 12px;
   border-radius: 2px;
   background: currentcolor;
 }
@@ -246,6 +246,12 @@ textarea {
 
 .error {
   color: var(--danger);
+}
+
+@container (max-width: 480px) {
+  .stop span {
+    display: none;
+  }
 }
 
 @media (pointer: coarse) {

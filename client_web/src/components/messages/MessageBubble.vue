@@ -1,14 +1,21 @@
 <script setup lang="ts">
+import { computed } from "vue";
 import { TEXT } from "../../protocol/content";
 import type { Chat } from "../../stores/chat";
 import type { Entry } from "../../stores/timeline";
+import { closeBold } from "../../text/markdown";
 import { words } from "../../text/words";
 import MarkdownText from "./MarkdownText.vue";
 import MediaContent from "./MediaContent.vue";
 import PlainText from "./PlainText.vue";
 import WaitingDots from "./WaitingDots.vue";
 
-defineProps<{ chat: Chat; entry: Entry; own: boolean; fromBot: boolean }>();
+const { entry } = defineProps<{ chat: Chat; entry: Entry; own: boolean; fromBot: boolean }>();
+
+const markdown = computed(() => {
+  const text = entry.content.searchableContent;
+  return entry.stream || entry.stopped ? closeBold(text) : text;
+});
 </script>
 
 <template>
@@ -23,7 +30,7 @@ defineProps<{ chat: Chat; entry: Entry; own: boolean; fromBot: boolean }>();
       :content="entry.content"
       :media="chat.media"
     />
-    <MarkdownText v-else-if="fromBot" :source="entry.content.searchableContent" />
+    <MarkdownText v-else-if="fromBot" :source="markdown" />
     <PlainText v-else :chat="chat" :content="entry.content" />
   </div>
 </template>

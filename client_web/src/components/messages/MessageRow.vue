@@ -32,6 +32,10 @@ const mayRecall = computed(() => {
   if (!inGroup.value) return own.value && peer.kind === "person";
   return own.value ? !chat.groups.hasEnded(peer.id) : chat.groups.moderates(peer.id);
 });
+const mayAskAuthor = computed(() => {
+  const isMember = chat.groups.members(peer.id)?.some(({ memberId }) => memberId === entry.from);
+  return !!author.value.bot && (!inGroup.value || isMember);
+});
 </script>
 
 <template>
@@ -69,6 +73,7 @@ const mayRecall = computed(() => {
         v-if="entry.choices"
         look="choices"
         :questions="entry.choices"
+        :disabled="!mayAskAuthor"
         @ask="$emit('ask', $event, author)"
       />
       <AnswerSources v-if="entry.citations" :citations="entry.citations" />

@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed, ref } from "vue";
+import { NOTHING_WRITTEN } from "../../protocol/answers";
 import type { Chat } from "../../stores/chat";
 import type { Receipt } from "../../stores/receipts";
 import type { Entry } from "../../stores/timeline";
@@ -57,7 +58,11 @@ const stage = computed(() => {
       {{ words.receipts.readBy(receipt.readers.length) }}
     </button>
     <span v-else-if="receipt" class="receipt" :class="stage">{{ words.receipts[stage] }}</span>
-    <span v-if="entry.stopped" class="stopped">{{ words.answers.stopped }}</span>
+    <span
+      v-if="entry.stopped && !NOTHING_WRITTEN.includes(entry.content.searchableContent)"
+      class="stopped"
+      >{{ words.answers.stopped }}</span
+    >
   </p>
   <AppDialog
     v-if="listingReaders && receipt"
