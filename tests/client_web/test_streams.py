@@ -1,6 +1,4 @@
-"""An answer under way: stopping it, losing the line or the server, fragments, and groups."""
-
-import asyncio
+"""An answer under way: stopping it, losing the line, fragments, and groups."""
 
 import pytest
 from playwright.async_api import expect
@@ -61,25 +59,6 @@ async def test_fragments_share_one_bubble_and_escape_stops_it(chat, claude_serve
     await expect(chat.log.get_by_text("Stopped")).to_have_count(1)
 
 
-async def test_a_server_killed_mid_answer_leaves_one_answer(chat, new_server, model):
-    server = new_server(model.settings)
-    await asyncio.to_thread(server.start)
-    answer_with(model, "A first try ", Pause())
-    await chat.open_as(server.login(), server)
-    await chat.say("Will it rain?")
-    await expect(chat.in_state("streaming")).to_have_text(["A first try"])
-
-    server.kill()
-    midway = Pause()
-    answer_with(model, "It will ", midway, "rain.")
-    await asyncio.to_thread(server.start)
-    await chat.page.evaluate("dispatchEvent(new Event('online'))")
-
-    await expect(chat.bubbles).to_have_text(["Will it rain?", "It will"])
-    midway.set()
-    await chat.until_stored("Will it rain?", "It will rain.")
-
-
 async def test_a_bot_answers_in_the_group_that_mentions_it(new_page, claude_server, model, friend):
     midway = Pause()
     answer_with(model, "It **will** ", midway, "rain.")
@@ -107,6 +86,7 @@ async def test_a_bot_answers_in_the_group_that_mentions_it(new_page, claude_serv
     await expect(mei.page.locator(".welcome.alone")).to_be_visible()
     await mei.row("Picnic").click()
 
+    answer_with(model, Pause())
     await mei.say("@智能助手 明天呢？")
     await mei.button("停止回答").click()
     await ann.button("Stop answering").focus()

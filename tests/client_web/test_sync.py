@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from playwright.async_api import expect
 
-from tests.client_web.chat_page import answer_with, make_group
+from tests.client_web.chat_page import answer_with, bot_command, make_group
 from tests.client_web.relay import PREFIX
 from tests.support.clients import eventually
 from tests.support.model_server import Pause
@@ -211,8 +211,9 @@ async def test_a_silent_line_is_dropped_and_coming_online_skips_the_wait(chat, r
 
 async def test_an_answer_cut_by_a_server_crash_ends_in_the_same_bubble(chat, new_server, model):
     answer_with(model, "First try ", Pause())
-    server = new_server(model.settings).start()
-    await chat.open(server)
+    server = new_server(model.settings)
+    bot_command(server, "set", "guide", "--guest-off-topic", "answer")
+    await chat.open(server.start())
     await chat.say("One")
     await expect(chat.bubbles).to_have_text(["One", "First try"])
     await chat.watch_bubbles()

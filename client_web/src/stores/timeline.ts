@@ -85,6 +85,8 @@ export class Timeline {
     // After a reconnect the server closes streams that this page never saw open.
     if (last && !delta && !same) return;
     const opens = !last && !delta;
+    // A bot writes one answer at a time in a chat, so any other of its streams is over.
+    if (opens) this.dropBrokenStreams((other) => other.from === from && other.key !== key);
     const written = opens ? "" : (same?.stream?.written ?? "") + delta;
     if (last && !written) {
       this.held.delete(key);
@@ -125,9 +127,9 @@ export class Timeline {
   }
 
   /** Their questions will get no answer, or one that starts afresh. */
-  dropBrokenStreams(): void {
-    for (const { key, stream } of this.held.values()) {
-      if (stream?.state === "broken") this.held.delete(key);
+  dropBrokenStreams(among: (entry: Entry) => boolean = () => true): void {
+    for (const entry of this.held.values()) {
+      if (entry.stream?.state === "broken" && among(entry)) this.held.delete(entry.key);
     }
   }
 
