@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct, field
 
+from agent.knowledge.graph.steps import Step
 from agent.knowledge.search import Hit
 from agent.models import Usage
 from messaging.turns import Round
@@ -32,15 +33,18 @@ class Asker(NamedTuple):
 OPERATOR = Asker("")
 
 
-class Passage(Struct):
+class Passage(Struct, omit_defaults=True):
     id: str
     title: str
     score: float
     text: str
+    via: tuple[Step, ...] = ()
+    """The path to one that the walk brought in."""
 
     @classmethod
     def of(cls, hit: Hit) -> "Passage":
-        return cls(hit.chunk.document_id, hit.chunk.title, round(hit.score, 4), hit.chunk.text)
+        chunk = hit.chunk
+        return cls(chunk.document_id, chunk.title, round(hit.score, 4), chunk.text, hit.via)
 
 
 class Answer(Struct, omit_defaults=True):

@@ -45,3 +45,12 @@ def chunk_digest(chunk: Chunk) -> int:
 def wording_digest(chunk: Chunk | None) -> int:
     """Of what a person would call the content, so a passage that moves to another page keeps it."""
     return digest((chunk.title, chunk.text, chunk.phrasings)) if chunk else 0
+
+
+def node_key(chunk: Chunk) -> int:
+    """Names a chunk in the graph. Unlike its id, it outlasts all but a change to its own words."""
+    return digest((chunk.document_id, chunk.title, chunk.text))
+
+
+def question_key(question: str) -> int:
+    return digest(question.casefold())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.entries import Entry, hashes
+from agent.knowledge.graph.steps import Step
 from agent.knowledge.keyword_index import Snapshot
 from agent.knowledge.meaning.vectors import Meanings
 from agent.knowledge.query import Context, Query
@@ -30,6 +31,8 @@ class Hit(NamedTuple):
     """Its claim to be the best of the candidates, whether or not any answers. They add up to 1."""
     is_exact: bool
     """The question is one that this chunk is known to answer, word for word."""
+    via: tuple[Step, ...] = ()
+    """The path to one that the walk brought in. Its score is then the path's, and no chance."""
 
 
 class Found(NamedTuple):
@@ -37,6 +40,10 @@ class Found(NamedTuple):
     method: Method
     weights: dict[str, float]
     """The question's meaningful terms, by their rarity."""
+    related: Sequence[Hit] = ()
+    """What the walk adds to the hits, most useful first."""
+    sequel: Hit | None = None
+    """A hit or related passage that the first hit itself sends this question on to."""
 
     @property
     def confidence(self) -> float:
