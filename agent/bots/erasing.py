@@ -18,6 +18,7 @@ from storage.database import Database
 from storage.import_tables import import_results, imports, site_pages, sites
 from storage.knowledge_tables import edits, examples, sources
 from storage.tables import api_rounds
+from storage.vote_tables import vote_heads, votes
 
 _SWEEP_SECONDS = 60
 # An answer or an upload that was under way at the removal can still leave a row this much later.
@@ -50,6 +51,8 @@ class Eraser:
             await self._erase_sources(some)
         await self._rows.sweep()
         await self._delete(api_rounds.c.id, api_rounds.c.bot_id == bot_id)
+        await self._delete(votes.c.slot, votes.c.bot_id == bot_id)
+        await self._delete(vote_heads.c.bot_id, vote_heads.c.bot_id == bot_id)
         await self._open_library(bot_id).erase()
 
     def note_change(self, _before: Bot | None, after: Bot | None) -> None:
@@ -86,7 +89,7 @@ class Eraser:
     async def _delete(self, key: Column[Any], condition: ColumnElement[bool]) -> None:
         for page in pages(await self._values(key, condition)):
             async with self._rows.brief_transaction() as connection:
-                await connection.execute(delete(key.table).where(key.in_(page)))
+                await connection.execute(delete(key.table).where(condition, key.in_(page)))
 
     async def _values(self, column: Column[Any], condition: ColumnElement[bool]) -> list[Any]:
         return [value for (value,) in await self._database.rows(select(column).where(condition))]

@@ -6,7 +6,8 @@ from alembic.migration import MigrationContext
 
 import storage.import_tables
 import storage.knowledge_tables
-import storage.media_tables  # noqa: F401  (Its tables join the metadata.)
+import storage.media_tables
+import storage.vote_tables  # noqa: F401  (Its tables join the metadata.)
 from storage.errors import OperatorError
 from storage.schema import migrate
 from storage.tables import metadata
