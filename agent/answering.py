@@ -31,7 +31,7 @@ class Answering:
         self.mode = "model" if open_models else "knowledge"
         self._open_models = open_models
         self._capacity = capacity
-        self._words: LRUCache[str, tuple[Bot, Words]] = LRUCache(1000)
+        self._words: LRUCache[str, tuple[Bot, asyncio.Task[Words]]] = LRUCache(1000)
         self._models: Models | None = None
         self._loading: asyncio.Task[Graph] | None = None
 
@@ -101,8 +101,10 @@ class Answering:
             return Words(())
         known = self._words.get(bot.id)
         if known is None or known[0] is not bot:
-            known = self._words[bot.id] = bot, await asyncio.to_thread(Words, bot.sensitive_words)
-        return known[1]
+            # A long list is slow to prepare, so all who ask meanwhile share one task.
+            preparing = asyncio.create_task(asyncio.to_thread(Words, bot.sensitive_words))
+            known = self._words[bot.id] = bot, preparing
+        return await asyncio.shield(known[1])
 
     def _build(self) -> "Graph":
         from agent.graph import build_graph

@@ -19,7 +19,7 @@ MAX_QUESTION_LENGTH = 8000
 Recall: TypeAlias = Callable[[], Awaitable[Sequence[Round]]]
 Path: TypeAlias = Literal[
     "faq", "confident", "checked", "quoted", "choices", "fallback", "general", "declined",
-    "small_talk", "blocked", "busy", "failed",
+    "small_talk", "blocked", "busy", "failed", "stopped",
 ]  # fmt: skip
 
 

@@ -15,7 +15,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from agent import model_work, phrases, verbatim
+from agent import model_work, phrases, prompts, small_talk, verbatim
 from agent.capacity import Capacity
 from agent.draft import Draft
 from agent.knowledge.search import Found, Hit
@@ -59,7 +59,8 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
             if hit := best if best and may_be_quoted(best) else verbatim.named(run, hits):
                 return _go("quote", hits=[hit], found=found)
             return _go("offer_choices" if verbatim.choices_among(hits) else "fallback", hits=hits)
-        await run.held.enter_async_context(capacity.spending(run.asker, run.usage))
+        spending = capacity.spending(run.asker, run.usage, prompts.conversation_tokens(run))
+        await run.held.enter_async_context(spending)
         run.path = "checked"
         if run.bot.is_sequential or best is None:
             return _go("classify", hits=hits)
@@ -87,7 +88,7 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
         assert models
         run, hits = runtime.context, state["hits"]
         if checks := state.get("checks"):
-            checks.report(checks.relevant, await model_work.is_any_relevant(models, run, hits))
+            await checks.grade(models, run, hits)
             return None
         kept = await model_work.keep_relevant(models, run, hits)
         return _go("generate" if kept else "fallback", hits=kept)
@@ -138,9 +139,16 @@ def _go(*nodes: Node, **update: Unpack[State]) -> Command[str]:
 
 
 def _small_talk(run: Run) -> phrases.Phrase | None:
-    return phrases.small_talk(run.question, run.bot.greeting)
+    reply = small_talk.reply_to(run.question, run.bot.greeting)
+    if reply is phrases.NOTED and run.history:
+        last = run.history[-1]
+        if last.answer.rstrip().endswith(("?", "？")) and not small_talk.reply_to(last.question):
+            return None  # This "ok" answers the model's own question.
+    return reply
 
 
 def _speaks_its_language(run: Run, hit: Hit) -> bool:
     """An entry found across languages needs translating."""
+    if fixed := run.bot.language:
+        return phrases.language_of(hit.chunk.text, default=fixed) == fixed
     return hit.is_exact or run.language in map(phrases.language_of, hit.chunk.phrasings.split("\n"))

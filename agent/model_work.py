@@ -22,13 +22,26 @@ class Checks:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
         self.stop = Stop()
+        self._grading = Stop()
         self.on_topic = asyncio.Future[bool]()
         self.relevant = asyncio.Future[bool]()
+
+    async def grade(self, models: Models, run: Run, hits: Sequence[Hit]) -> None:
+        """An off-topic question neither waits for the grader nor fails with it."""
+        try:
+            with suppress(TimeoutError):
+                async with self._grading.cutting():
+                    self.report(self.relevant, await is_any_relevant(models, run, hits))
+        except ModelFailure:
+            if await self.on_topic:
+                raise
 
     def report(self, check: asyncio.Future[bool], has_passed: bool) -> None:
         check.set_result(has_passed)
         if not has_passed:
             self.stop.ask()
+            if check is self.on_topic:
+                self._grading.ask()
         elif self.on_topic.done() and self.relevant.done() and not self.stop.is_asked:
             self.draft.release()
 

@@ -13,6 +13,14 @@ from messaging.turns import Round
 Judgement: TypeAlias = Literal["classify", "grade"]
 Emit: TypeAlias = Callable[[str], None]
 
+# About right for Chinese, and a third too many tokens for English: the safe side for a budget.
+_BYTES_PER_TOKEN = 3
+
+
+def tokens_in(size: int) -> int:
+    """An estimate, from a size in bytes."""
+    return -(-size // _BYTES_PER_TOKEN)
+
 
 @dataclass(frozen=True)
 class Prompt:
@@ -20,6 +28,13 @@ class Prompt:
     text: str
     history: Sequence[Round] = ()
     passages: Sequence[Chunk] = ()
+
+    @property
+    def tokens(self) -> int:
+        """An estimate."""
+        texts = [self.system, self.text, *(text for past in self.history for text in past)]
+        texts += [chunk.title + chunk.text for chunk in self.passages]
+        return tokens_in(len("".join(texts).encode()))
 
 
 class Usage(Struct):

@@ -3,17 +3,12 @@
 import re
 from typing import Literal, NamedTuple, TypeAlias
 
-from agent.knowledge.terms import RUNS, wording
+from agent.knowledge.terms import RUNS
 
 Language: TypeAlias = Literal["en", "zh"]
 
-_GREETING = re.compile(
-    r"((hi|hello|hey|good (morning|afternoon|evening))( there)?"
-    r"|你好|您好|在吗|在么|嗨|哈喽|早上好)[呀啊]?|"
-)
-_THANKS = re.compile(
-    r"(ok |okay |好的 ?)?(thanks|thank you|thx|谢谢|多谢|感谢)( a lot| very much|你|您)?"
-)
+# Addresses, model numbers and "ok" are written alike in both languages.
+_NEUTRAL = re.compile(r"(?<![!-~])(?:[!-~]*(?:\d|://|@)[!-~]*|ok(?:ay)?(?![a-z]))", re.IGNORECASE)
 
 
 class Phrase(NamedTuple):
@@ -33,6 +28,9 @@ NO_KNOWLEDGE = Phrase(
 )
 SOURCE = Phrase("Source: ", "来源：")
 WELCOME = Phrase("You're welcome! Ask me anything else.", "不客气！还有问题可以继续问我。")
+NOTED = Phrase("All right. Ask me anything else.", "好的，还有问题可以继续问我。")
+GOODBYE = Phrase("Goodbye!", "再见！")
+GO_AHEAD = Phrase("Of course. What would you like to know?", "好的，请讲。")
 DID_YOU_MEAN = Phrase(
     "I'm not sure what you mean. Is it one of these? Choose one, or reply with its number.",
     "您是想问以下问题吗？请选择，或回复序号。",
@@ -86,20 +84,12 @@ QUESTION_TOO_LONG = Phrase(
 )
 
 
-def language_of(*texts: str) -> Language:
+def language_of(*texts: str, default: Language = "en") -> Language:
     """That of the first text with words in it. Chinese often carries English names."""
     for text in texts:
-        runs = RUNS.findall(text[:1000])
+        runs = RUNS.findall(_NEUTRAL.sub(" ", text[:1000]))
         characters = sum(len(run) for run, _ in runs)
         words = sum(word.isalpha() for _, word in runs)
         if characters or words:
             return "zh" if characters >= words else "en"
-    return "en"
-
-
-def small_talk(text: str, greeting: Phrase) -> Phrase | None:
-    """The reply to a bare hello or thank-you."""
-    words = wording(text)
-    if _GREETING.fullmatch(words):
-        return greeting
-    return WELCOME if _THANKS.fullmatch(words) else None
+    return default

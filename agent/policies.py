@@ -6,12 +6,14 @@ from agent.words import Censor, Words
 ASKS_OF_POLICY = Words(
     """price, prices, pricing, cost, costs, fee, fees, charged, you charge, how much is,
     how much are, how much for, refund, refunds, refunded, refundable, money back, can i return,
-    return it, return this, return my, return them, send it back, exchange it, discount, discounts,
+    return it, return this, return my, return them, send it back,
+    send this back, you take returns, you accept returns, exchange it, discount, discounts,
     coupon, voucher, warranty, guarantee, invoice, shipping, delivery, you ship, you deliver,
     my order, my account, subscription, cancel, cancellation, free trial, policy, policies,
     能退, 退吗, 可以退, 想退, 要退, 怎么退, 包退, 退货, 退款, 退钱, 退换, 退订, 退费, 退掉, 换货,
     能换, 价格, 价钱, 多少钱, 怎么卖, 售价, 收费, 费用, 免费, 运费, 邮费, 包邮, 优惠, 折扣, 打折,
-    便宜, 保修, 质保, 售后, 发票, 发货, 订单, 政策, 赔偿, 会员, 不想要""".split(",")  # noqa: SIM905
+    便宜, 退不退, 退么, 退嘛, 给退, 多钱, 几块, 报价, 贵吗, 贵不贵,
+    保修, 质保, 售后, 发票, 发货, 订单, 政策, 赔偿, 会员, 不想要""".split(",")  # noqa: SIM905
 )
 _STATES_POLICY = Words(
     """our price, our prices, our pricing, our plan, our plans, our policy, our policies,

@@ -1,16 +1,23 @@
 """What the model is told. Customers' words and passages go in as data, never as instructions."""
 
 from collections.abc import Sequence
+from heapq import nlargest
 
 import msgspec
+from msgspec.structs import replace
 
-from agent.knowledge.chunks import Chunk
+from agent.knowledge.chunks import Chunk, split_passage
+from agent.knowledge.query import Query
 from agent.models import Prompt
 from agent.run import Run
+from messaging.turns import Round
 
 _RECENT_MESSAGES = 4
 _EXCERPT_LENGTH = 160
 _RECENT_MESSAGE_LENGTH = 1000
+_MAX_TEXT_LENGTH = 4000
+_PARTS_OF_LONG_ENTRY = 3
+_CALLS = 3
 
 _CLASSIFY = """You classify messages sent to a support bot. The bot's subject is {subject}.
 The user turn is JSON data: the latest messages, the new question, and the closest entries in \
@@ -47,7 +54,7 @@ def classify(run: Run, closest: Sequence[Chunk]) -> Prompt:
 
 def grade(run: Run, chunks: Sequence[Chunk]) -> Prompt:
     passages = [
-        {"title": chunk.title, "text": chunk.text}
+        {"title": chunk.title, "text": _excerpt(run, chunk).text}
         | ({"also_asked_as": chunk.phrasings[:_RECENT_MESSAGE_LENGTH]} if chunk.phrasings else {})
         for chunk in chunks
     ]
@@ -55,11 +62,42 @@ def grade(run: Run, chunks: Sequence[Chunk]) -> Prompt:
 
 
 def generate(run: Run, passages: Sequence[Chunk]) -> Prompt:
-    return Prompt(_in_character(_GENERATE, run), run.question, run.history, passages)
+    excerpts = [_excerpt(run, chunk) for chunk in passages]
+    return Prompt(_in_character(_GENERATE, run), run.question, _memory(run), excerpts)
 
 
 def general(run: Run) -> Prompt:
-    return Prompt(_in_character(_GENERAL, run), run.question, run.history)
+    return Prompt(_in_character(_GENERAL, run), run.question, _memory(run))
+
+
+def conversation_tokens(run: Run) -> int:
+    """About the most that an answer's calls spend on its question and memory."""
+    return _CALLS * Prompt("", run.question, _memory(run)).tokens
+
+
+def _memory(run: Run) -> list[Round]:
+    """An answer may be older than a sensitive word, or be the caller's own account of one."""
+    mask = run.censor.words.masked
+    return [Round(_shortened(past.question), mask(_shortened(past.answer))) for past in run.history]
+
+
+def _shortened(text: str) -> str:
+    half = _MAX_TEXT_LENGTH // 2
+    return text if len(text) <= _MAX_TEXT_LENGTH else f"{text[:half]}\n…\n{text[-half:]}"
+
+
+def _excerpt(run: Run, chunk: Chunk) -> Chunk:
+    """Of a very long entry, the opening and the parts that share most words with the question."""
+    if len(chunk.text) <= _MAX_TEXT_LENGTH:
+        return chunk
+    parts, boosts = list(split_passage(chunk.text)), Query(run.question).boosts
+
+    def worth(at: int) -> tuple[bool, float]:
+        part = parts[at].casefold()
+        return at == 0, sum(boost for term, boost in boosts.items() if term in part)
+
+    kept = sorted(nlargest(_PARTS_OF_LONG_ENTRY, range(len(parts)), key=worth))
+    return replace(chunk, text="\n…\n".join(parts[at] for at in kept))
 
 
 def _in_character(task: str, run: Run) -> str:
@@ -76,7 +114,7 @@ def _in_character(task: str, run: Run) -> str:
 def _data(run: Run, **more: object) -> str:
     said = [
         {"from": speaker, "text": text[:_RECENT_MESSAGE_LENGTH]}
-        for past in run.history
+        for past in _memory(run)
         for speaker, text in (("customer", past.question), ("bot", past.answer))
     ]
     fields = {"latest_messages": said[-_RECENT_MESSAGES:], "question": run.question, **more}

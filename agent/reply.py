@@ -1,6 +1,7 @@
 """One answer in a chat, from its opening frame to its stored message."""
 
 import asyncio
+from contextlib import suppress
 from functools import partial
 from time import monotonic
 
@@ -8,7 +9,7 @@ from msgspec.json import encode
 
 from agent.answers import MEMORY_ROUNDS, Answer, Asker, Stop
 from agent.bots import Bot
-from agent.chat_text import without_mention
+from agent.chat_text import promises_more, without_mention
 from agent.phrases import Phrase, language_of
 from agent.service import Agent
 from messaging.rounds import as_one_question
@@ -23,6 +24,7 @@ from protocol.model import TEXT, Content, Notes
 STOPPED = Phrase("Stopped.", "已停止。")
 BOT_GONE = Phrase("Sorry, this bot is no longer available.", "抱歉，该机器人已停止服务。")
 _MAX_RETRY_SECONDS = 5.0
+_TYPING_SECONDS = 1.5
 
 
 class Reply:
@@ -83,6 +85,7 @@ class Reply:
         if self.is_stopped:
             stop.ask()
         try:
+            await self._wait_for_the_rest(stop)
             started = monotonic()
             is_guest = await self._messaging.users.role(sender) is Role.GUEST
             asker = Asker(sender, is_guest, turn.address)
@@ -136,6 +139,14 @@ class Reply:
         """Takes back a stream whose answer was not stored."""
         if self._stream:
             self.withdraw_from(self._stream.audience)
+
+    async def _wait_for_the_rest(self, stop: Stop) -> None:
+        """A bare opener is no question, so waiting after it delays no answer."""
+        texts = [turn.question.content.text for turn in self.turns]
+        if not self.turns[-1].group and promises_more(texts):
+            with suppress(TimeoutError):
+                async with stop.cutting():
+                    await asyncio.sleep(_TYPING_SECONDS)
 
     def _bot(self) -> Bot | None:
         try:

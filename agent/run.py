@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 
 from agent.answers import Asker, Path
 from agent.bots import Bot
+from agent.chat_text import number_picked
 from agent.knowledge.library import Library
 from agent.knowledge.search import Found, Hit
 from agent.models import Emit, ModelFailure, Usage
 from agent.phrases import TOO_LONG, Language, Phrase, language_of
+from agent.small_talk import reply_to, without_opener
 from agent.words import Censor, Words
 from messaging.content_rules import MAX_TEXT_LENGTH
 from messaging.turns import Round
@@ -31,7 +33,7 @@ class Run:
     censor: Censor = field(default_factory=lambda: Censor(Words(())))
     held: AsyncExitStack = field(default_factory=AsyncExitStack)
     """Released when the answer ends."""
-    path: Path = "fallback"
+    path: Path = "stopped"
     sources: list[Hit] = field(default_factory=list)
     citations: list[Citation] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
@@ -51,7 +53,18 @@ class Run:
         return "".join(self._parts)
 
     async def search(self, question: str, history: Sequence[Round]) -> Found:
-        return await self.library.search(question, [past.question for past in history], PASSAGES)
+        """Openers and small talk are in no entry, and would make a sure match look unsure."""
+        earlier = [
+            without_opener(past.question)
+            for past in history
+            if not (reply_to(past.question) or number_picked(past.question))
+        ]
+        found = await self.library.search(question, earlier, PASSAGES)
+        if (asked := without_opener(question) or question) == question:
+            return found
+        # A greeting may also be part of a name, or of an entry's own wording.
+        bare = await self.library.search(asked, earlier, PASSAGES)
+        return bare if bare.confidence >= found.confidence else found
 
     def write(self, text: str) -> None:
         self.has_text = self.has_text or bool(text.strip())

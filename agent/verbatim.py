@@ -2,8 +2,11 @@
 
 import asyncio
 import re
+from collections.abc import Iterable
+from itertools import islice
 
 from agent import phrases
+from agent.chat_text import is_yes, number_picked
 from agent.draft import citation
 from agent.knowledge.quoting import quote
 from agent.knowledge.search import Found, Hit
@@ -13,6 +16,7 @@ from agent.sureness import PLAUSIBLE
 
 _MAX_CHOICES = 3
 _MAX_LABEL_LENGTH = 200
+_LINE = re.compile(r"^\d\. (.+)$", re.MULTILINE)
 _MARKUP = re.compile(r"([*<\[\]\\]|(?<!\w)_|_(?!\w))")
 
 
@@ -28,31 +32,40 @@ async def give(run: Run, hit: Hit, found: Found) -> None:
 
 def choices_among(hits: list[Hit]) -> dict[str, Hit]:
     """By their labels, best first."""
-    choices: dict[str, Hit] = {}
-    for hit in hits:
-        if hit.score >= PLAUSIBLE and len(choices) < _MAX_CHOICES:
-            choices.setdefault(_label(hit), hit)
-    return choices
+    plausible = _by_label(hit for hit in hits if hit.score >= PLAUSIBLE)
+    return dict(islice(plausible.items(), _MAX_CHOICES))
 
 
 def offer(run: Run, labels: list[str]) -> None:
     run.path, run.choices = "choices", labels
-    lines = (_line(number, label) for number, label in enumerate(labels, 1))
-    run.write(phrases.DID_YOU_MEAN.say(run.language) + "\n" + "".join(lines))
+    run.say(phrases.DID_YOU_MEAN)
+    run.write("\n" + "".join(f"\n{n}. {_as_text(label)}" for n, label in enumerate(labels, 1)))
 
 
 async def chosen(run: Run) -> tuple[Hit, Found] | None:
-    """The choice that the question picks from the last answer, by its number or its words."""
-    if not run.history or not run.history[-1].answer.startswith(phrases.DID_YOU_MEAN):
+    """The choice that the question picks from the last offer, by its number or its words."""
+    history = list(run.history)
+    said = [run.question]
+    while history and not history[-1].answer.startswith(phrases.DID_YOU_MEAN):
+        said.append(history.pop().question)
+    # The knowledge may have changed since, so the numbers are those that the customer saw.
+    shown = _LINE.findall(history[-1].answer) if history else []
+    is_agreed = len(shown) == len(said) == 1 and is_yes(run.question)
+    numbers = [1] if is_agreed else [_number_among(shown, text) for text in said]
+    if not all(numbers):  # An offer stands for as long as the customer only picks from it.
         return None
-    *earlier, last = run.history
-    found = await run.search(last.question, earlier)
-    said, offered = wording(run.question), f"{last.answer}\n"
-    for label, hit in choices_among(found.hits).items():
-        # The knowledge may have changed since, so the numbers are those that the customer saw.
-        for number in range(1, _MAX_CHOICES + 1):
-            if said in (str(number), wording(label)) and f"{_line(number, label)}\n" in offered:
-                return hit, found
+    line, (*earlier, offered) = shown[numbers[0] - 1], history
+    for question, context in ((offered.question, earlier), (line, [])):
+        found = await run.search(question, context)
+        hits = [
+            hit
+            for label, hit in _by_label(found.hits).items()
+            if run.censor.words.masked(_as_text(label)) == line
+        ]
+        # Masks can make two lines alike.
+        if hits := hits[shown[: numbers[0] - 1].count(line) :]:
+            run.history = history
+            return hits[0], found
     return None
 
 
@@ -66,8 +79,18 @@ def _label(hit: Hit) -> str:
     return " ".join((hit.chunk.title or hit.chunk.document_id)[:_MAX_LABEL_LENGTH].split())
 
 
-def _line(number: int, label: str) -> str:
-    return f"\n{number}. {_as_text(label)}"
+def _by_label(hits: Iterable[Hit]) -> dict[str, Hit]:
+    labelled: dict[str, Hit] = {}
+    for hit in hits:
+        labelled.setdefault(_label(hit), hit)
+    return labelled
+
+
+def _number_among(lines: list[str], text: str) -> int:
+    """From 1, or 0 if it picks none of them."""
+    picked = number_picked(text)
+    numbered = enumerate(lines, 1)
+    return next((n for n, line in numbered if n == picked or wording(line) == wording(text)), 0)
 
 
 def _as_text(label: str) -> str:

@@ -55,20 +55,20 @@ class Censor:
 
     def __init__(self, words: Words) -> None:
         self.has_masked = False
-        self._words = words
+        self.words = words
         self._held = ""
         self._covered = 0
         """How much of the held text a mask already stands for."""
         self._before = ""
 
     def feed(self, text: str, *, is_last: bool = False) -> str:
-        if not self._words:
+        if not self.words:
             return text
         text, done, parts = self._held + text, self._covered, []
         decided = len(text)
         # Only a run of invisible characters can stay undecided for long.
         is_last = is_last or len(self._held) > _MAX_HELD
-        for start, end in self._words.spans(text, self._before, is_last=is_last):
+        for start, end in self.words.spans(text, self._before, is_last=is_last):
             if end is None:
                 decided = start
             else:
@@ -85,7 +85,7 @@ def _plain(text: str) -> tuple[str, list[int]]:
     places: list[int] = []
     for place, original in enumerate(text):
         for character in _plain_character(original):
-            if character != " " or characters[-1:] != [" "]:
+            if character != " " or not (characters and _absorbs_spaces(characters[-1])):
                 characters.append(character)
                 places.append(place)
     return "".join(characters), places
@@ -99,6 +99,11 @@ def _plain_character(character: str) -> str:
         for part in unicodedata.normalize("NFKD", fold(character))
         if part != "*" and unicodedata.category(part) not in ("Cf", "Mn")
     )
+
+
+def _absorbs_spaces(character: str) -> bool:
+    """Whether a space after it adds nothing. Chinese reads the same with them."""
+    return character == " " or bool((run := RUNS.match(character)) and run[1])
 
 
 def _is_joined(left: str, right: str) -> bool:

@@ -17,8 +17,8 @@ class Capacity:
         self.close = budget.close
 
     @asynccontextmanager
-    async def spending(self, asker: Asker, usage: Usage) -> AsyncIterator[None]:
-        """Raises Overloaded."""
-        with self._budget.charging(asker, usage):
+    async def spending(self, asker: Asker, usage: Usage, more_tokens: int) -> AsyncIterator[None]:
+        """Raises Overloaded. `more_tokens` are expected beyond a usual answer's."""
+        with self._budget.charging(asker, usage, more_tokens):
             async with self._slots.held_by(asker):
                 yield

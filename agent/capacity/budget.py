@@ -58,14 +58,14 @@ class Budget:
         return True
 
     @contextmanager
-    def charging(self, asker: Asker, usage: Usage) -> Iterator[None]:
-        spenders = self._limits_of(asker)
-        self._reserved.update(dict.fromkeys(spenders, _RESERVED_TOKENS))
+    def charging(self, asker: Asker, usage: Usage, more_tokens: int = 0) -> Iterator[None]:
+        spenders, reserved = self._limits_of(asker), _RESERVED_TOKENS + more_tokens
+        self._reserved.update(dict.fromkeys(spenders, reserved))
         try:
             yield
         finally:
             for spender in spenders:
-                self._reserved[spender] -= _RESERVED_TOKENS
+                self._reserved[spender] -= reserved
                 if not self._reserved[spender]:
                     del self._reserved[spender]
             cost = dict.fromkeys(spenders, usage.input_tokens + usage.output_tokens)

@@ -3,12 +3,9 @@
 from collections.abc import Sequence
 
 from agent.knowledge.chunks import Chunk
-from agent.models import Page, Prompt, Usage
+from agent.models import Page, Prompt, Usage, tokens_in
 from agent.providers.markers import MarkerFilter
 from agent.providers.reasoning import ReasoningFilter
-
-# About right for Chinese, and a third too many tokens for English: the safe side for a budget.
-_BYTES_PER_TOKEN = 3
 
 
 class Reply:
@@ -55,15 +52,5 @@ class Reply:
 
     def charge(self, usage: Usage, prompt: Prompt) -> None:
         """Estimates what the provider did not report."""
-        usage.input_tokens += self.input_tokens or _tokens_in(_size_of(prompt))
-        usage.output_tokens += self.output_tokens or _tokens_in(self._bytes)
-
-
-def _size_of(prompt: Prompt) -> int:
-    texts = [prompt.system, prompt.text, *(text for past in prompt.history for text in past)]
-    texts += [chunk.title + chunk.text for chunk in prompt.passages]
-    return len("".join(texts).encode())
-
-
-def _tokens_in(size: int) -> int:
-    return -(-size // _BYTES_PER_TOKEN)
+        usage.input_tokens += self.input_tokens or prompt.tokens
+        usage.output_tokens += self.output_tokens or tokens_in(self._bytes)

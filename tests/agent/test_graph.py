@@ -104,7 +104,7 @@ def test_a_draft_that_failed_matters_only_if_it_was_passed(claude_server, model)
 def test_a_check_that_failed_shows_no_draft(claude_server, model):
     model.script["grade"] = [0.05, "perhaps"]
     reply = ask(claude_server, UNSURE)
-    assert reply["answer"] == reply["error"] and "citations" not in reply
+    assert reply["answer"] == reply["error"] and reply["citations"] == []
 
 
 @pytest.mark.parametrize("reply", ['{"verdict": "irrelevant"}', "irrelevant", "Irrelevant."])

@@ -14,7 +14,7 @@ from tests.support.turns import stored_turns, story
 from tests.support.ws_client import NativeClient
 
 REFUNDS = "How long do refunds take?"
-FRAGMENTS = ["我想问一下", "水壶", "保修多久"]
+FRAGMENTS = ["那个", "水壶", "保修多久"]
 
 
 async def half_answered(client, model):
@@ -131,7 +131,7 @@ async def test_fragments_get_one_answer_and_are_all_remembered(claude_server, mo
     client = await connect(kind, claude_server)
     ids = [await client.send("assistant", FRAGMENTS[0])]
     ids.append(await client.send("assistant", FRAGMENTS[1]))
-    await eventually(lambda: any("我想问一下水壶" in asked for asked in questions_put(model)))
+    await eventually(lambda: any("那个水壶" in asked for asked in questions_put(model)))
     ids.append(await client.send("assistant", FRAGMENTS[2]))
     pause.set()
     (answer,) = await answered(client)
