@@ -19,6 +19,7 @@ class Ranking(Struct):
     results: list[Passage]
     confidence: float
     method: Method
+    related: list[Passage]
 
 
 class Agent:
@@ -59,7 +60,8 @@ class Agent:
 
     async def search(self, bot: Bot, query: str, earlier: Sequence[str], count: int) -> Ranking:
         found = await self.registry.library(bot.id).search(query, earlier, count, per_document=True)
-        return Ranking(list(map(Passage.of, found.hits)), round(found.confidence, 4), found.method)
+        results, related = (list(map(Passage.of, own)) for own in (found.hits, found.related))
+        return Ranking(results, round(found.confidence, 4), found.method, related)
 
     async def answer(
         self,

@@ -14,6 +14,7 @@ from agent.knowledge.crawling.urls import is_web_address
 from agent.knowledge.drafts import unknown_source
 from agent.knowledge.export import export
 from agent.knowledge.files import location_of
+from agent.knowledge.graph import blocks
 from agent.knowledge.ingest import FAILED, Ingester, Report
 from agent.knowledge.items import Target, list_items
 from agent.knowledge.reading.reader import FileReader
@@ -137,6 +138,15 @@ class KnowledgeAdmin:
         target = Target(item_id, passage, source and await self._location(source))
         await edits.delete_item(self._store, self._bot_id, target)
         self._show({"deleted": item_id}, "Deleted.")
+
+    async def set_blocked(self, ids: Sequence[str], *, is_blocked: bool) -> None:
+        await (blocks.block if is_blocked else blocks.unblock)(self._store, self._bot_id, ids)
+        done = "blocked" if is_blocked else "unblocked"
+        self._show({done: ids}, f"{done.capitalize()}.")
+
+    async def show_blocks(self) -> None:
+        found = await blocks.list_blocks(self._store, self._bot_id)
+        self._show_all(found, lambda block: block.id, "Nothing is blocked.")
 
     async def show_edits(self, *, only_conflicts: bool) -> None:
         found = await self._store.edits(self._bot_id, only_conflicts=only_conflicts)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="List, edit, remove and export a bot's knowledge.", no_args_is_help=True)
 
 _Id: TypeAlias = Annotated[str, typer.Argument(metavar="ID", help="As `list SOURCE` shows it.")]
+_Ids: TypeAlias = Annotated[list[str], typer.Argument(metavar="ID...", help="As listed.")]
 _Passage: TypeAlias = Annotated[
     int, typer.Option(min=0, show_default=False, help="Which, if the document has several.")
 ]
@@ -151,6 +152,26 @@ def delete(
 ) -> None:
     """Delete an FAQ entry or a passage. It stays deleted when its file is ingested again."""
     _run(bot, data, as_json, lambda admin: admin.delete(item_id, passage, source))
+
+
+@app.command()
+def block(ids: _Ids, bot: BotId = DEFAULT_BOT, data: Data = None, as_json: AsJson = False) -> None:
+    """Keep FAQ entries or whole documents out of every answer, even if they are ingested again."""
+    _run(bot, data, as_json, lambda admin: admin.set_blocked(ids, is_blocked=True))
+
+
+@app.command()
+def unblock(
+    ids: _Ids, bot: BotId = DEFAULT_BOT, data: Data = None, as_json: AsJson = False
+) -> None:
+    """Let blocked entries or documents answer again."""
+    _run(bot, data, as_json, lambda admin: admin.set_blocked(ids, is_blocked=False))
+
+
+@app.command()
+def blocked(bot: BotId = DEFAULT_BOT, data: Data = None, as_json: AsJson = False) -> None:
+    """List the ids that are blocked."""
+    _run(bot, data, as_json, lambda admin: admin.show_blocks())
 
 
 @app.command()

@@ -30,6 +30,11 @@ async def search(settings: Settings, bot_id: str, query: str, count: int, *, as_
     for rank, passage in enumerate(ranking.results, 1):
         text = excerpt(passage.text)
         show(f"{rank}. {passage.title}  [{passage.id}, {passage.score:.0%}]\n   {text}\n")
+    for passage in ranking.related:
+        first, *steps = passage.via
+        way = "".join(f" → {step.edge} {step.title}".rstrip() for step in steps)
+        show(f"+  {passage.title}  [{passage.id}]\n   {excerpt(passage.text)}\n")
+        show(f"   Reached from {first.title}{way}\n")
     show(f"Confidence: {ranking.confidence:.0%}\n" if ranking.results else "Nothing matches.\n")
 
 

@@ -12,6 +12,7 @@ from msgspec import Struct
 from agent.knowledge import edits
 from agent.knowledge.examples import Example, teach
 from agent.knowledge.export import export
+from agent.knowledge.graph import blocks
 from agent.knowledge.items import Target, list_items
 from gateway.http_json import json_response, read_json
 from gateway.knowledge_calls import Paged, Query, accept
@@ -45,6 +46,10 @@ class _Item(Query, kw_only=True):
     @property
     def target(self) -> Target:
         return Target(self.id, self.passage, self.source, self.revision)
+
+
+class _Document(Query, kw_only=True):
+    id: str
 
 
 class _Export(Query):
@@ -149,6 +154,27 @@ async def resolve(request: web.Request) -> web.Response:
     keep = (await read_json(request, _Resolution)).keep
     await edits.resolve(services.knowledge, query.bot, request.match_info["edit"], keep)
     return await when_searchable(services, query.bot, {"kept": keep})
+
+
+@routes.get("/api/knowledge/blocks")
+async def list_blocks(request: web.Request) -> web.Response:
+    services, query = await accept(request, Paged)
+    found = await blocks.list_blocks(services.knowledge, query.bot)
+    return json_response({"blocks": found[query.offset :][: query.limit], "total": len(found)})
+
+
+@routes.put("/api/knowledge/blocks")
+async def block(request: web.Request) -> web.Response:
+    services, query = await accept(request, _Document)
+    await blocks.block(services.knowledge, query.bot, [query.id])
+    return await when_searchable(services, query.bot, {"blocked": [query.id]})
+
+
+@routes.delete("/api/knowledge/blocks")
+async def unblock(request: web.Request) -> web.Response:
+    services, query = await accept(request, _Document)
+    await blocks.unblock(services.knowledge, query.bot, [query.id])
+    return await when_searchable(services, query.bot, {"unblocked": [query.id]})
 
 
 @routes.get("/api/knowledge/export", allow_head=False)

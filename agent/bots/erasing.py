@@ -15,6 +15,7 @@ from agent.knowledge.imports.uploads import Uploads
 from agent.knowledge.keys import unpack_ids
 from agent.knowledge.library import Library
 from storage.database import Database
+from storage.graph_tables import blocks
 from storage.import_tables import import_results, imports, site_pages, sites
 from storage.knowledge_tables import edits, examples, sources
 from storage.tables import api_rounds
@@ -53,6 +54,7 @@ class Eraser:
         await self._delete(api_rounds.c.id, api_rounds.c.bot_id == bot_id)
         await self._delete(votes.c.slot, votes.c.bot_id == bot_id)
         await self._delete(vote_heads.c.bot_id, vote_heads.c.bot_id == bot_id)
+        await self._delete(blocks.c.document, blocks.c.bot_id == bot_id)
         await self._open_library(bot_id).erase()
 
     def note_change(self, _before: Bot | None, after: Bot | None) -> None:

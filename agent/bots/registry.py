@@ -7,6 +7,7 @@ from typing import TypeAlias
 from agent.bots import Bot
 from agent.bots.profile import default_bot, resolve
 from agent.bots.store import BotStore, Versions
+from agent.knowledge.graph.sensitive import SensitiveWords
 from agent.knowledge.library import Library
 from agent.knowledge.meaning.link import NO_ENCODER
 
@@ -82,6 +83,7 @@ class Registry:
         else:
             # Not a new library, or a search under way would ask for the old encoder again.
             self.libraries[bot.id].encoder = encoder
+        self.libraries[bot.id].graph.sensitive = SensitiveWords(bot.sensitive_words)
         self._tell(before, bot)
 
     async def _drop(self, bot_id: str) -> None:

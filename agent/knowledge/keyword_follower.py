@@ -3,12 +3,14 @@
 import asyncio
 import logging
 import shutil
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from time import monotonic
 
 from agent.knowledge.deletions import Deletions
+from agent.knowledge.graph.blocks import Blocking
 from agent.knowledge.indexing import catch_up, erase_index
 from agent.knowledge.keyword_index import FORMAT, IndexDamaged, Snapshot
 from agent.knowledge.live_chunks import LiveChunks
@@ -31,13 +33,17 @@ class KeywordFollower:
     def __init__(self, store: KnowledgeStore, bot_id: str, index_root: Path) -> None:
         self.snapshot: Snapshot | None = None
         self.version = -1
+        self.manifests: Mapping[str, Sequence[int]] = {}
+        """The snapshot's chunks, by source."""
+        self.on_change: Callable[[], None] = lambda: None
         self.pending = 0
         """How many chunks of a large change are still to be indexed."""
         self._store = store
         self._bot_id = bot_id
-        self._folder = index_root / f"{bot_id}.keywords-{FORMAT}"
+        self.folder = index_root / f"{bot_id}.keywords-{FORMAT}"
         self._live = LiveChunks(store, bot_id)
         self._read_version = SharedRead(partial(store.version, bot_id))
+        self._blocking = Blocking(store, bot_id)
         self._deletions: Deletions | None = None
         self._update: asyncio.Task[None] | None = None
         self._progress = asyncio.Event()
@@ -53,7 +59,8 @@ class KeywordFollower:
                 await asyncio.wait_for(self._progress.wait(), patience)
         if self.snapshot is None or self._deletions is None:
             raise IndexUnavailable(self._bot_id)
-        return self.snapshot if self.version >= version else await self._deletions.hide(version)
+        index = self.snapshot if self.version >= version else await self._deletions.hide(version)
+        return await self._blocking.apply(index, version)
 
     async def check(self, version: int | None = None) -> int:
         """The version in SQL, unless it is given. If the index is behind, it starts to catch up."""
@@ -87,7 +94,7 @@ class KeywordFollower:
 
     async def erase(self) -> None:
         await self.close()
-        await erase_index(self._folder)
+        await erase_index(self.folder)
 
     @property
     def _is_updating(self) -> bool:
@@ -115,14 +122,16 @@ class KeywordFollower:
 
     async def _catch_up(self, afresh: bool) -> None:
         if afresh:
-            await erase_index(self._folder)
+            await erase_index(self.folder)
         elif self.snapshot is None:
             await asyncio.to_thread(self._remove_other_formats)
         while await self._store.version(self._bot_id) != self.version:
-            self.snapshot = await catch_up(self._live, self._folder, self._note_long_work)
+            self.snapshot = await catch_up(self._live, self.folder, self._note_long_work)
             self.version, self._deletions = self._live.version, Deletions(self.snapshot, self._live)
             self.pending, self._wait_until = 0, monotonic() + _PATIENCE_SECONDS
+            self.manifests = self._live.manifests
             self._wake()
+            self.on_change()
 
     def _note_long_work(self, pending: int) -> None:
         self.pending, self._wait_until = pending, 0
@@ -133,8 +142,8 @@ class KeywordFollower:
         self._progress = asyncio.Event()
 
     def _remove_other_formats(self) -> None:
-        for folder in self._folder.parent.glob(f"{self._bot_id}.keywords-*/"):
-            if folder != self._folder:
+        for folder in self.folder.parent.glob(f"{self._bot_id}.keywords-*/"):
+            if folder != self.folder:
                 shutil.rmtree(folder, ignore_errors=True)
 
 

@@ -52,9 +52,12 @@ def _reading() -> Iterator[None]:
 class Snapshot:
     """The index as of one commit. Any method may raise IndexDamaged."""
 
-    def __init__(self, searcher: Searcher, hidden: Collection[int] = ()) -> None:
+    def __init__(
+        self, searcher: Searcher, hidden: Collection[int] = (), blocked: Collection[str] = ()
+    ) -> None:
         self._searcher = searcher
         self._hidden = hidden
+        self._blocked = blocked
         self.size = searcher.num_docs
         self.top_idf = math.log((self.size + _PRIOR_VIEWS + 1) / 0.5)
         # Not a method, since a cycle would keep the files of old versions open.
@@ -65,14 +68,21 @@ class Snapshot:
         self, boosts: Mapping[str, float], limit: int, misspelt: Iterable[str] = ()
     ) -> list[Entry]:
         """By BM25, best first."""
-        clauses = [
-            Query.boost_query(Query.term_query(_SCHEMA, "terms", term, "freq"), by)
-            for term, by in boosts.items()
-        ]
+        clauses = _clauses(boosts)
         for word in misspelt:
             near = Query.fuzzy_term_query(_SCHEMA, "terms", word)
             clauses.append(Query.const_score_query(near, self.top_idf / 2))
         return self._find(Query.boolean_query([(Occur.Should, one) for one in clauses]), limit)
+
+    def best_among(self, chunk_ids: list[int], boosts: Mapping[str, float]) -> Entry | None:
+        """By BM25, if any of those chunks holds a term."""
+        any_term = Query.boolean_query([(Occur.Should, one) for one in _clauses(boosts)])
+        both = [(Occur.Must, any_term), (Occur.Must, _views_of(chunk_ids))]
+        return next(iter(self._find(Query.boolean_query(both), 1)), None)
+
+    def rarity_in(self, views: int) -> float:
+        """That of a term which so many views hold."""
+        return _scaled(views, self.top_idf)
 
     def entries(self, view_ids: list[int]) -> list[Entry]:
         """Those that this snapshot holds."""
@@ -80,8 +90,12 @@ class Snapshot:
             return []
         return self._find(Query.term_set_query(_SCHEMA, "view", view_ids), len(view_ids))
 
-    def without(self, chunk_ids: Collection[int]) -> "Snapshot":
-        return Snapshot(self._searcher, chunk_ids)
+    def without(self, chunk_ids: Iterable[int], document_ids: Collection[str] = ()) -> "Snapshot":
+        """`document_ids` catches those chunks of theirs that SQL has replaced since the commit."""
+        return Snapshot(self._searcher, {*self._hidden, *chunk_ids}, document_ids)
+
+    def hides(self, chunk_id: int) -> bool:
+        return chunk_id in self._hidden
 
     def is_same_commit(self, other: "Snapshot") -> bool:
         return self._searcher is other._searcher
@@ -95,13 +109,15 @@ class Snapshot:
 
     def _find(self, query: Query, limit: int) -> list[Entry]:
         found = self._read(query, limit)
-        if not any(abs(entry.id) in self._hidden for entry in found):
+        if not (unwanted := [abs(entry.id) for entry in found if not self._shows(entry)]):
             return found
         # Slower, but deleted views must not crowd out the others.
-        hidden = Query.term_set_query(_SCHEMA, "view", [*self._hidden, *map(neg, self._hidden)])
-        return self._read(
-            Query.boolean_query([(Occur.Must, query), (Occur.MustNot, hidden)]), limit
-        )
+        hidden = _views_of([*self._hidden, *unwanted])
+        rest = Query.boolean_query([(Occur.Must, query), (Occur.MustNot, hidden)])
+        return list(filter(self._shows, self._read(rest, limit)))
+
+    def _shows(self, entry: Entry) -> bool:
+        return abs(entry.id) not in self._hidden and entry.document_id not in self._blocked
 
     @_reading()
     def _read(self, query: Query, limit: int) -> list[Entry]:
@@ -112,8 +128,22 @@ class Snapshot:
 @_reading()
 def _rarity(searcher: Searcher, top_idf: float, term: str) -> float:
     # Deleted views count towards the frequency until their segment is merged.
-    frequency = min(searcher.doc_freq("terms", term), searcher.num_docs)
+    return _scaled(min(searcher.doc_freq("terms", term), searcher.num_docs), top_idf)
+
+
+def _scaled(frequency: int, top_idf: float) -> float:
     return 1 - math.log(2 * frequency + 1) / top_idf
+
+
+def _clauses(boosts: Mapping[str, float]) -> list[Query]:
+    return [
+        Query.boost_query(Query.term_query(_SCHEMA, "terms", term, "freq"), by)
+        for term, by in boosts.items()
+    ]
+
+
+def _views_of(chunk_ids: list[int]) -> Query:
+    return Query.term_set_query(_SCHEMA, "view", [*chunk_ids, *map(neg, chunk_ids)])
 
 
 class KeywordIndex:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from agent.knowledge.graph.knowledge_graph import KnowledgeGraph
 from agent.knowledge.keyword_follower import KeywordFollower
 from agent.knowledge.keyword_index import IndexDamaged, Snapshot
 from agent.knowledge.meaning.embeddings import Embeddings
@@ -45,6 +46,7 @@ class Library:
         self._bot_id = bot_id
         self._keywords = KeywordFollower(store, bot_id, index_root)
         self._worker = worker
+        self.graph = KnowledgeGraph(store, bot_id, self._keywords)
 
     @property
     def is_loaded(self) -> bool:
@@ -72,17 +74,28 @@ class Library:
     ) -> Found:
         """`earlier` holds the customer's previous questions, oldest first."""
 
-        def by_keywords(index: Snapshot) -> tuple[Search, Found]:
+        def by_keywords(index: Snapshot, may_use_meaning: bool) -> tuple[Search | None, Found]:
+            """With the search, if meaning could improve on what it found."""
             search = Search(index, question, earlier)
-            return search, search.rank(limit, per_document)
+            found = search.rank(limit, per_document)
+            if may_use_meaning and found.confidence < DECISIVE:
+                return search, found
+            return None, self.graph.walk(index, found)
 
         async def attempt(index: Snapshot) -> Found:
-            search, found = await asyncio.to_thread(by_keywords, index)
-            if found.confidence >= DECISIVE or (meanings := await self.meanings(search)) is None:
+            is_hybrid = self.status.method == "hybrid"
+            search, found = await asyncio.to_thread(by_keywords, index, is_hybrid)
+            if search is None:
                 return found
-            return await asyncio.to_thread(search.rank, limit, per_document, meanings)
+            meanings = await self.meanings(search)
+            return await asyncio.to_thread(
+                lambda: self.graph.walk(
+                    index, found if meanings is None else search.rank(limit, per_document, meanings)
+                )
+            )
 
         index = await self._keywords.current()
+        await self.graph.follower.catch_up_briefly()
         try:
             return await attempt(index)
         except IndexDamaged as error:
@@ -114,6 +127,7 @@ class Library:
     async def load(self) -> None:
         """Wait until search is as good as it can be without long work."""
         await self.load_keywords()
+        await self.graph.follower.settle(unless_long=True)
         await self._settle_within(
             _LOAD_SECONDS, lambda s: s.state != "fetching" and s.pending <= _TINY_BACKLOG
         )
@@ -149,10 +163,12 @@ class Library:
             await asyncio.sleep(_POLL_SECONDS)
 
     async def close(self) -> None:
+        await self.graph.follower.close()
         await self._keywords.close()
 
     async def erase(self) -> None:
         """Close, and drop the indexes and vectors of a bot that was removed."""
+        await self.graph.follower.erase()
         await self._keywords.erase()
         await self._worker.drop(self._bot_id)
         await Embeddings(self._store.database, self._bot_id, NO_ENCODER).erase_other_encoders()

@@ -4,6 +4,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+import storage.graph_tables
 import storage.import_tables
 import storage.knowledge_tables
 import storage.media_tables

@@ -7,6 +7,7 @@ from agent.bots import ASSISTANT
 from agent.bots.store import BotStore
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.store import KnowledgeStore
+from storage import graph_tables
 from storage import knowledge_tables as tables
 from storage.database import Database
 from storage.schema import migrate
@@ -19,6 +20,8 @@ _TABLES = (
     tables.edits,
     tables.examples,
     tables.embeddings,
+    graph_tables.nodes,
+    graph_tables.blocks,
 )
 
 

@@ -1,7 +1,9 @@
 """Learned weights of edges. They hang on the keys of both ends, so other edits leave them be."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,6 +24,10 @@ class EdgeWeights:
         """Each from 0 to 1, for one direction. Of two for one edge, the first counts."""
         edges, firsts = np.unique(paired(source_keys, target_keys), return_index=True)
         return cls(edges, np.clip(np.asarray(values, np.float32)[firsts], 0, 1))
+
+    @cached_property
+    def digest(self) -> int:
+        return crc32(self.edges.tobytes()) << 31 ^ crc32(self.values.tobytes())
 
     def between(self, source_keys: Keys, target_keys: Keys) -> NDArray[np.float32]:
         if not len(self.edges):
