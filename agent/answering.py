@@ -13,6 +13,7 @@ from agent.answers import MAX_QUESTION_LENGTH, Answer, Passage, Recall, Stop
 from agent.bots import Bot
 from agent.capacity import Capacity
 from agent.capacity.slots import Overloaded
+from agent.learning.votes_lessons import basis_of
 from agent.models import ModelFailure, Models
 from agent.run import Run
 from agent.words import Censor, Words
@@ -68,6 +69,7 @@ class Answering:
             run.usage,
             error,
             stop.is_asked,
+            None if error or stop.is_asked else basis_of(run),
         )
 
     async def close(self) -> None:

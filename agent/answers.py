@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from agent.knowledge.graph.steps import Step
 from agent.knowledge.search import Hit
+from agent.learning.votes import Shown
 from agent.models import Usage
 from messaging.turns import Round
 from protocol.model import Citation
@@ -47,6 +48,15 @@ class Passage(Struct, omit_defaults=True):
         return cls(chunk.document_id, chunk.title, round(hit.score, 4), chunk.text, hit.via)
 
 
+class Basis(Struct, frozen=True):
+    """What a vote on an answer is about."""
+
+    searched: tuple[str, ...]
+    """The earlier questions, then the one answered: for a pick, that which got the choices."""
+    shown: tuple[Shown, ...]
+    is_pick: bool
+
+
 class Answer(Struct, omit_defaults=True):
     question: str
     answer: str
@@ -61,6 +71,8 @@ class Answer(Struct, omit_defaults=True):
     error: str = ""
     """If it failed, the notice that ends `answer`, in English."""
     is_stopped: bool = False
+    basis: Basis | None = None
+    """None if it was cut short, or drew on no knowledge."""
 
 
 class Stop:

@@ -70,6 +70,15 @@ def is_yes(text: str) -> bool:
     return bool(_YES.fullmatch(wording(text)))
 
 
+def as_context(earlier: Iterable[str]) -> list[str]:
+    """What search is given of the earlier questions."""
+    return [
+        small_talk.without_opener(question)
+        for question in earlier
+        if not (small_talk.reply_to(question) or number_picked(question))
+    ]
+
+
 def without_mention(text: str, names: Iterable[str]) -> str:
     """A client may write a name that only its user has for the bot, so a leading one goes too."""
     known = "|".join(map(re.escape, sorted(filter(None, names), key=len, reverse=True)))

@@ -36,10 +36,16 @@ class Draft:
         self._run.write("".join(held))
 
     def citations(self) -> list[Citation]:
+        quotes = self._cited().items()
+        return [citation(self._hits[at].chunk, "\n…\n".join(own)) for at, own in quotes]
+
+    def cited_hits(self) -> list[Hit]:
+        return [self._hits[at] for at in sorted(self._cited())]
+
+    def _cited(self) -> dict[int, list[str]]:
         """For a model that names none, the likeliest of the passages that it was given."""
         likeliest = [at for at, hit in enumerate(self._hits) if not at or hit.share >= _MIN_SHARE]
-        quotes = self._quotes or {at: [] for at in likeliest}
-        return [citation(self._hits[at].chunk, "\n…\n".join(own)) for at, own in quotes.items()]
+        return self._quotes or {at: [] for at in likeliest}
 
 
 def citation(chunk: Chunk, quote: str = "") -> Citation:

@@ -45,6 +45,7 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
     async def retrieve(state: State, runtime: Runtime[Run]) -> Command[str]:
         run = runtime.context
         if picked := await verbatim.chosen(run):
+            run.is_pick = True
             return _go("quote", hits=[picked[0]], found=picked[1])
         found = await run.search(run.question, run.history)
         hits, best = found.hits, next(iter(found.hits), None)
@@ -74,7 +75,9 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
         await verbatim.give(runtime.context, state["hits"][0], state["found"])
 
     async def offer_choices(state: State, runtime: Runtime[Run]) -> None:
-        verbatim.offer(runtime.context, list(verbatim.choices_among(state["hits"])))
+        choices = verbatim.choices_among(state["hits"])
+        runtime.context.shown = list(choices.values())
+        verbatim.offer(runtime.context, list(choices))
 
     async def classify(state: State, runtime: Runtime[Run]) -> Command[str] | None:
         assert models

@@ -95,6 +95,7 @@ async def answer_from(models: Models, run: Run, hits: list[Hit], checks: Checks 
     finally:
         if run.has_text:
             run.sources, run.citations = hits, draft.citations()
+            run.shown = draft.cited_hits()
     _require_text(run)
     return True
 

@@ -1,6 +1,7 @@
 """One answer in a chat, from its opening frame to its stored message."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from time import monotonic
@@ -12,6 +13,7 @@ from agent.bots import Bot
 from agent.chat_text import promises_more, without_mention
 from agent.phrases import Phrase, language_of
 from agent.service import Agent
+from agent.trace import Source, Trace
 from messaging.rounds import as_one_question
 from messaging.sending import members_addressed
 from messaging.service import Messaging
@@ -35,6 +37,8 @@ class Reply:
         """The question is the last, and any before it are its fragments."""
         self.is_stopped = False
         self.is_superseded = False
+        self.picker: Asker | None = None
+        """The asker, if they picked this answer from choices."""
         self._agent = agent
         self._messaging = messaging
         self._streams = messaging.hub.streams
@@ -43,6 +47,7 @@ class Reply:
         self._first_text_at: float | None = None
         self._memory_since = 0
         self._bot_names: list[str] = []
+        self._remembered: dict[tuple[int, ...], str] = {}
 
     def stop(self) -> None:
         self.is_stopped = True
@@ -98,7 +103,8 @@ class Reply:
             self._writing = None
         turn.input_tokens += answer.usage.input_tokens
         turn.output_tokens += answer.usage.output_tokens
-        turn.trace = _trace(answer, started, self._first_text_at)
+        turn.trace = encode(self._trace(bot, answer, started)).decode()
+        self.picker = asker if answer.basis and answer.basis.is_pick else None
         return answer
 
     async def store(self, stream: Stream, answer: Answer | None) -> None:
@@ -158,13 +164,17 @@ class Reply:
         return as_one_question(turn.question.content for turn in self.turns)
 
     def _as_asked(self, bot: Bot, text: str) -> str:
-        return without_mention(text, [*self._bot_names, *bot.name]) if self._bot_names else text
+        return without_mention(text, names) if (names := self._mentions(bot)) else text
+
+    def _mentions(self, bot: Bot) -> list[str]:
+        return [*self._bot_names, *bot.name] if self._bot_names else []
 
     async def _recall(self, bot: Bot) -> list[Round]:
         rounds = await self._messaging.rounds.before(
             self.turns[0], MEMORY_ROUNDS, self._memory_since
         )
-        return [Round(self._as_asked(bot, past.question), past.answer) for past in rounds]
+        self._remembered = {ids: self._as_asked(bot, past.question) for ids, past in rounds.items()}
+        return [Round(self._remembered[ids], past.answer) for ids, past in rounds.items()]
 
     def _emit(self, stream: Stream, text: str) -> None:
         if not self.is_superseded:
@@ -176,14 +186,24 @@ class Reply:
         language = (bot.language or language_of(self._as_asked(bot, text))) if bot else None
         self._streams.extend(stream, phrase.say(language or language_of(text)))
 
+    def _trace(self, bot: Bot, answer: Answer, started: float) -> Trace:
+        first_text_at, basis = self._first_text_at, answer.basis
+        own = {tuple(turn.question.id for turn in self.turns): answer.question}
+        return Trace(
+            answer.path,
+            answer.route,
+            [Source(source.id, source.score, source.via) for source in answer.sources],
+            answer.usage.calls,
+            None if first_text_at is None else round((first_text_at - started) * 1000),
+            round((monotonic() - started) * 1000),
+            basis.shown if basis else (),
+            _ids_of(basis.searched, self._remembered | own) if basis else [],
+            self._mentions(bot),
+        )
 
-def _trace(answer: Answer, started: float, first_text_at: float | None) -> str:
-    trace = {
-        "path": answer.path,
-        "route": answer.route,
-        "sources": [{"id": source.id, "score": source.score} for source in answer.sources],
-        "calls": answer.usage.calls,
-        "first_text_ms": first_text_at and round((first_text_at - started) * 1000),
-        "total_ms": round((monotonic() - started) * 1000),
-    }
-    return encode(trace).decode()
+
+def _ids_of(searched: Sequence[str], said: dict[tuple[int, ...], str]) -> list[tuple[int, ...]]:
+    """Both are in the chat's order, and only some of what was said was searched."""
+    rest = iter(said.items())
+    found = [next((ids for ids, text in rest if text == each), ()) for each in searched]
+    return found if all(found) else []

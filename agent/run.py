@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from agent.answers import Asker, Path
 from agent.bots import Bot
-from agent.chat_text import number_picked
+from agent.chat_text import as_context
 from agent.knowledge.library import Library
 from agent.knowledge.search import Found, Hit
 from agent.models import Emit, ModelFailure, Usage
 from agent.phrases import TOO_LONG, Language, Phrase, language_of
-from agent.small_talk import reply_to, without_opener
+from agent.small_talk import without_opener
 from agent.words import Censor, Words
 from messaging.content_rules import MAX_TEXT_LENGTH
 from messaging.turns import Round
@@ -37,6 +37,9 @@ class Run:
     sources: list[Hit] = field(default_factory=list)
     citations: list[Citation] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
+    shown: list[Hit] = field(default_factory=list)
+    """What the answer quotes, cites or offers."""
+    is_pick: bool = False
     usage: Usage = field(default_factory=Usage)
     has_text: bool = False
     _parts: list[str] = field(default_factory=list)
@@ -54,11 +57,7 @@ class Run:
 
     async def search(self, question: str, history: Sequence[Round]) -> Found:
         """Openers and small talk are in no entry, and would make a sure match look unsure."""
-        earlier = [
-            without_opener(past.question)
-            for past in history
-            if not (reply_to(past.question) or number_picked(past.question))
-        ]
+        earlier = as_context(past.question for past in history)
         found = await self.library.search(question, earlier, PASSAGES)
         if (asked := without_opener(question) or question) == question:
             return found

@@ -12,6 +12,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from agent.chat_text import is_fragment
+from agent.learning.votes_chat import ChatVotes
 from agent.reply import Reply
 from agent.service import Agent
 from messaging.service import Messaging
@@ -34,7 +35,8 @@ class _Chat:
 
 
 class TurnRunner:
-    def __init__(self, agent: Agent, messaging: Messaging) -> None:
+    def __init__(self, agent: Agent, messaging: Messaging, votes: ChatVotes) -> None:
+        self._votes = votes
         self._agent = agent
         self._messaging = messaging
         self._chats: dict[str, _Chat] = {}
@@ -120,6 +122,8 @@ class TurnRunner:
             await self._gather(chat)
             answer = await reply.write(stream)
         await reply.store(stream, answer)
+        if reply.picker:
+            await self._votes.note_pick(reply.picker, reply.turns[-1].question.id)
 
     async def _gather(self, chat: _Chat) -> None:
         """Give the reply its question, and each waiting message that continues it."""

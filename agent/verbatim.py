@@ -25,6 +25,7 @@ async def give(run: Run, hit: Hit, found: Found) -> None:
     text = chunk.text if chunk.phrasings else await asyncio.to_thread(quote, chunk, found.weights)
     run.path = "faq" if chunk.phrasings else "quoted"
     run.sources, run.citations = [hit], [citation(chunk, text)]
+    run.shown = [hit]
     run.write(text)
     if not chunk.phrasings:
         run.write(f"\n\n{phrases.SOURCE.say(run.language)}{_as_text(_label(hit))}")

@@ -15,6 +15,8 @@ from pydantic import SecretStr
 from agent.bots import ASSISTANT
 from agent.knowledge.imports.service import Imports
 from agent.knowledge.processes import share_one_heap
+from agent.learning.votes_chat import ChatVotes
+from agent.learning.votes_http import HttpVotes
 from agent.service import Agent
 from agent.turn_runner import TurnRunner
 from feida.data_folder import DataFolder
@@ -35,6 +37,7 @@ from gateway.tcp import serve_tcp
 from messaging.limits import RateLimit
 from messaging.media import Media
 from messaging.periodic import repeat
+from messaging.secret import shared_secret
 from messaging.service import Messaging
 from messaging.sign_in.codes import Codes
 from messaging.sign_in.courier import Courier
@@ -65,11 +68,14 @@ async def serve(settings: Settings) -> None:
         messaging = await Messaging.open(core.database, admits_guests=settings.guests)
         stack.push_async_callback(messaging.close)
         messaging.users.serves = core.agent.serves
-        messaging.sending.turn_taker = runner = TurnRunner(core.agent, messaging)
+        secret = await shared_secret(core.database)
+        votes = ChatVotes(core.database, messaging, core.agent, secret)
+        messaging.recalls.erasers.append(votes.erase_recalled)
+        messaging.sending.turn_taker = runner = TurnRunner(core.agent, messaging, votes)
         stack.push_async_callback(runner.close)
         await runner.resume()
 
-        services = _services(settings, folder, core, messaging, media, http)
+        services = _services(settings, folder, core, messaging, media, http, votes, secret)
         registry = core.agent.registry
         registry.watchers += [partial(announce_bot, services.sessions), core.eraser.note_change]
         await services.imports.recover()
@@ -105,6 +111,8 @@ def _services(
     messaging: Messaging,
     media: Media,
     http: Listener,
+    votes: ChatVotes,
+    secret: str,
 ) -> Services:
     database, has_limits = core.database, settings.rate_limits
     courier = Courier(
@@ -121,7 +129,8 @@ def _services(
         core.eraser,
         core.knowledge,
         Imports(core.knowledge, core.agent, folder.path, settings.crawl_private_networks),
-        Dispatch(messaging, media, rate_limits=has_limits),
+        Dispatch(messaging, media, votes, rate_limits=has_limits),
+        HttpVotes(database, core.agent, secret),
         Addresses(
             settings.public_url,
             settings.trusted_proxies,

@@ -68,7 +68,8 @@ def converse(settings: Settings, bot_id: str, questions: Iterable[str], *, as_js
                 emit = (lambda _: None) if as_json else show
                 answer = runner.run(agent.answer(bot, OPERATOR, question, recall, emit))
                 if as_json:
-                    show_json({**msgspec.to_builtins(answer), "mode": agent.mode})
+                    shown = msgspec.structs.replace(answer, basis=None)
+                    show_json({**msgspec.to_builtins(shown), "mode": agent.mode})
                 else:
                     show("\n")
                 if answer.error:

@@ -10,7 +10,17 @@ from agent.answers import MAX_QUESTION_LENGTH, Answer, Asker
 from agent.api_memory import ApiMemory
 from agent.bots import ASSISTANT
 from agent.knowledge.query import Said, questions_in
-from gateway.asking import EVENT_STREAM, Asking, admit, event, is_guest, open_stream, with_status_of
+from agent.learning.votes_http import KEYLESS, Caller, UserId
+from gateway.asking import (
+    EVENT_STREAM,
+    Asking,
+    admit,
+    event,
+    is_guest,
+    is_keyless,
+    open_stream,
+    with_status_of,
+)
 from gateway.http_auth import authenticate, require_operator
 from gateway.http_json import json_response, read_json
 from gateway.services import SERVICES
@@ -20,12 +30,11 @@ from protocol.errors import Refused, Status
 routes = web.RouteTableDef()
 
 _Question: TypeAlias = Annotated[str, Meta(max_length=MAX_QUESTION_LENGTH)]
-_KEYLESS = "<keyless>"  # No user's id can have markup.
 
 
 class _AskRequest(Struct):
     question: _Question
-    userid: str | int | None = None
+    userid: UserId = None
     bot: str | None = None
 
 
@@ -41,7 +50,7 @@ async def ask(request: web.Request) -> web.Response:
     asking, memory = await _begin(request)
     async with aclosing(asking):
         answer = await _remembered(asking, memory)
-    return with_status_of(answer, json_response(_shown(answer)))
+    return with_status_of(answer, json_response(await _shown(asking, answer)))
 
 
 @routes.post("/stream")
@@ -54,8 +63,9 @@ async def stream(request: web.Request) -> web.StreamResponse:
             while text := await asking.delta():
                 await response.write(event({"text": text}, "delta") if as_events else text.encode())
             answer = await _remembered(asking, memory)
+            shown = await _shown(asking, answer)
             if as_events:
-                await response.write(event(_shown(answer), "done"))
+                await response.write(event(shown, "done"))
     return response
 
 
@@ -78,20 +88,20 @@ async def status(request: web.Request) -> web.Response:
 
 async def _begin(request: web.Request) -> tuple[Asking, ApiMemory]:
     services = request.app[SERVICES]
-    is_keyless = "Authorization" not in request.headers and services.addresses.needs_no_key(request)
-    login = None if is_keyless else await authenticate(request)
+    has_no_key = is_keyless(request)
+    login = None if has_no_key else await authenticate(request)
     body = await read_json(request, _AskRequest)
     bot = services.agent.bot(body.bot or ASSISTANT.id, is_guest=is_guest(login))
     if not body.question.strip():
         raise Refused(Status.INVALID_PARAMETER, "The question is empty.")
     asker = admit(request, login)
     # Each kind of caller has memories of its own, whatever `userid` it names.
-    owner = _KEYLESS if is_keyless else asker.id
-    caller = None if body.userid in (None, "") else f"{owner} {body.userid}"
-    memory = ApiMemory(services.database, bot.id, caller)
-    if is_keyless:  # A forwarder speaks for many people, and each gets a share.
-        asker = Asker(f"{_KEYLESS}{memory.key[:32]}")
-    return Asking(request, bot, asker, body.question, memory.recall), memory
+    caller = Caller.of(KEYLESS if has_no_key else asker, body.userid)
+    name = f"{caller.owner.id} {caller.userid}" if caller.userid else None
+    memory = ApiMemory(services.database, bot.id, name)
+    if has_no_key:  # A forwarder speaks for many people, and each gets a share.
+        asker = Asker(f"{KEYLESS.id}{memory.key[:32]}")
+    return Asking(request, bot, asker, body.question, memory.recall, caller), memory
 
 
 async def _remembered(asking: Asking, memory: ApiMemory) -> Answer:
@@ -101,7 +111,8 @@ async def _remembered(asking: Asking, memory: ApiMemory) -> Answer:
     return answer
 
 
-def _shown(answer: Answer) -> dict[str, object]:
+async def _shown(asking: Asking, answer: Answer) -> dict[str, object]:
     names = ("question", "answer", "route", "sources", "path", "citations", "choices", "usage")
     shown = {name: getattr(answer, name) for name in names}
+    shown["reference"] = await asking.reference(answer)
     return shown | {"error": answer.error} if answer.error else shown

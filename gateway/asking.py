@@ -8,6 +8,7 @@ from aiohttp import web
 
 from agent.answers import OPERATOR, Answer, Asker, Recall, Stop
 from agent.bots import Bot
+from agent.learning.votes_http import Caller
 from gateway.services import SERVICES
 from messaging.logins import Login
 from messaging.users import Role
@@ -21,22 +22,40 @@ def is_guest(login: Login | None) -> bool:
     return login is not None and login.role is Role.GUEST
 
 
-def admit(request: web.Request, login: Login | None) -> Asker:
-    """Counts a question against a login's limits."""
+def is_keyless(request: web.Request) -> bool:
+    addresses = request.app[SERVICES].addresses
+    return "Authorization" not in request.headers and addresses.needs_no_key(request)
+
+
+def asker_of(request: web.Request, login: Login | None) -> Asker:
     if login is None:
         return OPERATOR
-    services = request.app[SERVICES]
-    services.dispatch.allowances.ask(login, address := services.addresses.caller(request))
-    return Asker(login.user_id, is_guest(login), address)
+    return Asker(login.user_id, is_guest(login), request.app[SERVICES].addresses.caller(request))
+
+
+def admit(request: web.Request, login: Login | None) -> Asker:
+    """Counts a question against a login's limits."""
+    asker = asker_of(request, login)
+    if login:
+        request.app[SERVICES].dispatch.allowances.ask(login, asker.address)
+    return asker
 
 
 class Asking:
     """Begins to answer at once. Closing it stops the model, and so does a caller who leaves."""
 
     def __init__(
-        self, request: web.Request, bot: Bot, asker: Asker, question: str, recall: Recall
+        self,
+        request: web.Request,
+        bot: Bot,
+        asker: Asker,
+        question: str,
+        recall: Recall,
+        caller: Caller,
     ) -> None:
         self._request = request
+        self._bot_id = bot.id
+        self._caller = caller
         self._stop = Stop()
         self._unsent: list[str] = []  # Bounded by the length of an answer.
         self._news = asyncio.Event()
@@ -60,6 +79,11 @@ class Asking:
 
     async def answer(self) -> Answer:
         return await asyncio.shield(self._task)
+
+    async def reference(self, answer: Answer) -> str:
+        """With which the caller can vote on it. Call once: it also records a pick."""
+        votes = self._request.app[SERVICES].http_votes
+        return await votes.note_answer(self._bot_id, self._caller, answer)
 
     async def aclose(self) -> None:
         self._watch.cancel()

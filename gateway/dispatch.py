@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from msgspec import msgpack
 
+from agent.learning.votes_chat import ChatVotes
 from messaging.access import keep_guests_out
 from messaging.allowances import Allowances
 from messaging.feed import Feed
@@ -33,10 +34,13 @@ _APPROACHES = (0.2, 60)  # What could be used to list users, or to pester them.
 
 
 class Dispatch:
-    def __init__(self, messaging: Messaging, media: Media, *, rate_limits: bool) -> None:
+    def __init__(
+        self, messaging: Messaging, media: Media, votes: ChatVotes, *, rate_limits: bool
+    ) -> None:
         self.messaging = messaging
         self.allowances = Allowances(rate_limits=rate_limits)
         self._media = media
+        self._votes = votes
         self._has_limits = rate_limits
         self.connects = self._limit((5, 100))
         self._sends = self._limit(_SENDS)
@@ -55,6 +59,8 @@ class Dispatch:
         for_all(requests.LoadHistory, messaging.history, _READS)
         for_all(requests.Recall, messaging.recalls.recall, _CHANGES)
         for_all(requests.StopAnswer, messaging.stop_answer, _READS)
+        for_all(requests.CastVote, self._vote, _CHANGES)
+        for_all(requests.GetVotes, votes.read, _CHANGES)
         for_all(requests.GetProfiles, profiles.read, _FLOOD)
         route(requests.SearchUsers, profiles.search, _APPROACHES)
         route(requests.EditProfile, profiles.edit, _CHANGES)
@@ -128,6 +134,10 @@ class Dispatch:
             await asyncio.sleep(self._rewinds.borrow(feed.login.user_id))
         if is_first:
             await self.messaging.reports.announce_stored(feed)
+
+    async def _vote(self, origin: Feed, request: requests.CastVote) -> None:
+        self.allowances.vote(origin.login, origin.device.address)
+        await self._votes.cast(origin, request)
 
     async def _grant_upload(
         self, origin: Feed, request: requests.GetUploadUrl

@@ -16,6 +16,7 @@ from gateway import (
     login_routes,
     media_routes,
     openai_routes,
+    vote_routes,
 )
 from gateway.http_json import errors_as_json, json_response
 from gateway.services import SERVICES, Services
@@ -51,6 +52,7 @@ def build_app(services: Services, web_client: Path) -> web.Application:
         bot_routes,
         agent_routes,
         openai_routes,
+        vote_routes,
         knowledge_routes,
         import_routes,
     ):

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from agent.answers import MAX_QUESTION_LENGTH, MEMORY_ROUNDS
+from agent.learning.votes_http import UserId
 from messaging.turns import Round
 from protocol.errors import Refused, Status
 
@@ -39,6 +40,7 @@ class ChatRequest(Struct):
     stream: bool | None = None
     stream_options: _StreamOptions | None = None
     n: Literal[1] | None = None
+    user: UserId = None
 
 
 def conversation_in(messages: Sequence[_Message]) -> tuple[list[Round], str]:

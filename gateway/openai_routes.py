@@ -9,6 +9,7 @@ from aiohttp import web
 from agent import phrases
 from agent.answers import Answer
 from agent.bots import Bot
+from agent.learning.votes_http import Caller
 from gateway.asking import EVENT_STREAM, Asking, admit, event, is_guest, open_stream, with_status_of
 from gateway.http_auth import authenticate
 from gateway.http_json import json_response, openai_error, read_json
@@ -43,7 +44,8 @@ async def complete(request: web.Request) -> web.StreamResponse:
         return history
 
     head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": bot.id}
-    async with aclosing(Asking(request, bot, admit(request, login), question, recall)) as asking:
+    caller = Caller.of(asker := admit(request, login), body.user)
+    async with aclosing(Asking(request, bot, asker, question, recall, caller)) as asking:
         if body.stream:
             wants_usage = bool(body.stream_options and body.stream_options.include_usage)
             return await _stream(request, asking, head, wants_usage)
@@ -52,7 +54,7 @@ async def complete(request: web.Request) -> web.StreamResponse:
         return _failure(answer)
     message = {"role": "assistant", "content": answer.answer}
     choice = {"index": 0, "message": message, "finish_reason": _finish_reason(answer)}
-    rest = {"choices": [choice], "usage": _usage(answer), "feida": _more(answer)}
+    rest = {"choices": [choice], "usage": _usage(answer), "feida": await _more(asking, answer)}
     return json_response({**head, "object": "chat.completion", **rest})
 
 
@@ -77,7 +79,7 @@ async def _stream(
         if _has_failed(answer := await asking.answer()):
             await response.write(event(_error(answer)))
             return response
-        ending = chunk({}, _finish_reason(answer), feida=_more(answer))
+        ending = chunk({}, _finish_reason(answer), feida=await _more(asking, answer))
         if wants_usage:
             ending += event({**head, "choices": [], "usage": _usage(answer)})
         await response.write(ending + b"data: [DONE]\n\n")
@@ -116,5 +118,6 @@ def _usage(answer: Answer) -> dict[str, int]:
     return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
 
 
-def _more(answer: Answer) -> dict[str, object]:
-    return {"path": answer.path, "citations": answer.citations, "choices": answer.choices}
+async def _more(asking: Asking, answer: Answer) -> dict[str, object]:
+    shown = {name: getattr(answer, name) for name in ("path", "citations", "choices")}
+    return shown | {"reference": await asking.reference(answer)}

@@ -7,6 +7,7 @@ from aiohttp import web
 from agent.bots.erasing import Eraser
 from agent.knowledge.imports.service import Imports
 from agent.knowledge.store import KnowledgeStore
+from agent.learning.votes_http import HttpVotes
 from agent.service import Agent
 from gateway.addresses import Addresses
 from gateway.dispatch import Dispatch
@@ -30,6 +31,7 @@ class Services:
     knowledge: KnowledgeStore
     imports: Imports
     dispatch: Dispatch
+    http_votes: HttpVotes
     addresses: Addresses
     codes: Codes
     passwords: Passwords

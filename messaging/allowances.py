@@ -1,4 +1,4 @@
-"""What a user may cost: questions, which a model is paid for, and bytes on the disk.
+"""What a user may cost: questions, which a model is paid for, votes, and bytes on the disk.
 
 Anyone can become a new guest, so guests are also counted by their address.
 """
@@ -19,6 +19,8 @@ class Allowances:
         limit = partial(RateLimit, enabled=rate_limits)
         self._questions = limit("questions", per_second=0.5, burst=120)
         self._guest_questions = limit("questions from this address", per_second=2, burst=600)
+        self._votes = limit("votes", per_second=0.5, burst=120)
+        self._guest_votes = limit("votes from this address", per_second=2, burst=600)
         self._bytes = limit("messages", per_second=100_000, burst=500 * 2**20)
         self._guest_bytes = limit("messages from this address", per_second=2000, burst=20 * 2**20)
 
@@ -26,6 +28,11 @@ class Allowances:
         self._questions.spend(login.user_id)
         if login.role is Role.GUEST:
             self._guest_questions.spend(address)
+
+    def vote(self, login: Login, address: str) -> None:
+        self._votes.spend(login.user_id)
+        if login.role is Role.GUEST:
+            self._guest_votes.spend(address)
 
     def store(self, login: Login, address: str, size: int) -> None:
         if login.role is not Role.GUEST:

@@ -8,6 +8,7 @@ from messaging.feed import Device, Feed
 from messaging.live_streams import LiveStreams
 from messaging.logins import Login
 from messaging.marks import Marks
+from messaging.streams import is_native
 from protocol.model import Message
 from protocol.replies import Push, Recalled, Transparent
 
@@ -64,6 +65,11 @@ class Hub:
     def push(self, user_id: str, push: Push, skip: Feed | None = None) -> None:
         for feed in self.feeds_of(user_id):
             if feed.is_live and feed is not skip:
+                feed.device.push(push)
+
+    def push_native(self, user_id: str, push: Push) -> None:
+        for feed in self.feeds_of(user_id):
+            if feed.is_live and is_native(feed.device):
                 feed.device.push(push)
 
     def signal(self, message: Message, user_id: str, skip: Feed | None) -> None:

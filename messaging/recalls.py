@@ -1,6 +1,10 @@
 """Recall: the stored message becomes a notice, and every device that may hold it is told."""
 
+from collections.abc import Awaitable, Callable
+from typing import TypeAlias
+
 from sqlalchemy import update
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.access import Act, Gate, allow
 from messaging.archive import Archive
@@ -13,9 +17,13 @@ from messaging.sending import Sending, recipients_of
 from protocol import requests
 from protocol.errors import Refused, Status
 from protocol.model import RECALLED, SERVER_MADE_TYPES, Message, recall_notice
+from protocol.replies import Push
 from storage.bulk import Bulk
 from storage.database import Database
 from storage.tables import messages, recalls
+
+CopyEraser: TypeAlias = Callable[[AsyncConnection, Message], Awaitable[Push | None]]
+"""Erases what was made from a message, in the recall's transaction. Its sender gets the push."""
 
 
 class Recalls:
@@ -27,6 +35,7 @@ class Recalls:
         self._archive = archive
         self._hub = hub
         self._sending = sending
+        self.erasers: list[CopyEraser] = []
 
     async def recall(self, origin: Feed, request: requests.Recall) -> None:
         operator = origin.login.user_id
@@ -46,8 +55,11 @@ class Recalls:
             )
             rows = [(user_id, now, message.id, operator) for user_id in sorted(holders)]
             await Bulk(connection).merge(recalls, rows)
+            pushes = [await erase(connection, message) for erase in self.erasers]
         self._archive.note_recall(message)
         self._hub.recall(message, holders, origin)
+        for push in filter(None, pushes):
+            self._hub.push_native(message.sender, push)
         # Which is also how FshareIM's clients can stop an answer.
         self._sending.turn_taker.stop(message.id, message.sender)
 

@@ -53,16 +53,19 @@ class Rounds:
         self._database = database
         self._archive = archive
 
-    async def before(self, turn: Turn, count: int, since: int = 0) -> list[Round]:
-        """Oldest first, with question ids above `since`, and with nothing that was recalled."""
+    async def before(self, turn: Turn, count: int, since: int = 0) -> dict[tuple[int, ...], Round]:
+        """By the ids of their questions' messages, which lie above `since`.
+
+        Oldest first, and with nothing that was recalled.
+        """
         bounds = {"since": since, "before": turn.question.id, "count": count}
         async with self._database.engine.connect() as connection:
             rows = (await connection.execute(_ROUNDS, {"chat": turn.conversation, **bounds})).all()
-        rounds = []
-        for _, question_body, answer_body in sorted(rows)[-count:]:
+        rounds = {}
+        for turn_id, question_body, answer_body in sorted(rows)[-count:]:
             question, answer = content_of(question_body), content_of(answer_body)
             if RECALLED not in (question.type, answer.type):
                 found = await self._archive.by_id(answer.notes.fragments if answer.notes else ())
                 said = [*(found[each].content for each in sorted(found)), question]
-                rounds.append(Round(as_one_question(said), answer.text))
+                rounds[*sorted(found), turn_id] = Round(as_one_question(said), answer.text)
         return rounds

@@ -1,14 +1,12 @@
 """Upload tickets: a signed permission to store one file. Giving one out writes nothing."""
 
 import hmac
-import secrets
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 
 from msgspec import Struct, msgpack
-from sqlalchemy import insert, select
 
-from storage.database import DATABASE_ERRORS, Database, is_conflict
-from storage.media_tables import upload_secret
+from messaging.secret import shared_secret
+from storage.database import Database
 
 
 class Ticket(Struct, frozen=True, array_like=True):
@@ -25,17 +23,7 @@ class Tickets:
 
     @classmethod
     async def open(cls, database: Database) -> "Tickets":
-        """The first server on a database makes the secret, and all later ones share it."""
-        while (secret := await database.value(select(upload_secret.c.secret))) is None:
-            try:
-                async with database.transaction() as connection:
-                    await connection.execute(
-                        insert(upload_secret).values(id=1, secret=secrets.token_hex(32))
-                    )
-            except DATABASE_ERRORS as error:
-                if not is_conflict(error):
-                    raise
-        return cls(secret)
+        return cls(await shared_secret(database))
 
     def write(self, ticket: Ticket) -> str:
         """Needs no escaping in an address."""

@@ -72,6 +72,8 @@ def encode_reply(frame: Frame, reply: replies.Reply) -> bytes:
             content = [_setting(setting) for setting in reply.settings]
         case replies.UploadUrl():
             content = reply
+        case replies.Votes():
+            content = reply.thumbs
         case _:
             assert_never(reply)
     return _envelope("PUB_ACK", frame.sub, frame.id, content)
@@ -96,6 +98,9 @@ def encode_push(push: replies.Push) -> bytes:
         case replies.Recalled():
             recall = {"fromUser": push.operator, "messageUid": str(push.message_id)}
             return _envelope("PUBLISH", "RMN", 0, recall)
+        case replies.Voted():
+            vote = {"messageUid": str(push.answer_id), "vote": push.thumb}
+            return _envelope("PUBLISH", "AVN", 0, vote)
         case replies.Changed():
             change = {_VERSION_KEYS[push.topic]: str(push.version), "type": 0}
             return _envelope("PUBLISH", push.topic.value, 0, change)

@@ -143,6 +143,8 @@ _READERS: dict[str, Callable[[Raw], Request]] = {
     "LRM": _reader(shapes.History, _read_history),
     "MR": _reader(shapes.Recall, lambda body: requests.Recall(_id(body.message_uid))),
     "SAS": _reader(shapes.StopAnswer, lambda body: requests.StopAnswer(_id(body.turn))),
+    "AV": _reader(shapes.Vote, lambda body: requests.CastVote(_id(body.message_uid), body.vote)),
+    "AVP": lambda _: requests.GetVotes(),
     "UPUI": _reader(list[str | None], lambda ids: requests.GetProfiles(list(filter(None, ids)))),
     "US": _reader(shapes.Search, lambda body: requests.SearchUsers(body.keyword, body.page)),
     "MMI": _reader(

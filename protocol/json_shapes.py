@@ -4,6 +4,8 @@ from typing import Annotated, TypeAlias
 
 from msgspec import Meta, Raw, Struct
 
+from protocol.model import Thumb
+
 # Whatever one transport accepts, the other must be able to deliver.
 Int32: TypeAlias = Annotated[int, Meta(ge=-(2**31), lt=2**31)]
 Id: TypeAlias = int | str | None
@@ -66,6 +68,11 @@ class Recall(Struct, rename="camel"):
 
 class StopAnswer(Struct):
     turn: Id
+
+
+class Vote(Struct, rename="camel"):
+    message_uid: Id
+    vote: Thumb | None
 
 
 class Search(Struct):

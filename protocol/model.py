@@ -1,6 +1,6 @@
 """Messages, as every layer sees them."""
 
-from typing import Final
+from typing import Final, Literal, TypeAlias
 
 from msgspec import Struct
 
@@ -38,6 +38,8 @@ SERVER_MADE_TYPES: Final = frozenset(range(80, 118)) - TRANSPARENT_TYPES
 _SHOWN_TYPES: Final = frozenset([*range(10), RECALLED, TIP, *range(104, 113), CALL_STARTED])
 # Android flags these transparent, but a device that missed them would ring for a call that is over.
 _CALL_CONTROL_TYPES: Final = frozenset({401, 402, 404})
+
+Thumb: TypeAlias = Literal["up", "down"]
 
 
 class Citation(Struct, frozen=True, omit_defaults=True, gc=False):

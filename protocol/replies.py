@@ -7,7 +7,7 @@ from typing import Protocol, TypeAlias
 from msgspec import Struct
 
 from protocol.errors import Refused
-from protocol.model import Gap, Message
+from protocol.model import Gap, Message, Thumb
 from protocol.people import Friend, FriendRequest, Group, Member, Profile, Report, Setting
 from protocol.requests import Frame
 
@@ -84,6 +84,11 @@ class UploadUrl(Struct):
     domain: str
 
 
+class Votes(Struct):
+    thumbs: dict[int, Thumb]
+    """By the answer's id."""
+
+
 class Done(Struct):
     """Success, with nothing to tell."""
 
@@ -122,6 +127,13 @@ class Recalled(Struct):
     operator: str
 
 
+class Voted(Struct):
+    """AVN."""
+
+    answer_id: int
+    thumb: Thumb | None
+
+
 class Topic(Enum):
     """Each value is the sub-signal that announces a change."""
 
@@ -155,8 +167,9 @@ Reply: TypeAlias = (
     | Reports
     | Settings
     | UploadUrl
+    | Votes
 )
-Push: TypeAlias = Notice | StreamPiece | Transparent | Recalled | Changed
+Push: TypeAlias = Notice | StreamPiece | Transparent | Recalled | Changed | Voted
 
 
 class Encoder(Protocol):

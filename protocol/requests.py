@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from protocol.errors import Status
-from protocol.model import Content, Conversation
+from protocol.model import Content, Conversation, Thumb
 from protocol.people import ReportType
 
 
@@ -54,6 +54,16 @@ class Recall(Request):
 
 class StopAnswer(Request):
     turn: int
+
+
+class CastVote(Request):
+    answer_id: int
+    thumb: Thumb | None
+    """None withdraws it."""
+
+
+class GetVotes(Request):
+    pass
 
 
 class GetProfiles(Request):

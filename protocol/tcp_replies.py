@@ -74,6 +74,8 @@ def encode_reply(frame: Frame, reply: replies.Reply) -> bytes:
             body = pb.GetUserSettingResult(entry=map(_setting, reply.settings))
         case replies.UploadUrl():
             body = pb.GetMinioUploadUrlResult(url=reply.url, domain=reply.domain)
+        case replies.Votes():
+            raise TypeError("votes are on WebSocket only")
         case _:
             assert_never(reply)
     data = body if isinstance(body, bytes) else body.SerializeToString()
@@ -106,6 +108,8 @@ def encode_push(push: replies.Push) -> bytes:
             return pack(Signal.PUBLISH, Sub.MRN, 0, reports.SerializeToString())
         case replies.Changed():
             return pack(Signal.PUBLISH, Sub[push.topic.value], 0, push.version.to_bytes(8))
+        case replies.Voted():
+            raise TypeError("votes are on WebSocket only")
         case _:
             assert_never(push)
 

@@ -41,11 +41,15 @@ def questions_in(history: list[Said] | None) -> list[str]:
     return [said.content for said in history or () if wording(said.role) == "user"]
 
 
+def clipped(text: str) -> str:
+    """A long message tends to ask its question at one end."""
+    half = _MAX_LENGTH // 2
+    return text if len(text) <= _MAX_LENGTH else f"{text[:half]} {text[-half:]}"
+
+
 class Query:
     def __init__(self, text: str) -> None:
-        # A long message tends to ask its question at one end.
-        half = _MAX_LENGTH // 2
-        self.text = text if len(text) <= _MAX_LENGTH else f"{text[:half]} {text[-half:]}"
+        self.text = clipped(text)
         self._folded = fold(self.text)
         self.terms = split_terms(self._folded)
         runs = RUNS.findall(self._folded)

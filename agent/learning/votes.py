@@ -15,6 +15,7 @@ from msgspec.json import Decoder, encode
 from sqlalchemy import ColumnElement, Row, Select, bindparam, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from protocol.model import Thumb
 from storage.bulk import Bulk
 from storage.database import Database
 from storage.vote_tables import vote_heads, votes
@@ -119,7 +120,7 @@ class VoteLog:
             page = teaching.where(votes.c.id < rows[-1].id)
         return found[::-1]
 
-    async def thumbs_of(self, voter_id: str, count: int) -> dict[str, Kind]:
+    async def thumbs_of(self, voter_id: str, count: int) -> dict[str, Thumb]:
         """The newest, by answer."""
         rows = await self._database.rows(
             select(votes.c.answer, votes.c.kind)
@@ -127,7 +128,7 @@ class VoteLog:
             .order_by(votes.c.cast_at.desc())
             .limit(count)
         )
-        return {answer: Kind(kind) for answer, kind in rows}
+        return {row.answer: row.kind for row in rows}
 
     async def add(self, added: Iterable[Vote]) -> None:
         for bot_id, run in groupby(added, lambda vote: vote.bot_id):

@@ -20,7 +20,7 @@ from feida.client.inbox import Event, Inbox, read_position
 from feida.client.messages import Chat, Message, as_chat, write_chat
 from feida.client.people import PeopleCalls, opened
 from feida.client.web import Credentials, Web
-from protocol.model import FILE, IMAGE, MAX_INT64, TEXT
+from protocol.model import FILE, IMAGE, MAX_INT64, TEXT, Thumb
 from protocol.people import UserType
 
 _TIMEOUT = 60
@@ -206,6 +206,15 @@ class Client(PeopleCalls):
 
     async def recall(self, message_id: int) -> None:
         await self.request("MR", {"messageUid": str(message_id)}, repeatable=True)
+
+    async def vote(self, answer_id: int, thumb: Thumb | None) -> None:
+        """Rate the stored answer to one's own question "up" or "down". None takes that back."""
+        await self.request("AV", {"messageUid": str(answer_id), "vote": thumb}, repeatable=True)
+
+    async def votes(self) -> dict[int, Thumb]:
+        """This user's, from any device, by the answer's id."""
+        listed = await self.request("AVP", {}, repeatable=True)
+        return {int(answer_id): thumb for answer_id, thumb in listed.items()}
 
     @property
     def _inbox(self) -> Inbox:

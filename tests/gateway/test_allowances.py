@@ -8,7 +8,7 @@ import pytest
 from messaging.allowances import Allowances
 from messaging.logins import Login
 from messaging.users import Role
-from protocol.errors import Refused
+from protocol.errors import Refused, Status
 from tests.support.clients import SendRefused, TcpClient, WsClient
 
 
@@ -26,6 +26,7 @@ def test_new_guests_at_one_address_share_their_allowance():
     guests = [Login(f"guest-{n}", "tab", Role.GUEST) for n in range(1000)]
     assert 600 <= allowed_of(lambda g=g: allowances.ask(g, "here") for g in guests) < 605
     assert allowed_of(lambda g=g: allowances.store(g, "here", 200_000) for g in guests) == 104
+    assert 600 <= allowed_of(lambda g=g: allowances.vote(g, "here") for g in guests) < 605
     allowances.ask(guests[-1], "elsewhere")
     allowances.store(Login("member", "pc", Role.MEMBER), "here", 3_000_000)
 
@@ -42,6 +43,10 @@ async def test_a_guest_is_limited_in_chat_too_and_shut_out_with_guests_off(new_s
     assert 120 <= searches <= 121 + (time.monotonic() - started) / 2
     with pytest.raises(SendRefused):
         await asyncio.gather(*(guest.send("guide", "hello") for _ in range(5)))
+    statuses = await asyncio.gather(*(guest.status("AV", 1, "up") for _ in range(150)))
+    assert set(statuses[:120]) == {Status.NO_PERMISSION} and Status.RATE_LIMITED in statuses
+    vote = {"reference": "", "vote": "up"}
+    assert 429 in [server.request("/api/votes", vote, guest.login.token)[0] for _ in range(5)]
     assert not (await guest.settle()).closed.is_set()
 
     server.stop()

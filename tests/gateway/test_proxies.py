@@ -74,7 +74,14 @@ async def test_only_a_program_in_the_network_needs_no_key(
     assert await status(f"{trusting.url}/ask", source, headers) == expected
 
 
-async def test_no_key_opens_two_routes_only_and_none_by_default(trusting, claude_server, model):
+async def test_no_key_opens_asking_and_voting_only_and_none_by_default(
+    trusting, claude_server, model
+):
+    async with session_at(INSIDE) as session:
+        answer = await (await session.post(f"{trusting.url}/ask", json=BODY)).json()
+    vote = {"reference": answer["reference"], "vote": "up"}
+    for source, expected in ((INSIDE, 200), (OUTSIDE, 401)):
+        assert await status(f"{trusting.url}/api/votes", source, body=vote) == expected
     assert await status(f"{trusting.url}/stream", INSIDE) == 200
     assert await status(f"{trusting.url}/ask", INSIDE, version=aiohttp.HttpVersion10) == 401
     for path in ("/api/search", "/v1/chat/completions", "/api/logins", "/api/bots"):

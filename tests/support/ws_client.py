@@ -45,6 +45,8 @@ _BODIES = {
     },
     "MR": lambda message_id: {"messageUid": str(message_id)},
     "SAS": lambda turn: {"turn": str(turn)},
+    "AV": lambda answer_id, vote: {"messageUid": str(answer_id), "vote": vote},
+    "AVP": dict,
     "UPUI": lambda *user_ids: user_ids,
     "US": lambda keyword, page=0: {"keyword": keyword, "fuzzy": 1, "page": page},
     "MMI": lambda field, value: {"type": field, "value": value},
@@ -218,6 +220,8 @@ class WsClient(Client):
             self._noticed(int(content["messageHead"]))
         elif sub == "SAI":
             self.events.append(("SAI", content))
+        elif sub == "AVN":
+            self.pushes.append((sub, (int(content["messageUid"]), content["vote"])))
         elif sub == "RMN":
             self._recalled(int(content["messageUid"]), content["fromUser"])
         else:

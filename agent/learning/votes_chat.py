@@ -1,0 +1,128 @@
+"""Votes on answers in chats.
+
+Only the asker votes, in a group too: nobody else knows what was meant, and so a vote holds no words
+but its voter's. Those are read from the stored messages, so nothing recalled reaches the log.
+"""
+
+import logging
+
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from agent.answers import Asker
+from agent.chat_text import without_mention
+from agent.learning.votes import Kind, Lesson, Vote, VoteLog, erase_message, write_votes
+from agent.learning.votes_lessons import lesson_of, voter_of
+from agent.service import Agent
+from agent.trace import Trace, read_trace
+from messaging.clock import now_ms
+from messaging.feed import Feed
+from messaging.records import conversation_key, from_row
+from messaging.rounds import as_one_question
+from messaging.service import Messaging
+from messaging.turns import TurnState
+from messaging.users import Role
+from protocol import replies, requests
+from protocol.errors import Refused, Status
+from protocol.model import RECALLED, Conversation, Message
+from storage.database import DATABASE_ERRORS, Database, driver_error
+from storage.tables import messages, turns
+
+log = logging.getLogger(__name__)
+
+_MAX_LISTED = 2000
+# An older answer is not why the customer wants a person.
+_HAND_OFF_WITHIN_MS = 30 * 60_000
+
+
+class ChatVotes:
+    def __init__(self, database: Database, messaging: Messaging, agent: Agent, secret: str) -> None:
+        self._database = database
+        self._messaging = messaging
+        self._agent = agent
+        self._secret = secret
+        self._log = VoteLog(database)
+
+    async def cast(self, origin: Feed, request: requests.CastVote) -> None:
+        login, answer_id = origin.login, request.answer_id
+        if request.thumb is None:
+            await self._log.withdraw(login.user_id, str(answer_id))
+        else:
+            answer = (await self._messaging.archive.by_id([answer_id])).get(answer_id)
+            question = answer and await self._question_of(answer)
+            # One refusal for all of these, so that ids cannot be probed.
+            if not (answer and question and question.sender == login.user_id):
+                raise Refused(Status.NO_PERMISSION, "only the asker votes on an answer")
+            await self._messaging.gate.enter(login, question.conversation)
+            asker = Asker(login.user_id, login.role is Role.GUEST, origin.device.address)
+            self._agent.bot(answer.sender, is_guest=asker.is_guest)
+            await self._record(asker, answer, Kind(request.thumb))
+        self._messaging.hub.push_native(login.user_id, replies.Voted(answer_id, request.thumb))
+
+    async def read(self, origin: Feed, _request: requests.GetVotes) -> replies.Votes:
+        thumbs = await self._log.thumbs_of(origin.login.user_id, _MAX_LISTED)
+        return replies.Votes({int(key): thumb for key, thumb in thumbs.items() if key.isdigit()})
+
+    async def note_pick(self, asker: Asker, turn_id: int) -> None:
+        """Call once the picked answer is stored."""
+        try:
+            if answer := await self._latest_answer(turns.c.id == turn_id):
+                await self._record(asker, answer, Kind.PICK)
+        except DATABASE_ERRORS as error:
+            log.error("A pick could not be recorded: %s", driver_error(error))
+
+    async def note_hand_off(self, asker: Asker, bot_id: str) -> None:
+        """Counts against the bot's last answer in their private chat, unless that has a thumb."""
+        chat = conversation_key(asker.id, Conversation(bot_id))
+        answer = await self._latest_answer(turns.c.conversation == chat)
+        if answer and now_ms() - answer.sent_at < _HAND_OFF_WITHIN_MS:
+            await self._record(asker, answer, Kind.HAND_OFF)
+
+    async def erase_recalled(
+        self, connection: AsyncConnection, message: Message
+    ) -> replies.Voted | None:
+        answer_id = await connection.scalar(select(turns.c.answer_id).filter_by(id=message.id))
+        if answer_id is None:
+            return None
+        had_vote = await erase_message(connection, message.sender, message.id, str(answer_id))
+        return replies.Voted(answer_id, None) if had_vote else None
+
+    async def _question_of(self, answer: Message) -> Message | None:
+        if not answer.turn or answer.content.type == RECALLED:
+            return None
+        return (await self._messaging.archive.by_id([answer.turn])).get(answer.turn)
+
+    async def _latest_answer(self, among: ColumnElement[bool]) -> Message | None:
+        answer_id = await self._database.value(
+            select(turns.c.answer_id)
+            .where(turns.c.state == TurnState.ANSWERED.value, among)
+            .order_by(turns.c.id.desc())
+            .limit(1)
+        )
+        return answer_id and (await self._messaging.archive.by_id([answer_id])).get(answer_id)
+
+    async def _record(self, asker: Asker, answer: Message, kind: Kind) -> None:
+        stored = await self._database.value(select(turns.c.trace).filter_by(id=answer.turn))
+        trace = read_trace(stored)
+        asked = {message_id for fragments in trace.asked for message_id in fragments}
+        async with self._database.transaction() as connection:
+            # Locked, so a recall either came first or will find this vote.
+            rows = await connection.execute(
+                select(messages).where(messages.c.id.in_(asked | {answer.turn})).with_for_update()
+            )
+            own = {row.id: from_row(row) for row in rows if row.sender == asker.id}
+            lesson = _lesson(trace, own)
+            voter, quoted = voter_of(asker, self._secret), tuple(own) if lesson else ()
+            vote = Vote(answer.sender, voter, str(answer.id), kind, lesson, now_ms(), quoted=quoted)
+            await write_votes(connection, vote.bot_id, [vote])
+
+
+def _lesson(trace: Trace, own: dict[int, Message]) -> Lesson | None:
+    """Other members' earlier questions are left out. After a recall, the sense may be lost."""
+    asked = [fragments for fragments in trace.asked if fragments[-1] in own]
+    if asked[-1:] != trace.asked[-1:] or any(m.content.type == RECALLED for m in own.values()):
+        return None
+    searched = [as_one_question(own[each].content for each in fragments) for fragments in asked]
+    if trace.mentions:
+        searched = [without_mention(text, trace.mentions) for text in searched]
+    return lesson_of(searched, trace.shown, trace.path)
