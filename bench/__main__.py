@@ -7,13 +7,14 @@ from pathlib import Path
 import uvloop
 from rich.console import Console
 
-from bench import answers, groups, history, messages, search
+from bench import answers, groups, history, messages, search, walk
 
 BENCHMARKS = {
     "messages": messages.run,
     "groups": groups.run,
     "history": history.run,
     "search": search.run,
+    "walk": walk.run,
     "answers": answers.run,
 }
 
