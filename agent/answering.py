@@ -5,12 +5,10 @@ import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from cachetools import LRUCache
 from msgspec.structs import replace
 
 from agent import phrases
 from agent.answers import MAX_QUESTION_LENGTH, Answer, Passage, Recall, Stop
-from agent.bots import Bot
 from agent.capacity import Capacity
 from agent.capacity.slots import Overloaded
 from agent.learning.votes_lessons import basis_of
@@ -32,7 +30,6 @@ class Answering:
         self.mode = "model" if open_models else "knowledge"
         self._open_models = open_models
         self._capacity = capacity
-        self._words: LRUCache[str, tuple[Bot, asyncio.Task[Words]]] = LRUCache(1000)
         self._models: Models | None = None
         self._loading: asyncio.Task[Graph] | None = None
 
@@ -43,7 +40,7 @@ class Answering:
         return await asyncio.shield(self._loading)
 
     async def answer(self, run: Run, recall: Recall, stop: Stop) -> Answer:
-        error, words = "", await self._words_of(run.bot)
+        error, words = "", await run.library.graph.sensitive.words()
         run.censor = Censor(words)
         try:
             async with run.held, stop.cutting(_MAX_ANSWER_SECONDS):
@@ -97,16 +94,6 @@ class Answering:
             run.say(phrases.SENSITIVE)
             return
         await (await self.load()).ainvoke({}, context=run)
-
-    async def _words_of(self, bot: Bot) -> Words:
-        if not bot.sensitive_words:
-            return Words(())
-        known = self._words.get(bot.id)
-        if known is None or known[0] is not bot:
-            # A long list is slow to prepare, so all who ask meanwhile share one task.
-            preparing = asyncio.create_task(asyncio.to_thread(Words, bot.sensitive_words))
-            known = self._words[bot.id] = bot, preparing
-        return await asyncio.shield(known[1])
 
     def _build(self) -> "Graph":
         from agent.graph import build_graph

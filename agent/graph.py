@@ -63,6 +63,7 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
         spending = capacity.spending(run.asker, run.usage, prompts.conversation_tokens(run))
         await run.held.enter_async_context(spending)
         run.path = "checked"
+        hits = [*hits, *found.related]
         if run.bot.is_sequential or best is None:
             return _go("classify", hits=hits)
         if is_confident(best):

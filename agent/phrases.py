@@ -27,6 +27,8 @@ NO_KNOWLEDGE = Phrase(
     "I don't know: my knowledge base is still empty. ", "抱歉，我不知道：我的知识库还是空的。"
 )
 SOURCE = Phrase("Source: ", "来源：")
+NEXT_STEP = Phrase("Next: ", "下一步：")
+SEE_ALSO = Phrase("See also: ", "另见：")
 WELCOME = Phrase("You're welcome! Ask me anything else.", "不客气！还有问题可以继续问我。")
 NOTED = Phrase("All right. Ask me anything else.", "好的，还有问题可以继续问我。")
 GOODBYE = Phrase("Goodbye!", "再见！")

@@ -8,6 +8,7 @@ from itertools import islice
 from agent import phrases
 from agent.chat_text import is_yes, number_picked
 from agent.draft import citation
+from agent.knowledge.chunks import Chunk
 from agent.knowledge.quoting import quote
 from agent.knowledge.search import Found, Hit
 from agent.knowledge.terms import wording
@@ -29,6 +30,20 @@ async def give(run: Run, hit: Hit, found: Found) -> None:
     run.write(text)
     if not chunk.phrasings:
         run.write(f"\n\n{phrases.SOURCE.say(run.language)}{_as_text(_label(hit))}")
+        if found.sequel and chunk == found.hits[0].chunk:
+            await _go_on(run, chunk, text, found.sequel, found)
+
+
+async def _go_on(run: Run, chunk: Chunk, quoted: str, sequel: Hit, found: Found) -> None:
+    """Add the next step or the linked page, under its own heading."""
+    is_step = sequel.via[-1].edge == "next"
+    if is_step and sequel.chunk.title == chunk.title and not chunk.text.endswith(quoted[-20:]):
+        return  # The list goes on from items that were not quoted.
+    text = await asyncio.to_thread(quote, sequel.chunk, {} if is_step else found.weights)
+    run.sources.append(sequel)
+    run.citations.append(citation(sequel.chunk, text))
+    lead = (phrases.NEXT_STEP if is_step else phrases.SEE_ALSO).say(run.language)
+    run.write(f"\n\n{lead}{_as_text(_label(sequel))}\n\n{text}")
 
 
 def choices_among(hits: list[Hit]) -> dict[str, Hit]:

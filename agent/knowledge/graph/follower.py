@@ -28,14 +28,14 @@ _RETRY_SECONDS = 30.0
 
 class GraphFollower:
     def __init__(self, store: KnowledgeStore, bot_id: str, keywords: KeywordFollower) -> None:
-        self._nodes = Nodes.of([])
-        self.graph: Graph = join(self._nodes, self._nodes.ids)
+        self.nodes = Nodes.of([])
+        self.graph: Graph = join(self.nodes, self.nodes.ids)
         self.version = -1
         self._saved_version = -1
         self._wanted_version = -1
         self._store = store
         self._bot_id = bot_id
-        self._keywords = keywords
+        self.keywords = keywords
         self._rows = NodeRows(store.database, bot_id)
         self._update: asyncio.Task[None] | None = None
         self._is_wanted = asyncio.Event()
@@ -47,7 +47,7 @@ class GraphFollower:
 
     async def catch_up_briefly(self) -> None:
         """A question right after a small edit to small knowledge sees it. No other waits."""
-        if self.version == (version := self._keywords.version):
+        if self.version == (version := self.keywords.version):
             return
         self._hurry()
         with suppress(TimeoutError):
@@ -56,7 +56,7 @@ class GraphFollower:
 
     async def settle(self, *, unless_long: bool = False) -> None:
         """Wait until it holds what the keyword index does, or has failed to."""
-        version = self._keywords.version
+        version = self.keywords.version
         self._hurry()
         while self._saved_version < version and self._is_updating:
             if unless_long and self._is_long:
@@ -78,25 +78,25 @@ class GraphFollower:
 
     @property
     def _is_quick(self) -> bool:
-        index = self._keywords.snapshot
+        index = self.keywords.snapshot
         return not self._is_long and index is not None and index.size <= _SMALL_INDEX
 
     def _follow_soon(self) -> None:
-        is_behind = self.version != self._keywords.version
+        is_behind = self.version != self.keywords.version
         if is_behind and not self._is_updating and monotonic() >= self._retry_at:
             self._is_wanted.clear()
             self._update = asyncio.create_task(self._follow())
 
     def _hurry(self) -> None:
         self._follow_soon()
-        self._wanted_version = self._keywords.version
+        self._wanted_version = self.keywords.version
         if not self._is_wanted.is_set():
             self._is_wanted.set()
             self._wait_until = monotonic() + _PATIENCE_SECONDS
 
     async def _follow(self) -> None:
         try:
-            while self.version != self._keywords.version and self._keywords.snapshot:
+            while self.version != self.keywords.version and self.keywords.snapshot:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._is_wanted.wait(), _IDLE_SECONDS)
                 await self._catch_up()
@@ -108,7 +108,7 @@ class GraphFollower:
             self._wake()
 
     async def _catch_up(self) -> None:
-        keywords = self._keywords
+        keywords = self.keywords
         version, index, manifests = keywords.version, keywords.snapshot, keywords.manifests
         if index is None:
             return
@@ -116,7 +116,7 @@ class GraphFollower:
         def compare() -> tuple[Keys, Keys, Keys]:
             # By source, so that every process numbers the nodes alike.
             order = in_order(ids for _, ids in sorted(manifests.items()))
-            return order, _absent(order, self._nodes.ids), _absent(self._nodes.ids, order)
+            return order, _absent(order, self.nodes.ids), _absent(self.nodes.ids, order)
 
         order, new, gone = await asyncio.to_thread(compare)
         stored = await self._rows.read(new)
@@ -132,11 +132,11 @@ class GraphFollower:
             made = await make_rows(self._store, index, missing.tolist())
 
         def change() -> tuple[Nodes, Graph]:
-            nodes = Nodes.joined([self._nodes.without(gone), stored, Nodes.of(made)])
+            nodes = Nodes.joined([self.nodes.without(gone), stored, Nodes.of(made)])
             return nodes, join(nodes, order)
 
         is_first = self.version < 0
-        self._nodes, self.graph = await asyncio.to_thread(change)
+        self.nodes, self.graph = await asyncio.to_thread(change)
         self.version, self._is_long = version, False
         if version >= self._wanted_version:
             self._is_wanted.clear()

@@ -18,7 +18,6 @@ class KnowledgeGraph:
         self.sensitive = SensitiveWords(())
         """Each of the three may be replaced at any time, and holds from the next search."""
         self.follower = GraphFollower(store, bot_id, keywords)
-        self._keywords = keywords
 
     @property
     def stamp(self) -> tuple[bool, int, int, int]:
@@ -33,6 +32,6 @@ class KnowledgeGraph:
 
     async def settle(self) -> Graph:
         """Wait until it has all that SQL holds now, and SQL has it, however long that takes."""
-        await self._keywords.refresh()
+        await self.follower.keywords.refresh()
         await self.follower.settle()
         return self.follower.graph

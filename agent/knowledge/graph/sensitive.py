@@ -3,8 +3,8 @@
 Those edges are found as walks come to them, so a new list holds at once, whatever the graph's size.
 """
 
+import asyncio
 from collections.abc import Sequence
-from functools import cached_property
 from threading import Lock
 
 from cachetools import LRUCache
@@ -22,11 +22,16 @@ class SensitiveWords:
         self.digest = digest(listed)
         self._verdicts: LRUCache[int, bool] = LRUCache(_REMEMBERED_CHUNKS)
         self._turn = Lock()
+        self._words: Words | None = None
+        self._preparing: asyncio.Task[Words] | None = None
 
-    @cached_property
-    def words(self) -> Words:
-        """A long list blocks, the first time."""
-        return Words(self.listed)
+    async def words(self) -> Words:
+        """A long list is slow to prepare, so all who ask meanwhile share one task."""
+        if self._words is not None:
+            return self._words
+        if self._preparing is None:
+            self._preparing = asyncio.create_task(asyncio.to_thread(self._prepared))
+        return await asyncio.shield(self._preparing)
 
     def blocks(self, index: Snapshot, chunk_id: int) -> bool:
         if not self.listed:
@@ -37,7 +42,13 @@ class SensitiveWords:
             if not (entries := index.entries([chunk_id, -chunk_id])):
                 return True
             chunk = entries[0].chunk()
-            verdict = self.words.is_in(chunk.title) or self.words.is_in(chunk.text)
+            verdict = any(map(self._prepared().is_in, (chunk.title, chunk.text)))
             with self._turn:
                 self._verdicts[chunk_id] = verdict
         return verdict
+
+    def _prepared(self) -> Words:
+        with self._turn:
+            if self._words is None:
+                self._words = Words(self.listed)
+            return self._words
