@@ -66,6 +66,10 @@ def number_picked(text: str) -> int | None:
     return _NUMBERS[pick[1]] if pick else None
 
 
+def asks_back(answer: str) -> bool:
+    return answer.rstrip().endswith(("?", "？"))
+
+
 def is_yes(text: str) -> bool:
     return bool(_YES.fullmatch(wording(text)))
 

@@ -17,6 +17,7 @@ from langgraph.types import Command
 
 from agent import model_work, phrases, prompts, small_talk, verbatim
 from agent.capacity import Capacity
+from agent.chat_text import asks_back, number_picked
 from agent.draft import Draft
 from agent.knowledge.search import Found, Hit
 from agent.model_work import Checks
@@ -57,6 +58,8 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
             if best and is_sure_faq(best) and (not may_call or _speaks_its_language(run, best)):
                 return _go("quote", hits=hits, found=found)
         if not may_call:
+            if number_picked(run.question):  # From no list. It would find any text with that digit.
+                return _go("fallback", hits=hits)
             if hit := best if best and may_be_quoted(best) else verbatim.named(run, hits):
                 return _go("quote", hits=[hit], found=found)
             return _go("offer_choices" if verbatim.choices_among(hits) else "fallback", hits=hits)
@@ -146,7 +149,7 @@ def _small_talk(run: Run) -> phrases.Phrase | None:
     reply = small_talk.reply_to(run.question, run.bot.greeting)
     if reply is phrases.NOTED and run.history:
         last = run.history[-1]
-        if last.answer.rstrip().endswith(("?", "？")) and not small_talk.reply_to(last.question):
+        if asks_back(last.answer) and not small_talk.reply_to(last.question):
             return None  # This "ok" answers the model's own question.
     return reply
 

@@ -25,6 +25,7 @@ _LEAD = re.compile(
 # Character for character, so that a match's end is a place in the text as it was typed.
 _SIMPLIFIED = str.maketrans("問請諮詢個題嗎麼還擾親囉載單", "问请咨询个题吗么还扰亲喽载单")
 _MAX_LENGTH = 100
+_NODS = ("👍", "👌", "🙏")
 _CLOSING = re.compile(
     r"(?:(?:(?P<bye>goodbye|bye|see you|再见|拜拜)"
     r"|(?P<thanks>(?:thanks|thank you|thx|谢谢|多谢|感谢)(?: a lot| (?:very|so) much|你|您)?)"
@@ -47,6 +48,8 @@ def reply_to(text: str, greeting: phrases.Phrase = phrases.GO_AHEAD) -> phrases.
     if len(text) > _MAX_LENGTH:
         return None
     text = normalize("NFKC", text)
+    if text.startswith(_NODS) and not wording(text):
+        return phrases.NOTED
     if not (words := wording(without_opener(text))):
         return phrases.GO_AHEAD if has_opener(text) else greeting
     if not (closing := _CLOSING.fullmatch(words)):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from agent import phrases
-from agent.chat_text import is_yes, number_picked
+from agent.chat_text import asks_back, is_yes, number_picked
 from agent.draft import citation
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.quoting import quote
@@ -60,17 +60,20 @@ def offer(run: Run, labels: list[str]) -> None:
 
 async def chosen(run: Run) -> tuple[Hit, Found] | None:
     """The choice that the question picks from the last offer, by its number or its words."""
-    history = list(run.history)
-    said = [run.question]
+    history, since = list(run.history), []
     while history and not history[-1].answer.startswith(phrases.DID_YOU_MEAN):
-        said.append(history.pop().question)
+        since.append(history.pop())
     # The knowledge may have changed since, so the numbers are those that the customer saw.
     shown = _LINE.findall(history[-1].answer) if history else []
-    is_agreed = len(shown) == len(said) == 1 and is_yes(run.question)
-    numbers = [1] if is_agreed else [_number_among(shown, text) for text in said]
-    if not all(numbers):  # An offer stands for as long as the customer only picks from it.
+    is_agreed = len(shown) == 1 and not since and is_yes(run.question)
+    if not (number := 1 if is_agreed else _number_among(shown, run.question)):
         return None
-    line, (*earlier, offered) = shown[numbers[0] - 1], history
+    # An offer outlasts other picks, and others' questions in a group, unless a number may now
+    # mean something else.
+    others = (past.answer for past in since if not _number_among(shown, past.question))
+    if any(asks_back(answer) or _LINE.search(answer) for answer in others):
+        return None
+    line, (*earlier, offered) = shown[number - 1], history
     for question, context in ((offered.question, earlier), (line, [])):
         found = await run.search(question, context)
         hits = [
@@ -79,7 +82,7 @@ async def chosen(run: Run) -> tuple[Hit, Found] | None:
             if run.censor.words.masked(_as_text(label)) == line
         ]
         # Masks can make two lines alike.
-        if hits := hits[shown[: numbers[0] - 1].count(line) :]:
+        if hits := hits[shown[: number - 1].count(line) :]:
             run.history = history
             return hits[0], found
     return None

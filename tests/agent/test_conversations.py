@@ -77,7 +77,7 @@ def test_small_talk_is_only_what_asks_nothing():
         phrases.GO_AHEAD: ["您好，我想咨询一下", "Hi, I have a question.", "Can I ask something?"],
         phrases.WELCOME: ["好的，谢谢你", "Great, thanks a lot!"],
         phrases.GOODBYE: ["ok thanks bye", "再见"],
-        phrases.NOTED: ["嗯嗯", "OK", "got it", "知道了"],
+        phrases.NOTED: ["嗯嗯", "OK", "got it", "知道了", "👍"],
         None: ["你好，能退吗", "thanks for nothing", "好评", "ok button", "2"],
     }
     for reply, texts in replies.items():
@@ -146,6 +146,12 @@ def test_a_choice_is_found_though_its_question_no_longer_finds_it(shop, pick):
     offer = f"{phrases.DID_YOU_MEAN.en}\n\n1. Where is the nearest branch?"
     reply = complete(shop, "bank", "directions", offer, pick)
     assert reply["choices"][0]["message"]["content"] == "In the High Street."
+
+
+def test_a_number_is_no_pick_once_the_model_has_asked_for_one(shop, model):
+    offer = f"{phrases.DID_YOU_MEAN.en}\n\n1. Where is the nearest branch?"
+    reply = complete(shop, "bank", "directions", offer, "freeze cards", "How many cards?", "1")
+    assert reply["choices"][0]["message"]["content"] == "A grounded answer."
 
 
 def test_a_sensitive_word_is_found_across_spaces_and_kept_out_of_history(shop, model):

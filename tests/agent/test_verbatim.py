@@ -57,4 +57,5 @@ async def test_a_choice_can_be_made_by_its_number(server, bank, connect):
     second = (await client.ask("freeze my card", bank)).splitlines()[-1]
     assert await client.ask("２", bank) == CARDS[second.removeprefix("2. ").replace("\\", "")]
     await client.ask("Where is the nearest branch?", bank)
-    assert await client.ask("1", bank) not in ("Tap Freeze.", "Call the bank.")
+    assert await client.ask("1", bank) in ("Tap Freeze.", "Call the bank.")
+    assert (await client.ask("1")).startswith("I don't know")
