@@ -31,6 +31,7 @@ _WRITER_BYTES = 50_000_000
 # Imagined views holding no query term, so that rarity means something in a tiny knowledge base.
 _PRIOR_VIEWS = 50
 _CACHED_TERMS = 20_000
+_FEW_VIEWS = 200  # A set query takes 250 µs to set up, and a clause 2.
 _decode_entry = msgspec.msgpack.Decoder(Entry).decode
 
 
@@ -88,7 +89,7 @@ class Snapshot:
         """Those that this snapshot holds."""
         if not view_ids:
             return []
-        return self._find(Query.term_set_query(_SCHEMA, "view", view_ids), len(view_ids))
+        return self._find(_views(view_ids), len(view_ids))
 
     def without(self, chunk_ids: Iterable[int], document_ids: Collection[str] = ()) -> "Snapshot":
         """`document_ids` catches those chunks of theirs that SQL has replaced since the commit."""
@@ -143,7 +144,14 @@ def _clauses(boosts: Mapping[str, float]) -> list[Query]:
 
 
 def _views_of(chunk_ids: list[int]) -> Query:
-    return Query.term_set_query(_SCHEMA, "view", [*chunk_ids, *map(neg, chunk_ids)])
+    return _views([*chunk_ids, *map(neg, chunk_ids)])
+
+
+def _views(view_ids: list[int]) -> Query:
+    if len(view_ids) > _FEW_VIEWS:
+        return Query.term_set_query(_SCHEMA, "view", view_ids)
+    each = [(Occur.Should, Query.term_query(_SCHEMA, "view", one, "basic")) for one in view_ids]
+    return Query.const_score_query(Query.boolean_query(each), 1)
 
 
 class KeywordIndex:

@@ -1,6 +1,10 @@
 """One question's walk: from flat search's hits, to the few passages worth adding to them."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from heapq import nlargest
+from itertools import islice
+from math import prod
 from typing import NamedTuple, cast
 
 from agent.knowledge.chunks import Chunk
@@ -14,13 +18,16 @@ from agent.knowledge.graph.weights import FIRST_WEIGHT, EdgeWeights
 from agent.knowledge.keys import node_key
 from agent.knowledge.keyword_index import Snapshot
 from agent.knowledge.search import Found, Hit
+from agent.knowledge.terms import stems
 
 MAX_RELATED = 3
 _SEEDS = 4
 _MIN_SEED = 0.02
 _MAX_PAGE = 200
-_MAX_PAGES = 4
-_PROMISE = {
+_MAX_PAGES = 3
+_LANDING_TERMS = 12
+_MAX_READ = 12
+_PROMISE: dict[int, float] = {
     Edge.NEXT: 0.7,
     Edge.LINK: 1.0,
     Edge.CONFIRMED: 1.0,
@@ -28,7 +35,11 @@ _PROMISE = {
     Edge.PREVIOUS: 0.5,
     Edge.SIMILAR: 0.3,
 }
-"""How often an edge of each kind leads to the rest of an answer, against a link."""
+"""How far an edge of each kind is trusted to lead to the rest of an answer, against a link."""
+_ASKS_FOR: dict[tuple[int, ...], set[str]] = {
+    (Edge.NEXT,): {*stems(["next", "after", "afterwards"]), "然后", "之后", "以后", "接下", "下一"},
+    (Edge.PREVIOUS,): {*stems(["before", "previous"]), "之前", "上一"},
+}
 _SENT_ON = 0.2
 """What an author's own pointer is worth, as a share of the question's terms."""
 _MIN_WORTH = 0.06
@@ -61,33 +72,39 @@ class Walk:
         self._passages: dict[int, _Passage] = {}
 
     def run(self) -> Found:
-        hits = self._found.hits
+        hits = self._found.hits[:_SEEDS]
         nodes: list[int] = self._graph.find([node_key(hit.chunk) for hit in hits]).tolist()
-        seeds: dict[int, float] = {}
-        for node, hit in zip(nodes[:_SEEDS], hits, strict=False):
-            if node >= 0:
-                seeds.setdefault(node, max(hit.score, _MIN_SEED))
-        if not seeds:
+        reaches = self._reaches(nodes, [hit.score for hit in hits])
+        if not reaches:
             return self._found
-        paths = beam_search(self._graph, self._weights, seeds, self._is_blocked)
-        # Apart, since the beam has no path to a hit that is as likely as the first.
-        first = {node: seeds[node] for node in nodes[:1] if node >= 0}
-        paths += beam_search(self._graph, self._weights, first, self._is_blocked, depth=1)
-        top = max(seeds.values())
-        paths = [path for path in dict.fromkeys(paths) if _reach(path, top) >= _MIN_WORTH]
-        paths += self._landings(paths)
-        self._load(node for path in paths for node in path.nodes)
+        self._load(node for path in reaches for node in path.nodes)
+        reaches |= {landed: reaches[path] for path, landed in self._landings(reaches)}
         worths = {
-            path: _reach(path, top) * (self._gain(path) + _SENT_ON * self._is_sent_on(path))
-            for path in paths
+            path: reach * (self._gain(path) + _SENT_ON * self._is_sent_on(path))
+            for path, reach in reaches.items()
             if self._is_whole(path)
         }
         ranked = sorted(worths, key=worths.__getitem__, reverse=True)
+        ranked = [path for path in ranked if worths[path] >= _MIN_WORTH]
         sequels = (path for path in ranked if path.nodes[0] == nodes[0] and self._is_sequel(path))
-        return self._found._replace(
-            related=self._new_among(path for path in ranked if worths[path] >= _MIN_WORTH),
-            sequel=next(map(self._hit, sequels), None),
-        )
+        sequel = next(map(self._hit, sequels), None)
+        return self._found._replace(related=self._new_among(ranked), sequel=sequel)
+
+    def _reaches(self, nodes: list[int], scores: list[float]) -> dict[Path, float]:
+        """The paths worth reading, best first. An unweighted link from the best seed has 1."""
+        seeds: dict[int, float] = {}
+        for node, score in zip(nodes, scores, strict=True):
+            if node >= 0:
+                seeds.setdefault(node, max(score, _MIN_SEED))
+        if not seeds:
+            return {}
+        search = partial(beam_search, self._graph, self._weights, is_blocked=self._is_blocked)
+        # Apart too, since the beam has no path to a hit that is as likely as the first.
+        paths = search(seeds) + search(dict(islice(seeds.items(), 1)), depth=1)
+        unit = max(seeds.values()) * FIRST_WEIGHT
+        reaches = {p: p.score / unit * prod(map(_PROMISE.__getitem__, p.kinds)) for p in paths}
+        best = nlargest(_MAX_READ, reaches, key=reaches.__getitem__)
+        return {path: reaches[path] for path in best if reaches[path] >= _MIN_WORTH}
 
     def _is_blocked(self, node: int) -> bool:
         chunk_id = self._chunk_id(node)
@@ -95,33 +112,31 @@ class Walk:
             self._index.hides(chunk_id) or self._is_sensitive(self._index, chunk_id)
         )
 
-    def _landings(self, paths: list[Path]) -> list[Path]:
+    def _landings(self, paths: Iterable[Path]) -> Iterator[tuple[Path, Path]]:
         """A link to a whole page also lands on the passage of it that fits the question best."""
-        ends = self._graph.page_ends
-        to_tops = [
-            path
-            for path in paths
-            if path.kinds[-1] == Edge.LINK
-            and ends[top := path.nodes[-1]] > top + 1
-            and (top == 0 or ends[top - 1] == top)
-        ]
-        return list(self._land(to_tops[:_MAX_PAGES]))
-
-    def _land(self, paths: list[Path]) -> Iterator[Path]:
-        self._load(path.nodes[0] for path in paths)
-        for path in paths:
-            if (seed := self._passages.get(path.nodes[0])) is None:
-                continue
-            top = path.nodes[-1]
+        weights = self._found.weights
+        for path in islice(filter(self._ends_atop_a_page, paths), _MAX_PAGES):
+            top, seed = path.nodes[-1], self._passages[path.nodes[0]]
             page = self._graph.chunk_ids[top : self._graph.page_ends[top]][:_MAX_PAGE].tolist()
-            boosts = {term: 1.0 for term in self._found.weights if term not in seed.terms}
+            left = (term for term in weights if term not in seed.terms)
+            boosts = dict.fromkeys(nlargest(_LANDING_TERMS, left, key=weights.__getitem__), 1.0)
             if boosts and (entry := self._index.best_among(page, boosts)):
                 node = top + page.index(abs(entry.id))
                 if node not in path.nodes and not self._is_blocked(node):
-                    yield path._replace(nodes=(*path.nodes[:-1], node))
+                    self._take(node, entry)
+                    yield path, path._replace(nodes=(*path.nodes[:-1], node))
+
+    def _ends_atop_a_page(self, path: Path) -> bool:
+        top, ends = path.nodes[-1], self._graph.page_ends.data
+        return (
+            path.kinds[-1] == Edge.LINK
+            and ends[top] > top + 1
+            and (top == 0 or ends[top - 1] == top)
+            and self._is_whole(path)
+        )
 
     def _load(self, nodes: Iterable[int]) -> None:
-        wanted = {self._chunk_id(node): node for node in nodes if node not in self._passages}
+        wanted = {self._chunk_id(node): node for node in set(nodes)}
         wanted.pop(0, None)
         for entry in self._index.entries([*wanted, *(-chunk_id for chunk_id in wanted)]):
             self._take(wanted[abs(entry.id)], entry)
@@ -143,7 +158,9 @@ class Walk:
         return self._wanted.share(end.terms - seed.terms)
 
     def _is_sent_on(self, path: Path) -> bool:
-        """An author or an operator has said that its end belongs with its seed."""
+        """An author, an operator or the question itself says that its end goes with its seed."""
+        if not _ASKS_FOR.get(path.kinds, set()).isdisjoint(self._found.weights):
+            return True
         if path.kinds != (Edge.NEXT,):
             return path.kinds in ((Edge.LINK,), (Edge.CONFIRMED, Edge.CONFIRMED))
         before, after = (self._passages[node].chunk for node in path.nodes)
@@ -175,11 +192,3 @@ class Walk:
 
     def _chunk_id(self, node: int) -> int:
         return int(self._graph.chunk_ids.item(node))
-
-
-def _reach(path: Path, top: float) -> float:
-    """Its score, as a share of that of an unweighted link from the best seed."""
-    reach = path.score / (top * FIRST_WEIGHT)
-    for kind in path.kinds:
-        reach *= _PROMISE[Edge(kind)]
-    return reach

@@ -55,6 +55,14 @@ async def test_what_neither_an_author_nor_the_question_points_to_is_left_out(lib
     assert list(await related(library, "Metro bicycle")) == ["Frame"]
 
 
+async def test_an_unnumbered_section_comes_only_to_a_question_about_order(knowledge, library):
+    await put_file(
+        knowledge, "/kb/tea.md", "# Boil\n\nHot.\n\n# Steep\n\nWait.\n\n# Pour\n\nSlowly."
+    )
+    asked = ["steep", "steep, and next?", "before I steep"]
+    assert [list(await related(library, one)) for one in asked] == [[], ["Pour"], ["Boil"]]
+
+
 async def test_a_link_to_a_long_page_lands_on_the_section_that_was_asked_for(knowledge, library):
     sections = "".join(f"## Part {n}\n\nAbout it.\n\n" for n in range(20))
     await put_file(knowledge, "/kb/frame.md", f"{sections}## Storing\n\nIt can fold.")
