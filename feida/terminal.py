@@ -92,4 +92,6 @@ async def _open_bot(settings: Settings, bot_id: str) -> AsyncIterator[tuple[Agen
             await library.load()
             if library.status.vectors.pending or library.status.vectors.state not in _AS_MEANT:
                 note(f"[{bot.id} searches by {describe(library.status)}]")
+            if pending := library.graph.follower.pending:
+                note(f"[{pending:,} chunks are not in the graph yet. A running server adds them.]")
         yield core.agent, bot

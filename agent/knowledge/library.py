@@ -127,7 +127,7 @@ class Library:
     async def load(self) -> None:
         """Wait until search is as good as it can be without long work."""
         await self.load_keywords()
-        await self.graph.follower.settle(unless_long=True)
+        await self.graph.follower.load()
         await self._settle_within(
             _LOAD_SECONDS, lambda s: s.state != "fetching" and s.pending <= _TINY_BACKLOG
         )

@@ -29,7 +29,7 @@ class Order:
 
 
 async def make_rows(store: KnowledgeStore, index: Snapshot, ids: list[int]) -> list[Row]:
-    """For those of a few hundred chunks that have not been erased."""
+    """For those of the chunks that have not been erased."""
     query = select(chunks.c.id, sources.c.location).join(sources, sources.c.id == chunks.c.source)
     locations = await rows_among(store.database, query, chunks.c.id, ids)
     found = await store.read(ids)

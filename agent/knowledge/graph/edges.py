@@ -78,9 +78,9 @@ def _linked(of: dict[str, Keys], sources: Positions, links: Keys, pages: Keys) -
     tops = Lookup(of["page"])(addresses)
     is_named = tops < 0
     tops = np.where(is_named, Lookup(of["name"])(names), tops)
-    sources, tops, anchors, is_named = (
-        own[tops >= 0] for own in (sources, tops, anchors, is_named)
-    )
+    is_known = tops >= 0
+    sources, tops = sources[is_known], tops[is_known]
+    anchors, is_named = anchors[is_known], is_named[is_known]
     targets = np.full_like(tops, -1)
     if anchors.any():
         # A section starts where its own text does, or else where its first subsection's does.

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import suppress
+from math import inf
 from time import monotonic
 
 import numpy as np
@@ -18,7 +19,9 @@ from storage.database import driver_error
 
 log = logging.getLogger(__name__)
 
-_SMALL_CHANGE = 500
+_SMALL_CHANGE = 1000
+_SHORT_BACKLOG = 10_000
+_LOAD_SECONDS = 30
 _SMALL_INDEX = 10_000
 _PATIENCE_SECONDS = 1.0
 # With nobody asking, a crawl's many commits are taken together, and a short command does nothing.
@@ -31,6 +34,8 @@ class GraphFollower:
         self.nodes = Nodes.of([])
         self.graph: Graph = join(self.nodes, self.nodes.ids)
         self.version = -1
+        self.pending = 0
+        """How many chunks a large change has brought, while their nodes are being made."""
         self._saved_version = -1
         self._wanted_version = -1
         self._store = store
@@ -41,7 +46,6 @@ class GraphFollower:
         self._is_wanted = asyncio.Event()
         self._progress = asyncio.Event()
         self._wait_until = 0.0
-        self._is_long = False
         self._retry_at = 0.0
         keywords.on_change = self._follow_soon
 
@@ -54,17 +58,20 @@ class GraphFollower:
             while self.version < version and self._is_updating and self._is_quick:
                 await asyncio.wait_for(self._progress.wait(), self._wait_until - monotonic())
 
-    async def settle(self, *, unless_long: bool = False) -> None:
-        """Wait until it holds what the keyword index does, or has failed to."""
+    async def load(self) -> None:
+        """For a command, which would otherwise end before the graph is of any use to it."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.settle(_SHORT_BACKLOG), _LOAD_SECONDS)
+
+    async def settle(self, most_pending: float = inf) -> None:
+        """Wait until it and SQL hold what the keyword index does, or it has failed."""
         version = self.keywords.version
         self._hurry()
-        while self._saved_version < version and self._is_updating:
-            if unless_long and self._is_long:
-                return
+        while self._saved_version < version and self._is_updating and self.pending <= most_pending:
             await self._progress.wait()
 
     async def close(self) -> None:
-        self._retry_at = float("inf")
+        self._retry_at = inf
         if self._update is not None and self._update.cancel():
             await asyncio.wait([self._update])
 
@@ -79,7 +86,7 @@ class GraphFollower:
     @property
     def _is_quick(self) -> bool:
         index = self.keywords.snapshot
-        return not self._is_long and index is not None and index.size <= _SMALL_INDEX
+        return not self.pending and index is not None and index.size <= _SMALL_INDEX
 
     def _follow_soon(self) -> None:
         is_behind = self.version != self.keywords.version
@@ -104,7 +111,7 @@ class GraphFollower:
             log.error("Could not build %s's graph: %s", self._bot_id, driver_error(error))
             self._retry_at = monotonic() + _RETRY_SECONDS
         finally:
-            self._is_long = False
+            self.pending = 0
             self._wake()
 
     async def _catch_up(self) -> None:
@@ -123,7 +130,7 @@ class GraphFollower:
         missing = await asyncio.to_thread(_absent, new, stored.ids)
         made: list[Row] = []
         if len(missing) > _SMALL_CHANGE:
-            self._is_long = True
+            self.pending = len(missing)
             self._wake()
             url = self._store.database.engine.url
             await build_apart(Order(url, self._bot_id, keywords.folder, missing))
@@ -137,7 +144,7 @@ class GraphFollower:
 
         is_first = self.version < 0
         self.nodes, self.graph = await asyncio.to_thread(change)
-        self.version, self._is_long = version, False
+        self.version, self.pending = version, 0
         if version >= self._wanted_version:
             self._is_wanted.clear()
         self._wake()

@@ -124,7 +124,7 @@ async def test_a_sensitive_word_prunes_each_path_through_it(library, word, left)
 async def test_a_blocked_document_is_neither_found_nor_walked_through(knowledge, rival, library):
     await related(library)
     await blocks.block(rival, BOT, ["frame.md"])
-    assert (await library.search(QUESTION, [], 1)).related == []
+    assert not (await library.search(QUESTION, [], 1)).related
     await put_file(rival, "/kb/frame.md", FILES["frame.md"] + " New.")
     assert await found(library, "steel Acme") == [] and await related(library) == {}
     await blocks.unblock(rival, BOT, ["frame.md"])
