@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from agent import phrases
+from agent.answer_cache import AnswerCache
 from agent.answers import MAX_QUESTION_LENGTH, Answer, Passage, Recall, Stop
 from agent.capacity import Capacity
 from agent.capacity.slots import Overloaded
@@ -30,6 +31,7 @@ class Answering:
         self.mode = "model" if open_models else "knowledge"
         self._open_models = open_models
         self._capacity = capacity
+        self._cache = AnswerCache()
         self._models: Models | None = None
         self._loading: asyncio.Task[Graph] | None = None
 
@@ -44,7 +46,9 @@ class Answering:
         run.censor = Censor(words)
         try:
             async with run.held, stop.cutting(_MAX_ANSWER_SECONDS):
-                await self._answer(run, recall, words)
+                if repeated := await self._answer(run, recall, words):
+                    run.emit(repeated.answer)
+                    return repeated
         except Exception as failure:
             if not stop.is_asked:
                 run.interrupt(notice := _notice_of(failure, run))
@@ -52,7 +56,7 @@ class Answering:
                 run.sources, error = [], notice.en
         run.finish()
         mask = words.masked
-        return Answer(
+        answer = Answer(
             run.question,
             run.text,
             "off_topic" if run.path in _OFF_TOPIC else "on_topic",
@@ -68,6 +72,9 @@ class Answering:
             stop.is_asked,
             None if error or stop.is_asked else basis_of(run),
         )
+        if run.stamp and run.is_shareable and run.library.keeps(run.stamp):
+            self._cache.offer(run.bot, run.stamp, answer)
+        return answer
 
     async def close(self) -> None:
         if self._loading is not None:
@@ -76,13 +83,14 @@ class Answering:
             await self._models.close()
         await self._capacity.close()
 
-    async def _answer(self, run: Run, recall: Recall, words: Words) -> None:
+    async def _answer(self, run: Run, recall: Recall, words: Words) -> Answer | None:
+        """Writes to the run, unless the same question has just been answered."""
         if len(run.question) > MAX_QUESTION_LENGTH:
             raise ModelFailure(phrases.QUESTION_TOO_LONG, "the question is over the length limit")
         if not run.question.strip():
             run.path = "small_talk"
             run.say(run.bot.greeting)
-            return
+            return None
         # The API rejects a blank message, and a refused question must not return as memory.
         run.history = [
             past
@@ -92,8 +100,14 @@ class Answering:
         if words.is_in(run.question):
             run.path = "blocked"
             run.say(phrases.SENSITIVE)
-            return
+            return None
+        if not run.history and run.is_shareable:
+            run.stamp = await run.library.stamp()
+            if repeated := self._cache.get(run.bot, run.stamp, run.question):
+                run.library.counts.cached_answers += 1
+                return repeated
         await (await self.load()).ainvoke({}, context=run)
+        return None
 
     def _build(self) -> "Graph":
         from agent.graph import build_graph

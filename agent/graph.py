@@ -51,6 +51,7 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
         found = await run.search(run.question, run.history)
         hits, best = found.hits, next(iter(found.hits), None)
         may_call = models is not None and await capacity.has_budget(run.asker)
+        run.is_shareable &= may_call or models is None  # Others may have budget left.
         if not (may_call and run.bot.is_sequential):
             # The operator's own entry for a greeting comes before ours.
             if _small_talk(run) and not (best and best.is_exact):
@@ -65,7 +66,7 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
             return _go("offer_choices" if verbatim.choices_among(hits) else "fallback", hits=hits)
         spending = capacity.spending(run.asker, run.usage, prompts.conversation_tokens(run))
         await run.held.enter_async_context(spending)
-        run.path = "checked"
+        run.path, run.is_shareable = "checked", False
         hits = [*hits, *found.related]
         if run.bot.is_sequential or best is None:
             return _go("classify", hits=hits)

@@ -98,7 +98,8 @@ class Reply:
                 return None
             question = self._as_asked(bot, self._typed())
             recall, emit = partial(self._recall, bot), partial(self._emit, stream)
-            answer = await self._agent.answer(bot, asker, question, recall, emit, stop)
+            name = f"{turn.conversation} {turn.question.id}"
+            answer = await self._agent.answer(bot, asker, question, recall, emit, stop, name)
         finally:
             self._writing = None
         turn.input_tokens += answer.usage.input_tokens

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from agent.answers import Asker, Path
 from agent.bots import Bot
 from agent.chat_text import as_context
+from agent.knowledge.cache.searches import Stamp
 from agent.knowledge.library import Library
 from agent.knowledge.search import Found, Hit
 from agent.models import Emit, ModelFailure, Usage
@@ -29,7 +30,13 @@ class Run:
     asker: Asker
     question: str
     emit: Emit
+    turn: str = ""
+    """Names a chat's turn, which may be tried again."""
     history: Sequence[Round] = ()
+    stamp: Stamp | None = None
+    """That of the knowledge when a question with no history came."""
+    is_shareable: bool = True
+    """Anyone who asked the same would be told the same."""
     censor: Censor = field(default_factory=lambda: Censor(Words(())))
     held: AsyncExitStack = field(default_factory=AsyncExitStack)
     """Released when the answer ends."""
@@ -58,11 +65,11 @@ class Run:
     async def search(self, question: str, history: Sequence[Round]) -> Found:
         """Openers and small talk are in no entry, and would make a sure match look unsure."""
         earlier = as_context(past.question for past in history)
-        found = await self.library.search(question, earlier, PASSAGES)
+        found = await self._search(question, earlier)
         if (asked := without_opener(question) or question) == question:
             return found
         # A greeting may also be part of a name, or of an entry's own wording.
-        bare = await self.library.search(asked, earlier, PASSAGES)
+        bare = await self._search(asked, earlier)
         return bare if bare.confidence >= found.confidence else found
 
     def write(self, text: str) -> None:
@@ -87,6 +94,11 @@ class Run:
 
     def finish(self) -> None:
         self._send(self.censor.feed("", is_last=True))
+
+    async def _search(self, question: str, earlier: Sequence[str]) -> Found:
+        found = await self.library.search(question, earlier, PASSAGES, turn=self.turn)
+        self.is_shareable &= not (found.is_partial or found.is_retried)
+        return found
 
     def _send(self, text: str) -> None:
         if text:

@@ -71,7 +71,8 @@ class Agent:
         recall: Recall,
         emit: Emit,
         stop: Stop | None = None,
+        turn: str = "",
     ) -> Answer:
         """Never raises: a failure ends the text with a notice. The text equals what was emitted."""
-        run = Run(bot, self.registry.library(bot.id), asker, question, emit)
+        run = Run(bot, self.registry.library(bot.id), asker, question, emit, turn)
         return await self._answering.answer(run, recall, stop or Stop())

@@ -7,7 +7,7 @@ from pathlib import Path
 import uvloop
 from rich.console import Console
 
-from bench import answers, groups, history, messages, search, walk
+from bench import answers, ask, groups, history, messages, search, walk
 
 BENCHMARKS = {
     "messages": messages.run,
@@ -16,6 +16,7 @@ BENCHMARKS = {
     "search": search.run,
     "walk": walk.run,
     "answers": answers.run,
+    "ask": ask.run,
 }
 
 parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)

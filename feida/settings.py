@@ -37,6 +37,7 @@ _PREFIX = "FEIDA_"
 _Port: TypeAlias = Annotated[int, Field(ge=0, le=65535)]
 _MODEL_URLS = ("anthropic_base_url", "openai_base_url", "backup_base_url")
 _SMTP_URL = re.compile(r"smtps?://([^:/?#]+:[^/?#]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/?")
+_REDIS_URL = re.compile(r"rediss?://([^/?#]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/\d*)?")
 _MYSQL_URL = re.compile(r"mysql://[^:/@]+(:.*)?@([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/[^/?]+")
 
 
@@ -94,9 +95,9 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
 
     @field_validator("redis_url")
     @classmethod
-    def _is_one_node(cls, value: SecretStr | None) -> SecretStr | None:
-        if value:
-            raise ValueError("this version runs as one node, so leave it unset")
+    def _is_redis(cls, value: SecretStr | None) -> SecretStr | None:
+        if value and not _REDIS_URL.fullmatch(value.get_secret_value()):
+            raise ValueError("write it as redis://user:password@host:port/0, or with rediss://")
         return value
 
     @field_validator("public_url", "code_hook_url", *_MODEL_URLS)
@@ -107,7 +108,7 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
             raise ValueError("it must start with http:// or https://")
         return value.rstrip("/") if isinstance(value, str) else value
 
-    @field_validator("public_url", "code_hook_url", "smtp_url", *_MODEL_URLS)
+    @field_validator("public_url", "code_hook_url", "smtp_url", "redis_url", *_MODEL_URLS)
     @classmethod
     def _has_a_real_port(cls, value: str | SecretStr | None) -> str | SecretStr | None:
         try:

@@ -10,6 +10,7 @@ from agent.bots import GUIDE, Bot
 from agent.bots.erasing import Eraser
 from agent.bots.registry import Registry
 from agent.bots.store import BotStore
+from agent.knowledge.cache.subgraphs import Subgraphs
 from agent.knowledge.imports.uploads import Uploads
 from agent.knowledge.ingest import ingest_manual
 from agent.knowledge.library import Library
@@ -67,9 +68,11 @@ async def open_core(settings: Settings, *, with_manual: bool = True) -> AsyncIte
             await ingest_manual(knowledge, GUIDE.id, MANUAL)
         worker = WorkerLink(Order(database.engine.url, folder.indexes, settings.encoder_cache))
         stack.push_async_callback(worker.close)
+        subgraphs = _open_subgraphs(settings)
+        stack.push_async_callback(subgraphs.close)
 
         def open_library(bot_id: str, encoder: str) -> Library:
-            return Library(knowledge, bot_id, folder.indexes, worker, encoder)
+            return Library(knowledge, bot_id, folder.indexes, worker, encoder, subgraphs)
 
         answering = open_answering(settings, model_opener(settings), database)
         stack.push_async_callback(answering.close)
@@ -94,6 +97,14 @@ def database_of(settings: Settings, folder: DataFolder) -> Database:
     file = settings.database_password_file
     password = file.read_text().strip() if file else None
     return Database.mysql(settings.database_url.get_secret_value(), password)
+
+
+def _open_subgraphs(settings: Settings) -> Subgraphs:
+    if not settings.redis_url:
+        return Subgraphs()
+    from agent.knowledge.cache.redis_store import RedisStore  # It is slow to import.
+
+    return Subgraphs(RedisStore(settings.redis_url.get_secret_value()))
 
 
 def _encoder_for(settings: Settings, bot: Bot) -> str:

@@ -83,7 +83,9 @@ async def search(request: web.Request) -> web.Response:
 async def status(request: web.Request) -> web.Response:
     await require_operator(request)
     libraries = request.app[SERVICES].agent.libraries
-    return json_response({"search": {bot: library.status for bot, library in libraries.items()}})
+    search = {bot: library.status for bot, library in libraries.items()}
+    counts = {bot: library.counts for bot, library in libraries.items()}
+    return json_response({"search": search, "counts": counts})
 
 
 async def _begin(request: web.Request) -> tuple[Asking, ApiMemory]:

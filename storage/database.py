@@ -42,6 +42,8 @@ class Database:
         self._write_turn: AbstractAsyncContextManager[None] = (
             asyncio.Lock() if self.is_sqlite else nullcontext()
         )
+        self._watcher: sqlite3.Connection | None = None
+        self._is_watchable = self.is_sqlite
         if self.is_sqlite:
             event.listen(self.engine.sync_engine, "connect", _make_durable)
 
@@ -63,6 +65,21 @@ class Database:
         found = await self.rows(query)
         return found[0][0] if found else None
 
+    def commit_mark(self) -> int | None:
+        """Differs after any commit by any process. None if only a query could tell.
+
+        SQLite keeps it in shared memory, so this takes microseconds and waits for no lock.
+        """
+        if not self._is_watchable:
+            return None
+        try:
+            if self._watcher is None:
+                address = f"{Path(self.engine.url.database or '').absolute().as_uri()}?mode=rw"
+                self._watcher = sqlite3.connect(address, 0, check_same_thread=False, uri=True)
+            return int(self._watcher.execute("PRAGMA data_version").fetchall()[0][0])
+        except sqlite3.Error:
+            return None
+
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[AsyncConnection]:
         """Commit on leaving. If the commit itself raises, it may still have taken effect."""
@@ -80,6 +97,9 @@ class Database:
                 raise
 
     async def close(self) -> None:
+        self._is_watchable = False
+        if self._watcher is not None:
+            self._watcher.close()
         await self.engine.dispose()
 
 

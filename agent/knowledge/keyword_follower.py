@@ -12,6 +12,7 @@ from time import monotonic
 from agent.knowledge.deletions import Deletions
 from agent.knowledge.graph.blocks import Blocking
 from agent.knowledge.indexing import catch_up, erase_index
+from agent.knowledge.keys import new_id
 from agent.knowledge.keyword_index import FORMAT, IndexDamaged, Snapshot
 from agent.knowledge.live_chunks import LiveChunks
 from agent.knowledge.shared_read import SharedRead
@@ -42,7 +43,9 @@ class KeywordFollower:
         self._bot_id = bot_id
         self.folder = index_root / f"{bot_id}.keywords-{FORMAT}"
         self._live = LiveChunks(store, bot_id)
-        self._read_version = SharedRead(partial(store.version, bot_id))
+        self._read_version = SharedRead(partial(store.version, bot_id), store.database.commit_mark)
+        self._content = 0
+        self._own_mark = new_id()
         self._blocking = Blocking(store, bot_id)
         self._deletions: Deletions | None = None
         self._update: asyncio.Task[None] | None = None
@@ -51,7 +54,13 @@ class KeywordFollower:
         self._retry_at = 0.0
 
     async def current(self) -> Snapshot:
-        """A question right after an edit sees it, but long indexing holds nobody up."""
+        return (await self.stamped())[0]
+
+    async def stamped(self) -> tuple[Snapshot, tuple[int, ...]]:
+        """A question right after an edit sees it, but long indexing holds nobody up.
+
+        Two indexes with the same stamp show the same chunks, whichever processes they are in.
+        """
         version = await self.check()
         with suppress(TimeoutError):
             while self.is_reaching(version):
@@ -59,8 +68,12 @@ class KeywordFollower:
                 await asyncio.wait_for(self._progress.wait(), patience)
         if self.snapshot is None or self._deletions is None:
             raise IndexUnavailable(self._bot_id)
-        index = self.snapshot if self.version >= version else await self._deletions.hide(version)
-        return await self._blocking.apply(index, version)
+        index, stamp = self.snapshot, (self._content, version, 0)
+        if self.version < version:
+            # Which deletions are hidden depends on which versions this process has seen.
+            stamp = (self._content, version, self._own_mark)
+            index = await self._deletions.hide(version)
+        return await self._blocking.apply(index, version), stamp
 
     async def check(self, version: int | None = None) -> int:
         """The version in SQL, unless it is given. If the index is behind, it starts to catch up."""
@@ -126,7 +139,10 @@ class KeywordFollower:
         elif self.snapshot is None:
             await asyncio.to_thread(self._remove_other_formats)
         while await self._store.version(self._bot_id) != self.version:
-            self.snapshot = await catch_up(self._live, self.folder, self._note_long_work)
+            snapshot = await catch_up(self._live, self.folder, self._note_long_work)
+            # A version alone would recur, after a restore or for a new bot with an old id.
+            content = await asyncio.to_thread(self._live.digest)
+            self.snapshot, self._content = snapshot, content
             self.version, self._deletions = self._live.version, Deletions(self.snapshot, self._live)
             self.pending, self._wait_until = 0, monotonic() + _PATIENCE_SECONDS
             self.manifests = self._live.manifests

@@ -3,10 +3,13 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
 
+from agent.knowledge.cache.searches import Asked, CachedSearches, Source, Stamp
+from agent.knowledge.cache.subgraphs import Subgraphs
 from agent.knowledge.graph.knowledge_graph import KnowledgeGraph
 from agent.knowledge.keyword_follower import KeywordFollower
 from agent.knowledge.keyword_index import IndexDamaged, Snapshot
@@ -14,6 +17,7 @@ from agent.knowledge.meaning.embeddings import Embeddings
 from agent.knowledge.meaning.link import NO_ENCODER, WorkerLink
 from agent.knowledge.meaning.vectors import Meanings
 from agent.knowledge.meaning.wire import VectorStatus
+from agent.knowledge.query import Context, Query
 from agent.knowledge.ranking.scorer import Method
 from agent.knowledge.search import Found, Search
 from agent.knowledge.store import KnowledgeStore
@@ -38,7 +42,13 @@ class SearchStatus(Struct):
 
 class Library:
     def __init__(
-        self, store: KnowledgeStore, bot_id: str, index_root: Path, worker: WorkerLink, encoder: str
+        self,
+        store: KnowledgeStore,
+        bot_id: str,
+        index_root: Path,
+        worker: WorkerLink,
+        encoder: str,
+        subgraphs: Subgraphs,
     ) -> None:
         self.encoder = encoder
         """It may be changed at any time, and vectors follow from the next check."""
@@ -47,6 +57,8 @@ class Library:
         self._keywords = KeywordFollower(store, bot_id, index_root)
         self._worker = worker
         self.graph = KnowledgeGraph(store, bot_id, self._keywords)
+        self._cache = CachedSearches(subgraphs, bot_id)
+        self.counts = self._cache.counts
 
     @property
     def is_loaded(self) -> bool:
@@ -70,37 +82,33 @@ class Library:
         return (await self._keywords.current()).size == 0
 
     async def search(
-        self, question: str, earlier: Sequence[str], limit: int, *, per_document: bool = False
+        self,
+        question: str,
+        earlier: Sequence[str],
+        limit: int,
+        *,
+        per_document: bool = False,
+        turn: str = "",
     ) -> Found:
-        """`earlier` holds the customer's previous questions, oldest first."""
+        """`earlier` holds the customer's previous questions, oldest first.
 
-        def by_keywords(index: Snapshot, may_use_meaning: bool) -> tuple[Search | None, Found]:
-            """With the search, if meaning could improve on what it found."""
-            search = Search(index, question, earlier)
-            found = search.rank(limit, per_document)
-            if may_use_meaning and found.confidence < DECISIVE:
-                return search, found
-            return None, self.graph.walk(index, found)
+        A `turn` that is tried again finds what it found before.
+        """
+        index, stamp = await self._stamped()
+        source = Source(
+            stamp, partial(self._search, index), partial(self.keeps, stamp), self._worker.is_busy
+        )
+        # A cached search must not depend on how its first asker spaced the words.
+        *before, text = (" ".join(each.split()) for each in (*earlier, question))
+        return await self._cache.find(source, Asked(text, before, limit, per_document), turn)
 
-        async def attempt(index: Snapshot) -> Found:
-            is_hybrid = self.status.method == "hybrid"
-            search, found = await asyncio.to_thread(by_keywords, index, is_hybrid)
-            if search is None:
-                return found
-            meanings = await self.meanings(search)
-            return await asyncio.to_thread(
-                lambda: self.graph.walk(
-                    index, found if meanings is None else search.rank(limit, per_document, meanings)
-                )
-            )
+    async def stamp(self) -> Stamp:
+        """That of a search which began now."""
+        return (await self._stamped())[1]
 
-        index = await self._keywords.current()
-        await self.graph.follower.catch_up_briefly()
-        try:
-            return await attempt(index)
-        except IndexDamaged as error:
-            self._keywords.rebuild(index, error)
-            return await attempt(await self._keywords.current())
+    def keeps(self, stamp: Stamp) -> bool:
+        """Whether its weights and vectors still hold. Unlike knowledge, they can come back."""
+        return self._stamp_of(stamp.knowledge[:-1]) == stamp
 
     async def begin(self, question: str, earlier: Sequence[str]) -> Search:
         return await asyncio.to_thread(Search, await self._keywords.current(), question, earlier)
@@ -165,13 +173,66 @@ class Library:
     async def close(self) -> None:
         await self.graph.follower.close()
         await self._keywords.close()
+        await self._cache.close()
 
     async def erase(self) -> None:
         """Close, and drop the indexes and vectors of a bot that was removed."""
         await self.graph.follower.erase()
         await self._keywords.erase()
+        await self._cache.erase()
         await self._worker.drop(self._bot_id)
         await Embeddings(self._store.database, self._bot_id, NO_ENCODER).erase_other_encoders()
+
+    async def _stamped(self) -> tuple[Snapshot, Stamp]:
+        index, knowledge = await self._keywords.stamped()
+        await self.graph.follower.catch_up_briefly()
+        return index, self._stamp_of(knowledge)
+
+    def _stamp_of(self, knowledge: tuple[int, ...]) -> Stamp:
+        vectors = self._worker.last_status(self._bot_id, self.encoder)
+        return Stamp(
+            (*knowledge, self.graph.sensitive.digest),
+            (self.encoder, vectors.version, vectors.pending)
+            if vectors.state == "serving"
+            else None,
+            self.graph.stamp,
+        )
+
+    async def _search(self, index: Snapshot, asked: Asked) -> Found:
+        try:
+            return await self._search_in(index, asked)
+        except IndexDamaged as error:
+            self._keywords.rebuild(index, error)
+            return await self._search_in(await self._keywords.current(), asked)
+
+    async def _search_in(self, index: Snapshot, asked: Asked) -> Found:
+        question, earlier, limit, per_document = asked
+        has_vectors = self.status.method == "hybrid"
+        may_encode = has_vectors and not self._worker.is_busy
+        if may_encode and self._worker.is_idle:  # Then it can work while keywords do.
+            context = Context(earlier)
+            texts = [Query(question).text, *context.texts]
+            self._worker.prepare(self._bot_id, self.encoder, texts, context.weights)
+
+        def finished(found: Found) -> Found:
+            is_partial = has_vectors and _wants_meaning(search, found)
+            return self.graph.walk(index, found._replace(is_partial=is_partial))
+
+        def by_keywords() -> tuple[Found, bool]:
+            nonlocal search
+            search = Search(index, question, earlier)
+            found = search.rank(limit, per_document)
+            if may_encode and _wants_meaning(search, found):
+                return found, False
+            return finished(found), True
+
+        search: Search
+        found, is_finished = await asyncio.to_thread(by_keywords)
+        if is_finished:
+            return found
+        if self._worker.is_busy or (meanings := await self.meanings(search)) is None:
+            return await asyncio.to_thread(finished, found)
+        return await asyncio.to_thread(lambda: finished(search.rank(limit, per_document, meanings)))
 
     async def _settle_within(
         self, seconds: float, is_worth_waiting: Callable[[VectorStatus], bool]
@@ -179,3 +240,7 @@ class Library:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self.settle(is_worth_waiting)
+
+
+def _wants_meaning(search: Search, found: Found) -> bool:
+    return found.method == "keywords" and found.confidence < DECISIVE and bool(search.query.boosts)

@@ -4,6 +4,7 @@ from array import array
 from itertools import chain
 from operator import attrgetter
 
+from agent.knowledge import keys
 from agent.knowledge.store import KnowledgeStore
 
 
@@ -28,6 +29,10 @@ class LiveChunks:
                 manifests[changed.source] = changed.ids
         self.version, self.manifests = version, manifests
         return list(chain.from_iterable(manifests.values()))
+
+    def digest(self) -> int:
+        """Blocks. Ids are random, so no other knowledge has it."""
+        return keys.digest([ids.tobytes() for _, ids in sorted(self.manifests.items())])
 
     async def is_current(self) -> bool:
         return await self.store.version(self.bot_id) == self.version

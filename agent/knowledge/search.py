@@ -40,10 +40,14 @@ class Found(NamedTuple):
     method: Method
     weights: dict[str, float]
     """The question's meaningful terms, by their rarity."""
-    related: Sequence[Hit] = ()
+    related: tuple[Hit, ...] = ()
     """What the walk adds to the hits, most useful first."""
     sequel: Hit | None = None
     """A hit or related passage that the first hit itself sends this question on to."""
+    is_partial: bool = False
+    """The encoder was wanted, and was busy or behind, so the next search may do better."""
+    is_retried: bool = False
+    """It is what this turn found the first time, which may be out of date."""
 
     @property
     def confidence(self) -> float:

@@ -8,17 +8,29 @@ _T = TypeVar("_T")
 
 
 class SharedRead(Generic[_T]):
-    """Each caller gets a read that began after its call, so none sees an older value."""
+    """No caller sees a value older than its call.
 
-    def __init__(self, read: Callable[[], Awaitable[_T]]) -> None:
+    Each gets a read that began after it, unless `mark` says that nothing changed since the last.
+    """
+
+    def __init__(
+        self, read: Callable[[], Awaitable[_T]], mark: Callable[[], int | None] = lambda: None
+    ) -> None:
         self._read = read
+        self._mark = mark
+        self._known: tuple[int, _T] | None = None
         self._last: asyncio.Task[_T] | None = None
         self._has_begun = True
 
     async def __call__(self) -> _T:
+        mark = self._mark()
+        if self._known and self._known[0] == mark:
+            return self._known[1]
         if self._last is None or self._has_begun:
             self._last, self._has_begun = asyncio.create_task(self._read_after(self._last)), False
-        return await asyncio.shield(self._last)
+        value = await asyncio.shield(self._last)
+        self._known = None if mark is None else (mark, value)
+        return value
 
     async def finish(self) -> None:
         """Wait for reads whose callers have gone."""

@@ -6,6 +6,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from agent.knowledge.cache.subgraphs import Subgraphs
 from agent.knowledge.library import Library
 from agent.knowledge.meaning.link import NO_ENCODER, WorkerLink
 from agent.knowledge.meaning.wire import Order
@@ -21,10 +22,12 @@ async def new_library(knowledge, tmp_path):
     """Each is as another process would have it, on the same data folder."""
     opened = []
 
-    def make(encoder=NO_ENCODER, *, in_same_process=False):
+    def make(encoder=NO_ENCODER, *, in_same_process=False, subgraphs=None):
         order = Order(knowledge.database.engine.url, tmp_path, ENCODER_CACHE)
         link = opened[-2] if in_same_process else WorkerLink(order)
-        opened.extend([link, Library(knowledge, BOT, tmp_path, link, str(encoder))])
+        opened.extend(
+            [link, Library(knowledge, BOT, tmp_path, link, str(encoder), subgraphs or Subgraphs())]
+        )
         return opened[-1]
 
     yield make

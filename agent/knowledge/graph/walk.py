@@ -171,7 +171,7 @@ class Walk:
             return is_next_step(*(self._passages[node].chunk for node in path.nodes))
         return path.kinds == (Edge.LINK,) and self._gain(path) >= _MIN_SEE_ALSO
 
-    def _new_among(self, paths: Iterable[Path]) -> list[Hit]:
+    def _new_among(self, paths: Iterable[Path]) -> tuple[Hit, ...]:
         said = {(hit.chunk.title, hit.chunk.text) for hit in self._found.hits}
         related: list[Hit] = []
         for path in paths:
@@ -179,7 +179,7 @@ class Walk:
             if (chunk.title, chunk.text) not in said and len(related) < MAX_RELATED:
                 said.add((chunk.title, chunk.text))
                 related.append(self._hit(path))
-        return related
+        return tuple(related)
 
     def _hit(self, path: Path) -> Hit:
         names = ["hit", *(Edge(kind).name.lower() for kind in path.kinds)]

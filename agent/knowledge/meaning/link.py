@@ -28,6 +28,8 @@ _HUNG_SECONDS = 60
 _STEADY_SECONDS = 60
 _MAX_PAUSE_SECONDS = 60
 _MAX_WAITING = 256
+_LONG_QUEUE = 5
+_BURST, _BURST_SECONDS = 32, 10
 _MAX_REPLY_BYTES = 2**26
 _decode_reply = msgpack.Decoder(Reply).decode
 
@@ -56,6 +58,7 @@ class WorkerLink:
         """By bot and encoder."""
         self._while_away = VectorStatus("loading")
         self._silent_since: float | None = None
+        self._patience_left = float(_BURST), monotonic()
 
     def last_status(self, bot_id: str, encoder: str) -> VectorStatus:
         if reason := why_off(encoder):
@@ -71,6 +74,23 @@ class WorkerLink:
         await self._ask(request, _STATUS_SECONDS)
         return self.last_status(bot_id, encoder)
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._waiting
+
+    @property
+    def is_busy(self) -> bool:
+        """Its queue is long, and has been for more than a burst."""
+        return len(self._waiting) >= _LONG_QUEUE and self._patience() < 1
+
+    def prepare(
+        self, bot_id: str, encoder: str, texts: list[str], weights: tuple[float, ...]
+    ) -> None:
+        """Have it begin on what `find` is about to ask."""
+        if self._writer is not None and not self._writer.is_closing():
+            number, is_owner = next(self._numbers), self._is_owner
+            send(self._writer, Request(number, bot_id, encoder, is_owner, texts, weights, [], True))
+
     async def find(
         self,
         bot_id: str,
@@ -82,6 +102,8 @@ class WorkerLink:
         """None unless all of `views` have vectors."""
         if self.last_status(bot_id, encoder).state != "serving":
             return None
+        if len(self._waiting) >= _LONG_QUEUE:
+            self._patience_left = self._patience() - 1, monotonic()
         number = next(self._numbers)
         request = Request(number, bot_id, encoder, self._is_owner, texts, weights, views)
         reply = await self._ask(request, _FIND_SECONDS)
@@ -96,6 +118,11 @@ class WorkerLink:
         if self._keeper is not None:
             self._keeper.cancel()
             await asyncio.wait([self._keeper])
+
+    def _patience(self) -> float:
+        """How many more searches may join a long queue."""
+        left, since = self._patience_left
+        return min(max(left, 0) + (monotonic() - since) * _BURST / _BURST_SECONDS, _BURST)
 
     async def _ask(self, request: Request, seconds: float) -> Reply | None:
         if (writer := self._writer) is None or len(self._waiting) >= _MAX_WAITING:

@@ -43,6 +43,19 @@ async def test_vectors_find_paraphrases_and_follow_each_change(knowledge, new_li
         assert (await found(library, question))[0] == expected
     assert (library.status.method, by_keywords.status.method) == ("hybrid", "keywords")
 
+    # A burst is served whole. What a flood leaves to keywords is searched again afterwards.
+    flood = [f"bring my puppy {number}?" for number in range(60)]
+    await asyncio.gather(*(found(library, question) for question in flood[:10]))
+    assert library.counts.without_encoder == 0
+    (worker,) = children_running(psutil.Process(), "meaning.worker")
+    worker.suspend()
+    flooding = asyncio.gather(*(found(library, question) for question in flood[10:]))
+    await until(lambda: library.counts.without_encoder)
+    worker.resume()
+    await flooding
+    await library.settle()
+    assert {(await found(library, question))[0] for question in flood} == {"pets"}
+
     # Encoding a text again would put its own vector back.
     mark = next(iter((await stored_vectors(knowledge)).values()))
     async with knowledge.database.transaction() as connection:

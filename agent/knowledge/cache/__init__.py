@@ -1,0 +1,1 @@
+"""Keeps what a search found, for the next question that asks the same."""

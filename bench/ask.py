@@ -1,0 +1,164 @@
+"""`POST /ask` with no model, on SQLite: at an offered rate, and with new questions alone."""
+
+import asyncio
+import random
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+from time import process_time
+from typing import NamedTuple
+
+import msgspec
+import psutil
+from rich.table import Column, Table
+
+from agent.bots import ASSISTANT
+from agent.knowledge.meaning.link import NO_ENCODER, why_off
+from bench.ask_traffic import Question, Traffic
+from bench.http_load import Call, offer, post
+from bench.measure import cpu_seconds, percentile_ms
+from feida.settings import load_settings
+from tests.support.server import API_KEY, Server
+
+RATE = 700
+REPEATS = 0.72
+_CONNECTIONS = 400
+_WARM_UP = 200
+_NEW_QUESTIONS = 1500
+_NEW_AT_ONCE = 4
+_SETTLE_SECONDS = 600
+
+
+class _Measured(NamedTuple):
+    calls: list[Call]
+    seconds: float
+    cpu: str
+    counts: Counter[str]
+    right: str
+
+
+async def run(folder: Path, seconds: float) -> Table:
+    encoder = load_settings().encoder
+    reason = why_off(encoder)
+    encoders = {"Keywords": NO_ENCODER} | ({} if reason else {"With the encoder": encoder})
+    columns = [await _measure(folder / name, own, seconds) for name, own in encoders.items()]
+    size = len(Traffic().documents())
+    table = Table(
+        "",
+        *(Column(name, justify="right") for name in encoders),
+        title=f"/ask with no model, on {size:,} generated entries",
+        caption=f"The encoder was not measured: {reason}." if reason else None,
+    )
+    for name in columns[0]:
+        table.add_row(name.partition("|")[0], *(column[name] for column in columns))
+    return table
+
+
+async def _measure(folder: Path, encoder: str, seconds: float) -> dict[str, str]:
+    traffic, server = Traffic(), Server(folder, {"FEIDA_ENCODER": encoder})
+    file = folder / "shop.jsonl"
+    await asyncio.to_thread(
+        file.write_bytes, msgspec.json.Encoder().encode_lines(traffic.documents())
+    )
+    server.ingest(file)
+    server.start()
+    try:
+        await _until_settled(server, encoder)
+        return await measure_on(server, traffic, seconds)
+    finally:
+        server.stop()
+
+
+async def measure_on(server: Server, traffic: Traffic, seconds: float) -> dict[str, str]:
+    await _put(server, [traffic.new() for _ in range(_WARM_UP)], _NEW_AT_ONCE)
+    questions = [traffic.mixed(REPEATS) for _ in range(int(RATE * seconds))]
+    mixed = await _put(server, questions, _CONNECTIONS, RATE)
+    memory = sum(process.memory_info().rss for process in _processes(server))
+    new = await _put(server, [traffic.new() for _ in range(_NEW_QUESTIONS)], _NEW_AT_ONCE)
+    repeats = await _put(server, [traffic.repeat() for _ in questions], _NEW_AT_ONCE)
+    waits = [call.waited for call in mixed.calls]
+    spread = " / ".join(f"{percentile_ms(waits, share):,.1f}" for share in (0.5, 0.99, 1))
+    cached = (mixed.counts["cachedAnswers"] + mixed.counts["cachedSearches"]) / len(questions)
+    return {
+        f"Offered {RATE} a second, {REPEATS:.0%} repeats: answered a second": _rate(mixed),
+        "  p50 / p99 / max ms, from when each was due": spread,
+        "  CPU ms a request: server + worker + generator|mixed": mixed.cpu,
+        "  memory of server and worker, MB": f"{memory >> 20:,}",
+        "  served from a cache": f"{cached:.0%}",
+        "  searches left to keywords by a busy encoder|mixed": _shed(mixed),
+        "  answerable questions answered rightly|mixed": mixed.right,
+        f"All new, {_NEW_AT_ONCE} at a time: answered a second": _rate(new),
+        "  CPU ms a request|new": new.cpu,
+        "  searches left to keywords by a busy encoder|new": _shed(new),
+        "  answerable questions answered rightly|new": new.right,
+        f"All repeats, {_NEW_AT_ONCE} at a time: answered a second": _rate(repeats),
+        "  CPU ms a request|repeats": repeats.cpu,
+    }
+
+
+async def _put(
+    server: Server, questions: Sequence[Question], connections: int, rate: float = 0
+) -> _Measured:
+    """With a rate, they arrive at random, as from many people. Without, all are due at once."""
+    chance = random.Random(0)
+    times = accumulate(chance.expovariate(rate) if rate else 0 for _ in questions)
+    calls = [
+        Call(post("/ask", API_KEY, msgspec.json.encode({"question": question.text})), due)
+        for question, due in zip(questions, times, strict=False)
+    ]
+    counts, before = _counts(server), _cpu(server)
+    seconds = await offer(server.port, calls, connections)
+    spent = [
+        (now - then) * 1000 / len(calls) for now, then in zip(_cpu(server), before, strict=True)
+    ]
+    if failed := [call for call in calls if call.status != 200]:
+        raise RuntimeError(f"{len(failed)} requests failed: {failed[0].body.decode()}")
+    cpu = " + ".join(f"{each:.2f}" for each in spent)
+    return _Measured(calls, seconds, cpu, _counts(server) - counts, _right(questions, calls))
+
+
+def _right(questions: Sequence[Question], calls: Sequence[Call]) -> str:
+    """Of distinct questions, or a few popular ones would decide it. Choices do not count."""
+    bodies = {q: call.body for q, call in zip(questions, calls, strict=True) if q.answers}
+    right = sum(
+        any(source["id"] in question.answers for source in msgspec.json.decode(body)["sources"][:1])
+        for question, body in bodies.items()
+    )
+    return f"{right / len(bodies):.0%}"
+
+
+async def _until_settled(server: Server, encoder: str) -> None:
+    wanted = "off" if encoder == NO_ENCODER else "serving"
+    async with asyncio.timeout(_SETTLE_SECONDS):
+        while True:
+            vectors = server.request("/api/status")[1]["search"][ASSISTANT.id]["vectors"]
+            if vectors["state"] == "unavailable":
+                raise RuntimeError(vectors["reason"])
+            before = sum(_cpu(server)[:2])
+            await asyncio.sleep(1)
+            is_idle = sum(_cpu(server)[:2]) - before < 0.05  # The guide's manual is encoded too.
+            if vectors["state"] == wanted and not vectors.get("pending") and is_idle:
+                return
+
+
+def _processes(server: Server) -> list[psutil.Process]:
+    assert server.process
+    return [own := psutil.Process(server.process.pid), *own.children()]
+
+
+def _cpu(server: Server) -> tuple[float, float, float]:
+    own, *children = (cpu_seconds(process.pid) for process in _processes(server))
+    return own, sum(children), process_time()
+
+
+def _counts(server: Server) -> Counter[str]:
+    return Counter(server.request("/api/status")[1]["counts"][ASSISTANT.id])
+
+
+def _rate(measured: _Measured) -> str:
+    return f"{len(measured.calls) / measured.seconds:,.0f}"
+
+
+def _shed(measured: _Measured) -> str:
+    return f"{measured.counts['withoutEncoder'] / measured.counts['searches']:.0%}"
