@@ -2,7 +2,7 @@
 
 import type { Content } from "./content";
 import type { Conversation, FriendRequest, Group, Member, Message, Pull } from "./types";
-import type { Report, Setting, StreamFrame, User } from "./types";
+import type { Report, Setting, StreamFrame, Thumb, User, Vote } from "./types";
 
 interface Call<Request, Reply = unknown> {
   request: Request;
@@ -21,6 +21,8 @@ export interface Requests {
   >;
   MR: Call<{ messageUid: string }>;
   SAS: Call<{ turn: string }>;
+  AV: Call<Vote>;
+  AVP: Call<Record<string, never>, Record<string, Thumb>>;
 
   UPUI: Call<string[], User[]>;
   US: Call<{ keyword: string; fuzzy: 0; page: 0 }, User[]>;
@@ -58,4 +60,5 @@ export interface Pushes {
   FRN: { version: string };
   UN: { head: string };
   SAI: StreamFrame;
+  AVN: Vote;
 }

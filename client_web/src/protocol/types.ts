@@ -34,6 +34,14 @@ export interface AnswerDetails {
   stopped?: boolean;
 }
 
+export type Thumb = "up" | "down";
+
+/** Null is no vote. */
+export interface Vote {
+  messageUid: string;
+  vote: Thumb | null;
+}
+
 export interface Message extends AnswerDetails {
   /** The uid, which rises with time. */
   messageId: string;

@@ -24,6 +24,7 @@ import { SharedMarks } from "./sharedMarks";
 import { Typing } from "./typing";
 import { Uploads } from "./uploads";
 import { Users } from "./users";
+import { Votes } from "./votes";
 
 export class Chat {
   readonly state = ref<ConnectionState>("connecting");
@@ -41,6 +42,7 @@ export class Chat {
   readonly messages: Messages;
   readonly receipts: Receipts;
   readonly typing: Typing;
+  readonly votes: Votes;
 
   /** A guest has one device, and so nobody to share marks with. */
   private readonly marks: SharedMarks | null;
@@ -80,6 +82,7 @@ export class Chat {
 
     this.receipts = new Receipts(connection);
     this.typing = new Typing(connection, userId);
+    this.votes = new Votes(connection);
     this.reporter = new Reporter(connection);
     const isBot = (id: string) => this.isBot(id);
     this.reading = new Reading(userId, list, this.messages, this.marks, this.reporter, isBot);

@@ -50,6 +50,10 @@ export const en = {
     stop: "Stop",
     stopLabel: "Stop answering",
     stopped: "Stopped",
+    rate: "Rate this answer",
+    thumbs: { up: "Helpful", down: "Not helpful" },
+    thanks: "Thanks for your feedback",
+    voteFailed: "Not saved. Try again.",
   },
 
   messages: "Messages",

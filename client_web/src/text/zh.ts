@@ -52,6 +52,10 @@ export const zh: typeof en = {
     stop: "停止",
     stopLabel: "停止回答",
     stopped: "已停止",
+    rate: "评价这条回答",
+    thumbs: { up: "有帮助", down: "没帮助" },
+    thanks: "感谢反馈",
+    voteFailed: "未能保存，请重试",
   },
 
   messages: "消息",

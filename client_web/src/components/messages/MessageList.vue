@@ -28,6 +28,15 @@ function receiptOf({ from, state, timestamp }: Entry) {
 
 const rows = computed(() => rowsOf(timeline.entries.value, receiptOf));
 
+const ownUids = computed(() => {
+  const own = timeline.entries.value.filter(({ from }) => from === chat.userId);
+  return new Set(own.map(({ uid }) => uid));
+});
+
+function answersUser({ turn }: Entry): boolean {
+  return !!turn && (peer.kind !== "group" || ownUids.value.has(turn));
+}
+
 function loadIfNearTop(): void {
   const nearTop = viewport.value && viewport.value.scrollTop < LOAD_WITHIN_PX;
   if (nearTop && timeline.history.value === "idle") void timeline.loadMore();
@@ -73,6 +82,7 @@ onUpdated(loadIfNearTop);
             :chat="chat"
             :peer="peer"
             :entry="entry"
+            :answers-user="answersUser(entry)"
             @profile="$emit('profile', $event)"
             @ask="(question, bot) => $emit('ask', question, bot)"
           />

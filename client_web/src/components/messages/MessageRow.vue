@@ -10,6 +10,7 @@ import IconButton from "../base/IconButton.vue";
 import PeerAvatar from "../base/PeerAvatar.vue";
 import SuggestedQuestions from "../SuggestedQuestions.vue";
 import AnswerSources from "./AnswerSources.vue";
+import AnswerThumbs from "./AnswerThumbs.vue";
 import MessageBubble from "./MessageBubble.vue";
 import MessageStatus from "./MessageStatus.vue";
 
@@ -21,6 +22,7 @@ const { chat, peer, entry } = defineProps<{
   receipt?: Receipt;
   startsRun: boolean;
   showsStatus: boolean;
+  answersUser: boolean;
 }>();
 defineEmits<{ profile: [userId: string]; ask: [question: string, bot: Peer] }>();
 
@@ -77,13 +79,20 @@ const mayAskAuthor = computed(() => {
         @ask="$emit('ask', $event, author)"
       />
       <AnswerSources v-if="entry.citations" :citations="entry.citations" />
-      <MessageStatus
-        v-if="showsStatus"
-        :chat="chat"
-        :entry="entry"
-        :receipt="receipt"
-        :in-group="inGroup"
-      />
+      <div class="foot">
+        <MessageStatus
+          v-if="showsStatus"
+          :chat="chat"
+          :entry="entry"
+          :receipt="receipt"
+          :in-group="inGroup"
+        />
+        <AnswerThumbs
+          v-if="answersUser && entry.uid && author.bot && !entry.stopped"
+          :votes="chat.votes"
+          :uid="entry.uid"
+        />
+      </div>
     </div>
     <ConfirmDialog
       v-if="recalling && entry.uid"
@@ -148,6 +157,12 @@ const mayAskAuthor = computed(() => {
   display: flex;
   max-width: 100%;
   outline: 0;
+}
+
+.foot {
+  display: flex;
+  align-items: center;
+  gap: 2px;
 }
 
 .line .recall {
