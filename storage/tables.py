@@ -213,7 +213,7 @@ turns = _table(
     Column("answer_id", BigInteger),
     Column("input_tokens", Integer),
     Column("output_tokens", Integer),
-    Column("trace", Text),  # How it was answered, as JSON.
+    Column("trace", _LongText),  # How it was answered, as JSON.
     Index("turns_by_state", "state", "conversation", "id"),
 )
 

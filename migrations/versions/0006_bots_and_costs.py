@@ -21,7 +21,7 @@ def column(table: str, name: str, kind: Any) -> None:
 def upgrade() -> None:
     column("turns", "input_tokens", sa.Integer)
     column("turns", "output_tokens", sa.Integer)
-    column("turns", "trace", sa.Text)
+    column("turns", "trace", first.LONG_TEXT)
     column("bots", "profile", first.LONG_TEXT)
     column("bots", "profile_version", sa.BigInteger)
     first.table(

@@ -23,7 +23,7 @@ def upgrade() -> None:
         first.required("kind", sa.String(16)),
         first.required("cast_at", sa.BigInteger),
         first.required("quoted", sa.Text),
-        first.required("lesson", sa.Text),
+        first.required("lesson", first.LONG_TEXT),
     )
     first.index("votes_by_change", "votes", "bot_id", "id")
     first.index("votes_by_voter", "votes", "voter", "bot_id", "id")

@@ -3,6 +3,7 @@
 import asyncio
 from types import SimpleNamespace
 
+import aiohttp
 import pytest
 from sqlalchemy import select
 
@@ -18,6 +19,7 @@ from storage.vote_tables import votes
 from tests.support.clients import TcpClient, WsClient, eventually
 from tests.support.model_server import Cite, Hangup, Pause
 from tests.support.python_client import client_for
+from tests.support.server import API_KEY
 from tests.support.turns import database_of, lessons
 from tests.support.ws_client import NativeClient
 
@@ -151,8 +153,8 @@ async def test_a_models_answer_teaches_what_it_cited_unless_it_was_cut_short(cla
         assert await lessons(claude_server, ann.user_id) == []
 
 
-async def test_sensitive_words_teach_nothing_and_a_removed_bot_keeps_no_votes(claude_server):
-    server, entry = claude_server, {"id": "hours", "question": HOURS, "answer": "From 9."}
+async def test_sensitive_words_teach_nothing_and_a_removed_bot_keeps_no_votes(server):
+    entry = {"id": "hours", "question": HOURS, "answer": "From 9."}
     assert server.request("/api/bots", {"id": "voted", "sensitiveWords": ["casino"]})[0] == 201
     assert server.request("/api/knowledge/items?bot=voted", entry)[0] < 300
     async with client_for(server) as ann, database_of(server) as database:
@@ -161,7 +163,8 @@ async def test_sensitive_words_teach_nothing_and_a_removed_bot_keeps_no_votes(cl
             await ann.vote((answer := await (await ann.ask("voted", question))).id, "up")
         assert await lessons(server, ann.user_id, "voted") == [("up", [HOURS], ["hours"])]
 
-        assert server.run("bot", "remove", "voted", "--yes").returncode == 0
+        async with aiohttp.ClientSession(headers={"Authorization": f"Bearer {API_KEY}"}) as http:
+            assert (await http.delete(f"{server.url}/api/bots/voted")).status == 200
         assert await database.rows(select(votes).filter_by(bot_id="voted")) == []
         assert "voted" not in await VoteLog(database).heads()
         assert answer.id not in await ann.votes() and len(await ann.votes()) == 1
