@@ -1,10 +1,12 @@
 """Related passages and blocked entries, as customers and operators meet them."""
 
+import asyncio
 import json
 
 import pytest
 
 from tests.agent.test_graph import ask
+from tests.gateway.test_bots import tables_naming
 from tests.gateway.test_knowledge_api import Api
 
 PAGES = {
@@ -70,3 +72,19 @@ async def test_an_operator_blocks_and_unblocks_an_entry(server, shop):
     assert status == 404 and "typo" in str(json.loads(body))
     guest = Api(server, shop.bot, server.guest().token)
     assert (await guest.send("PUT", "blocks", id="ride"))[0] in (401, 403)
+
+
+async def test_a_removed_bot_leaves_no_nodes_or_blocks(server):
+    async def until_graph_tables_are(expected):
+        async with asyncio.timeout(30):
+            while {t for t in await tables_naming(server, api.bot) if "graph" in t} != expected:
+                await asyncio.sleep(0.05)
+
+    api = Api(server, "short-lived")
+    await Api(server)("POST", "/api/bots", {"id": api.bot})
+    await api("POST", "items", {"id": "a", "question": "Open?", "answer": "Yes."})
+    await api("PUT", "blocks", id="a")
+    ask(server, "Open?", bot=api.bot)
+    await until_graph_tables_are({"graph_nodes", "graph_blocks"})
+    assert (await Api(server).send("DELETE", f"/api/bots/{api.bot}"))[0] < 300
+    await until_graph_tables_are(set())
