@@ -10,6 +10,7 @@ from agent.chat_text import as_context
 from agent.knowledge.cache.searches import Stamp
 from agent.knowledge.library import Library
 from agent.knowledge.search import Found, Hit
+from agent.learning.exploring import explore, explores
 from agent.models import Emit, ModelFailure, Usage
 from agent.phrases import TOO_LONG, Language, Phrase, language_of
 from agent.small_talk import without_opener
@@ -51,6 +52,11 @@ class Run:
     has_text: bool = False
     _parts: list[str] = field(default_factory=list)
     _length: int = 0
+
+    def __post_init__(self) -> None:
+        # A bot that has learned from no vote is left to flat search.
+        self._explores = self.library.weights.voted is not None and explores(self.turn)
+        self.is_shareable &= not self._explores
 
     @property
     def language(self) -> Language:
@@ -98,7 +104,7 @@ class Run:
     async def _search(self, question: str, earlier: Sequence[str]) -> Found:
         found = await self.library.search(question, earlier, PASSAGES, turn=self.turn)
         self.is_shareable &= not (found.is_partial or found.is_retried)
-        return found
+        return explore(found, self.turn) if self._explores else found
 
     def _send(self, text: str) -> None:
         if text:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 import uvloop
 
-from feida import bot_cli, import_cli, knowledge_cli, search_cli, user_cli
+from feida import bot_cli, import_cli, knowledge_cli, learning_cli, search_cli, user_cli
 from feida.options import DEFAULT_BOT, AsJson, BotId, Data, settings_from
 from protocol.errors import Refused
 from storage.errors import OperatorError
@@ -24,8 +24,10 @@ app.command()(knowledge_cli.ingest)
 app.command()(search_cli.search)
 app.command("eval")(search_cli.evaluate)
 app.command()(search_cli.encoder)
+app.command()(learning_cli.train)
 knowledge_cli.app.command()(search_cli.status)
 app.add_typer(knowledge_cli.app, name="knowledge")
+app.add_typer(learning_cli.app, name="weights")
 app.add_typer(bot_cli.app, name="bot")
 app.add_typer(user_cli.app, name="user")
 app.command("import")(import_cli.load)

@@ -16,10 +16,11 @@ from agent.knowledge.evaluation.labelled import read_labelled
 from agent.knowledge.evaluation.metrics import Figures, measure
 from agent.knowledge.evaluation.original import Original
 from agent.knowledge.evaluation.scoring import all_chunks, search_all
-from agent.knowledge.examples import Example, teach
+from agent.knowledge.examples import teach
 from agent.knowledge.ingest import Ingester
 from agent.knowledge.meaning.link import NO_ENCODER
 from agent.knowledge.reading.reader import FileReader
+from agent.learning.experiments import examples_in
 from feida.console import note, show_json
 from feida.progress import progress_bar
 from feida.search_text import describe, wait_for_search
@@ -83,8 +84,7 @@ async def _load_set(core: Core, folder: Path, feedback: int) -> None:
     if feedback:
         ids = {chunk.document_id for chunk in await all_chunks(core.knowledge, ASSISTANT.id)}
         lines = read_labelled(folder / "feedback.jsonl", ids)[:feedback]
-        examples = [Example(line.query, [*line.relevant]) for line in lines if line.relevant]
-        await teach(core.knowledge, ASSISTANT.id, examples)
+        await teach(core.knowledge, ASSISTANT.id, examples_in(lines))
 
 
 async def _score(

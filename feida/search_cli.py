@@ -1,6 +1,7 @@
 """The commands for search: `feida search`, `eval`, `encoder` and `knowledge status`."""
 
 import shutil
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -40,16 +41,51 @@ def evaluate(
         ),
     ],
     feedback: Annotated[
-        int, typer.Option(min=0, help="First learn this many lines of the set's feedback.jsonl.")
-    ] = 0,
+        str | None,
+        typer.Option(
+            metavar="N|all",
+            help="First confirm this many lines of the set's feedback.jsonl. With the next three "
+            "options, use no more than this many.",
+        ),
+    ] = None,
+    thumbs: Annotated[
+        bool, typer.Option("--thumbs", help="Replay feedback.jsonl as traffic with thumbs only.")
+    ] = False,
+    curves: Annotated[
+        bool, typer.Option("--curves", help="Learning curves, for thumbs and confirmed examples.")
+    ] = False,
+    ablation: Annotated[
+        bool, typer.Option("--ablation", help="Add the walk, GraphSAGE and thumbs in turn.")
+    ] = False,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE.svg", help="Draw the learning curves.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Of the replay's users and wrong thumbs.")] = 0,
     bot: BotId = DEFAULT_BOT,
     data: Data = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score search on labelled questions, beside the original's retriever."""
-    from feida.evaluate import evaluate
+    """Score search on labelled questions, beside the original's retriever, or score learning."""
+    settings, lines = settings_from(data=data), _line_count(feedback)
+    if thumbs or curves or ablation or plot:
+        from feida import evaluate_learning
 
-    uvloop.run(evaluate(settings_from(data=data), bot, sets, feedback, as_json=as_json))
+        with_confirmed = curves or not (thumbs or ablation)
+        limit = sys.maxsize if lines is None else lines
+        plan = evaluate_learning.Plan(limit, with_confirmed, ablation, seed, plot)
+        uvloop.run(evaluate_learning.evaluate(settings, sets, plan, as_json=as_json))
+    else:
+        from feida.evaluate import evaluate
+
+        uvloop.run(evaluate(settings, bot, sets, lines or 0, as_json=as_json))
+
+
+def _line_count(text: str | None) -> int | None:
+    if text is None or text.lower() == "all":
+        return None if text is None else sys.maxsize
+    if not text.isdecimal() or len(text) > 18:
+        raise typer.BadParameter("Give a number of lines, or all.", param_hint="--feedback")
+    return int(text)
 
 
 def encoder(

@@ -15,6 +15,7 @@ from pydantic import SecretStr
 from agent.bots import ASSISTANT
 from agent.knowledge.imports.service import Imports
 from agent.knowledge.processes import share_one_heap
+from agent.learning.schedule import Schedule
 from agent.learning.votes_chat import ChatVotes
 from agent.learning.votes_http import HttpVotes
 from agent.service import Agent
@@ -25,7 +26,7 @@ from feida.media_settings import open_media
 from feida.model_settings import describe_mode
 from feida.search_text import describe
 from feida.settings import Settings
-from feida.wiring import WEB_CLIENT, Core, open_core
+from feida.wiring import WEB_CLIENT, Core, open_core, places_of
 from gateway.addresses import Addresses
 from gateway.config_routes import announce_bot
 from gateway.dispatch import Dispatch
@@ -52,6 +53,7 @@ _SWEEP_CHUNKS_SECONDS = 60
 _RESUME_TURNS_SECONDS = 30
 _CLOSE_SILENT_SECONDS = 2
 _FORGET_CODES_SECONDS = 600
+_FOLLOW_WEIGHTS_SECONDS = 1
 
 
 async def serve(settings: Settings) -> None:
@@ -96,6 +98,11 @@ async def serve(settings: Settings) -> None:
             repeat(services.codes.forget_expired, _FORGET_CODES_SECONDS),
         ):
             _run_beside(stack, job)
+        places = places_of(settings, core.database)
+        schedule = Schedule(core.database, registry, places, settings.train_hours * 3600)
+        _run_beside(stack, repeat(schedule.follow, _FOLLOW_WEIGHTS_SECONDS))
+        if settings.learn_minutes:
+            _run_beside(stack, repeat(schedule.learn, settings.learn_minutes * 60))
 
         stop = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):

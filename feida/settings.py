@@ -68,6 +68,8 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     )
     encoder_cache: Path = user_cache_path("feida") / "encoders"
+    learn_minutes: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 10
+    train_hours: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 24
 
     sign_up: Literal["open", "closed"] = "closed"
     smtp_url: SecretStr | None = None

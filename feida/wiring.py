@@ -66,7 +66,7 @@ async def open_core(settings: Settings, *, with_manual: bool = True) -> AsyncIte
         knowledge = KnowledgeStore(database)
         if with_manual:
             await ingest_manual(knowledge, GUIDE.id, MANUAL)
-        worker = WorkerLink(Order(database.engine.url, folder.indexes, settings.encoder_cache))
+        worker = WorkerLink(places_of(settings, database))
         stack.push_async_callback(worker.close)
         subgraphs = _open_subgraphs(settings)
         stack.push_async_callback(subgraphs.close)
@@ -82,6 +82,10 @@ async def open_core(settings: Settings, *, with_manual: bool = True) -> AsyncIte
         await registry.read()
         eraser = Eraser(database, Uploads(folder.path), registry.library)
         yield Core(database, knowledge, Agent(registry, answering), eraser, open_library)
+
+
+def places_of(settings: Settings, database: Database) -> Order:
+    return Order(database.engine.url, DataFolder(settings.data).indexes, settings.encoder_cache)
 
 
 def note_if_new(settings: Settings) -> None:

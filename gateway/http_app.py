@@ -17,6 +17,7 @@ from gateway import (
     media_routes,
     openai_routes,
     vote_routes,
+    weight_routes,
 )
 from gateway.http_json import errors_as_json, json_response
 from gateway.services import SERVICES, Services
@@ -53,6 +54,7 @@ def build_app(services: Services, web_client: Path) -> web.Application:
         agent_routes,
         openai_routes,
         vote_routes,
+        weight_routes,
         knowledge_routes,
         import_routes,
     ):

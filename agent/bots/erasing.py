@@ -18,6 +18,7 @@ from storage.database import Database
 from storage.graph_tables import blocks
 from storage.import_tables import import_results, imports, site_pages, sites
 from storage.knowledge_tables import edits, examples, sources
+from storage.learning_tables import voted_questions, weight_heads, weight_parts, weight_sets
 from storage.tables import api_rounds
 from storage.vote_tables import vote_heads, votes
 
@@ -25,6 +26,12 @@ _SWEEP_SECONDS = 60
 # An answer or an upload that was under way at the removal can still leave a row this much later.
 _WATCH_SECONDS = 900
 _SOURCES_AT_ONCE = 100
+_LEARNED = (
+    weight_heads.c.bot_id,
+    weight_sets.c.version,
+    weight_parts.c.part,
+    voted_questions.c.vote,
+)
 
 
 class Eraser:
@@ -55,6 +62,8 @@ class Eraser:
         await self._delete(votes.c.slot, votes.c.bot_id == bot_id)
         await self._delete(vote_heads.c.bot_id, vote_heads.c.bot_id == bot_id)
         await self._delete(blocks.c.document, blocks.c.bot_id == bot_id)
+        for key in _LEARNED:
+            await self._delete(key, key.table.c.bot_id == bot_id)
         await self._open_library(bot_id).erase()
 
     def note_change(self, _before: Bot | None, after: Bot | None) -> None:

@@ -11,8 +11,11 @@ from msgspec import Struct
 from agent.knowledge.cache.searches import Asked, CachedSearches, Source, Stamp
 from agent.knowledge.cache.subgraphs import Subgraphs
 from agent.knowledge.graph.knowledge_graph import KnowledgeGraph
+from agent.knowledge.judgement import Judgement
+from agent.knowledge.keys import digest
 from agent.knowledge.keyword_follower import KeywordFollower
 from agent.knowledge.keyword_index import IndexDamaged, Snapshot
+from agent.knowledge.learned.live import LiveWeights
 from agent.knowledge.meaning.embeddings import Embeddings
 from agent.knowledge.meaning.link import NO_ENCODER, WorkerLink
 from agent.knowledge.meaning.vectors import Meanings
@@ -57,6 +60,7 @@ class Library:
         self._keywords = KeywordFollower(store, bot_id, index_root)
         self._worker = worker
         self.graph = KnowledgeGraph(store, bot_id, self._keywords)
+        self.weights = LiveWeights(store.database, bot_id, self.graph)
         self._cache = CachedSearches(subgraphs, bot_id)
         self.counts = self._cache.counts
 
@@ -70,6 +74,11 @@ class Library:
         vectors = self._worker.last_status(self._bot_id, self.encoder)
         method: Method = "hybrid" if vectors.state == "serving" else "keywords"
         return SearchStatus(method, self.encoder, vectors, self._keywords.pending)
+
+    @property
+    def basis(self) -> int:
+        """Differs whenever flat search may judge a question anew."""
+        return digest((self._keywords.version, self.status.method == "hybrid" and self.encoder))
 
     def is_at(self, version: int) -> bool:
         """Whether both indexes have this version, so that a check has nothing to do."""
@@ -110,6 +119,14 @@ class Library:
         """Whether its weights and vectors still hold. Unlike knowledge, they can come back."""
         return self._stamp_of(stamp.knowledge[:-1]) == stamp
 
+    async def judge(self, question: str, earlier: Sequence[str]) -> Judgement:
+        """Flat search's, past the cache and before any vote."""
+        search = await self.begin(question, earlier)
+        judged = await asyncio.to_thread(search.judge)
+        if _wants_meaning(judged) and (meanings := await self.meanings(search)):
+            return await asyncio.to_thread(search.judge, meanings)
+        return judged
+
     async def begin(self, question: str, earlier: Sequence[str]) -> Search:
         return await asyncio.to_thread(Search, await self._keywords.current(), question, earlier)
 
@@ -131,6 +148,7 @@ class Library:
     async def load_keywords(self) -> None:
         """Wait until keywords find all that SQL holds now. The encoder is not waited for."""
         await self._keywords.refresh()
+        await self.weights.load()
 
     async def load(self) -> None:
         """Wait until search is as good as it can be without long work."""
@@ -186,6 +204,7 @@ class Library:
     async def _stamped(self) -> tuple[Snapshot, Stamp]:
         index, knowledge = await self._keywords.stamped()
         await self.graph.follower.catch_up_briefly()
+        await self.weights.load()
         return index, self._stamp_of(knowledge)
 
     def _stamp_of(self, knowledge: tuple[int, ...]) -> Stamp:
@@ -195,7 +214,7 @@ class Library:
             (self.encoder, vectors.version, vectors.pending)
             if vectors.state == "serving"
             else None,
-            self.graph.stamp,
+            (self.graph.stamp, self.weights.version),
         )
 
     async def _search(self, index: Snapshot, asked: Asked) -> Found:
@@ -214,25 +233,24 @@ class Library:
             texts = [Query(question).text, *context.texts]
             self._worker.prepare(self._bot_id, self.encoder, texts, context.weights)
 
-        def finished(found: Found) -> Found:
-            is_partial = has_vectors and _wants_meaning(search, found)
+        search: Search
+
+        def finished(judged: Judgement) -> Found:
+            found = search.pick(judged.corrected(self.weights.voted), limit, per_document)
+            is_partial = has_vectors and _wants_meaning(judged)
             return self.graph.walk(index, found._replace(is_partial=is_partial))
 
-        def by_keywords() -> tuple[Found, bool]:
+        def by_keywords() -> Found | Judgement:
             nonlocal search
             search = Search(index, question, earlier)
-            found = search.rank(limit, per_document)
-            if may_encode and _wants_meaning(search, found):
-                return found, False
-            return finished(found), True
+            judged = search.judge()
+            return judged if may_encode and _wants_meaning(judged) else finished(judged)
 
-        search: Search
-        found, is_finished = await asyncio.to_thread(by_keywords)
-        if is_finished:
-            return found
+        if isinstance(so_far := await asyncio.to_thread(by_keywords), Found):
+            return so_far
         if self._worker.is_busy or (meanings := await self.meanings(search)) is None:
-            return await asyncio.to_thread(finished, found)
-        return await asyncio.to_thread(lambda: finished(search.rank(limit, per_document, meanings)))
+            return await asyncio.to_thread(finished, so_far)
+        return await asyncio.to_thread(lambda: finished(search.judge(meanings)))
 
     async def _settle_within(
         self, seconds: float, is_worth_waiting: Callable[[VectorStatus], bool]
@@ -242,5 +260,5 @@ class Library:
                 await self.settle(is_worth_waiting)
 
 
-def _wants_meaning(search: Search, found: Found) -> bool:
-    return found.method == "keywords" and found.confidence < DECISIVE and bool(search.query.boosts)
+def _wants_meaning(judged: Judgement) -> bool:
+    return judged.meanings is None and bool(judged.query.boosts) and judged.confidence < DECISIVE

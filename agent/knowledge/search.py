@@ -1,18 +1,18 @@
 """One question against one version of the index: its candidates, and the chance of each."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.entries import Entry, hashes
 from agent.knowledge.graph.steps import Step
+from agent.knowledge.judgement import Judgement
 from agent.knowledge.keyword_index import Snapshot
 from agent.knowledge.meaning.vectors import Meanings
 from agent.knowledge.query import Context, Query
 from agent.knowledge.ranking.evidence import gather
 from agent.knowledge.ranking.pool import Floats
-from agent.knowledge.ranking.scorer import Method, judge, weights_for
+from agent.knowledge.ranking.scorer import Method, Verdict, judge, weights_for
 
 _CANDIDATES = 10
 _CONTEXT_CANDIDATES = 6
@@ -20,7 +20,6 @@ _CONTEXT_BOOST = 0.5
 _MAX_MISSPELT = 3
 _MIN_MISSPELT_LENGTH = 5
 _MAX_FURTHER = 400
-_EXACT_CHANCE = 0.99
 
 
 class Hit(NamedTuple):
@@ -83,43 +82,37 @@ class Search:
             return None
         return gather(self._index, self.candidates, self.query, self.context, meanings)
 
-    def rank(self, limit: int, per_document: bool, meanings: Meanings | None = None) -> Found:
-        """With `per_document`, only the best chunk of each document is kept."""
-        method: Method = "keywords" if meanings is None else "hybrid"
-        weights = {t: self._index.rarity(t) for t, by in self.query.boosts.items() if by == 1}
-        if (evidence := self.weigh(meanings)) is None:
-            return Found([], method, weights)
+    def judge(self, meanings: Meanings | None = None) -> Judgement:
+        evidence = self.weigh(meanings)
         (wording,) = hashes([self.query.wording])
         exact = {entry.id for entry in self.candidates if wording in entry.wordings}
-        verdict = judge(evidence, weights_for(method))
-        own = {e.id: share + 1e-9 for e, share in zip(self.candidates, verdict.shares, strict=True)}
-        if exact:
-            # Entries that share the phrasing keep their order, which the context decides.
-            total = sum(own[view] for view in exact)
-            own = {
-                view: share / total if view in exact else share * 1e-6
-                for view, share in own.items()
-            }
-            verdict = verdict._replace(answerable=_EXACT_CHANCE, odds=1)
-        by_section: dict[int, float] = defaultdict(float)
-        for entry in self.candidates:
-            by_section[entry.section] += own[entry.id]
-        shares = {e.content: (by_section[e.section], own[e.id]) for e in self.candidates}
-        scored = sorted(
-            self.candidates + self._copies, key=lambda e: shares[e.content], reverse=True
-        )
+        entries = [*self.candidates], [*self._copies]
+        judged = Judgement(self.query, self.context, meanings, *entries, Verdict([], 0, 1), exact)
+        if evidence is None:
+            return judged
+        return judged._replace(verdict=judge(evidence, weights_for(judged.method)))
 
-        kept: dict[int | str, tuple[float, Entry]] = {}
-        for entry in scored:
-            share, _ = shares[entry.content]
-            kept.setdefault(entry.document_id if per_document else abs(entry.id), (share, entry))
-        if len(kept) < limit and len(scored) >= _CANDIDATES:
+    def rank(self, limit: int, per_document: bool, meanings: Meanings | None = None) -> Found:
+        """Flat search alone."""
+        return self.pick(self.judge(meanings), limit, per_document)
+
+    def pick(self, judged: Judgement, limit: int, per_document: bool) -> Found:
+        """With `per_document`, only the best chunk of each document is kept."""
+        ranked = judged.ranked()
+        kept: dict[int | str, tuple[Entry, float, float]] = {}
+        for entry, score, share in ranked:
+            key = entry.document_id if per_document else abs(entry.id)
+            kept.setdefault(key, (entry, score, share))
+        if len(kept) < limit and len(ranked) >= _CANDIDATES:
             # The rest are listed by keywords alone, so that asking for more changes no chance.
             for entry in self._index.best(self.query.boosts, min(4 * limit, _MAX_FURTHER)):
-                kept.setdefault(entry.document_id if per_document else abs(entry.id), (0, entry))
-        best = list(kept.values())[:limit]
-        hits = [Hit(e.chunk(), verdict.chance(share), share, e.id in exact) for share, e in best]
-        return Found(hits, method, weights)
+                kept.setdefault(entry.document_id if per_document else abs(entry.id), (entry, 0, 0))
+        hits = [
+            Hit(entry.chunk(), score, share, entry.id in judged.exact)
+            for entry, score, share in list(kept.values())[:limit]
+        ]
+        weights = {t: self._index.rarity(t) for t, by in self.query.boosts.items() if by == 1}
+        return Found(hits, judged.method, weights)
 
     def _consider(self, entries: Iterable[Entry]) -> None:
         """A copy of a candidate is no rival to it."""

@@ -7,6 +7,7 @@ from alembic.migration import MigrationContext
 import storage.graph_tables
 import storage.import_tables
 import storage.knowledge_tables
+import storage.learning_tables
 import storage.media_tables
 import storage.vote_tables  # noqa: F401  (Its tables join the metadata.)
 from storage.errors import OperatorError

@@ -7,7 +7,7 @@ from agent.bots import ASSISTANT
 from agent.bots.store import BotStore
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.store import KnowledgeStore
-from storage import graph_tables
+from storage import graph_tables, learning_tables, vote_tables
 from storage import knowledge_tables as tables
 from storage.database import Database
 from storage.schema import migrate
@@ -22,6 +22,12 @@ _TABLES = (
     tables.embeddings,
     graph_tables.nodes,
     graph_tables.blocks,
+    vote_tables.votes,
+    vote_tables.vote_heads,
+    learning_tables.weight_heads,
+    learning_tables.weight_sets,
+    learning_tables.weight_parts,
+    learning_tables.voted_questions,
 )
 
 

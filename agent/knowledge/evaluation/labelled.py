@@ -20,6 +20,7 @@ class _Line(Struct):
     query: Annotated[str, Meta(pattern=r"\S")]
     relevant: list[str | int] | str | int
     history: list[Said] | None = None
+    needed: list[str | int] = []
 
 
 class Labelled(Struct):
@@ -27,6 +28,8 @@ class Labelled(Struct):
     relevant: list[str]
     """Empty if the knowledge cannot answer it."""
     earlier: list[str]
+    needed: list[str] = []
+    """For a question in two steps, the documents that only together answer it."""
 
 
 def read_labelled(path: Path, known_ids: Container[str]) -> list[Labelled]:
@@ -54,9 +57,10 @@ def _read_line(text: str, known_ids: Container[str]) -> Labelled:
     line = msgspec.convert({key.strip().lower(): value for key, value in fields.items()}, _Line)
     ids = line.relevant if isinstance(line.relevant, list) else [line.relevant]
     relevant = [str(one) for one in ids if one != ""]
+    needed = list(map(str, line.needed))
     # It would count as a miss, and pass for a fault of search.
-    for unknown in (one for one in relevant if one not in known_ids):
+    for unknown in (one for one in relevant + needed if one not in known_ids):
         raise ValueError(f"the knowledge has no document with the id {unknown!r}")
     for role in (said.role for said in line.history or () if wording(said.role) not in _ROLES):
         raise ValueError(f"the role {role!r} is not one of {', '.join(_ROLES)}")
-    return Labelled(line.query, relevant, questions_in(line.history))
+    return Labelled(line.query, relevant, questions_in(line.history), needed)

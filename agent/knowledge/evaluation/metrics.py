@@ -1,12 +1,14 @@
 """The figures for one retriever on one set, each from 0 to 100."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec import Struct
 
 from agent.knowledge.evaluation.labelled import Labelled
+from agent.knowledge.search import Found
+from agent.sureness import is_sure_faq
 
 DEPTH = 10
 _BINS = 10
@@ -17,6 +19,13 @@ class Outcome(NamedTuple):
     """Best first."""
     confidence: float
     seconds: float
+    is_sure: bool = False
+    """Its first result would be given word for word, with no check."""
+
+    @classmethod
+    def of(cls, found: Found, seconds: float) -> Self:
+        documents = [hit.chunk.document_id for hit in found.hits]
+        return cls(documents, found.confidence, seconds, any(map(is_sure_faq, found.hits[:1])))
 
 
 class Figures(Struct):
@@ -47,15 +56,24 @@ def measure(
     bins = np.minimum(confidence * _BINS, _BINS - 1).astype(int) if is_chance else None
     return Figures(
         name,
-        _percent(np.sum(own == 1), len(own)),
-        _percent(np.sum(own <= 3), len(own)),
-        _percent(np.sum(1 / own), len(own)),
-        _percent(np.sum(below + up_to) / 2, len(own) * len(others)),
+        percent(np.sum(own == 1), len(own)),
+        percent(np.sum(own <= 3), len(own)),
+        percent(np.sum(1 / own), len(own)),
+        percent(np.sum(below + up_to) / 2, len(own) * len(others)),
         None
         if bins is None
-        else _percent(np.abs(np.bincount(bins, confidence - (ranks == 1))).sum(), len(ranks)),
+        else percent(np.abs(np.bincount(bins, confidence - (ranks == 1))).sum(), len(ranks)),
         round(float(np.median([outcome.seconds for outcome in outcomes])) * 1000, 2),
     )
+
+
+def sureness(
+    questions: Sequence[Labelled], outcomes: Sequence[Outcome]
+) -> tuple[float | None, float | None]:
+    """How many questions get a sure FAQ answer, and how many of those answers are right."""
+    pairs = zip(questions, outcomes, strict=True)
+    sure = [_rank(question, outcome) == 1 for question, outcome in pairs if outcome.is_sure]
+    return percent(len(sure), len(questions)), percent(sum(sure), len(sure))
 
 
 def _rank(question: Labelled, outcome: Outcome) -> float:
@@ -63,5 +81,5 @@ def _rank(question: Labelled, outcome: Outcome) -> float:
     return next((rank for rank, document in found if document in question.relevant), np.inf)
 
 
-def _percent(part: float | np.number, whole: int) -> float | None:
+def percent(part: float | np.number, whole: int) -> float | None:
     return round(100 * float(part) / whole, 1) if whole else None

@@ -35,7 +35,6 @@ async def search_all(
             if library.status.method != method:
                 raise OperatorError(f"The encoder stopped: {library.status.vectors.reason}.")
             continue
-        documents = [hit.chunk.document_id for hit in found.hits]
-        outcomes.append(Outcome(documents, found.confidence, perf_counter() - started))
+        outcomes.append(Outcome.of(found, perf_counter() - started))
         on_done(len(outcomes))
     return outcomes

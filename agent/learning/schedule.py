@@ -1,0 +1,77 @@
+"""A server's part in learning: it follows the live weights, and starts work where any is due."""
+
+from time import monotonic
+
+from agent.bots.registry import Registry
+from agent.knowledge.learned.sets import Kind, newest, stamps
+from agent.knowledge.library import Library
+from agent.knowledge.meaning.wire import Order
+from agent.learning.child import Work, work_apart
+from agent.learning.offline import can_train
+from agent.learning.votes import VoteLog
+from messaging.clock import now_ms
+from storage.database import Database
+
+_PRUNE_SECONDS = 10
+
+
+class Schedule:
+    """With nothing changed, each method is one query for all bots."""
+
+    def __init__(
+        self, database: Database, registry: Registry, places: Order, train_seconds: float
+    ) -> None:
+        self._database = database
+        self._log = VoteLog(database)
+        self._libraries = registry.libraries
+        self._places = places
+        self._train_ms = train_seconds * 1000 if can_train() else 0
+        self._pruned: dict[str, tuple[int, int]] = {}
+        self._prune_at = 0.0
+        self._done: dict[tuple[Kind, str], tuple[int, int]] = {}
+        """The log's head and the knowledge, when a bot last had nothing left to learn."""
+        self._train_at: dict[str, float] = {}
+
+    async def follow(self) -> None:
+        current = await stamps(self._database)
+        if current and monotonic() >= self._prune_at:
+            self._prune_at = monotonic() + _PRUNE_SECONDS
+            heads = await self._log.heads()
+            for bot_id, stamp in current.items():
+                state = heads.get(bot_id, 0), stamp
+                if state != self._pruned.get(bot_id) and (library := self._libraries.get(bot_id)):
+                    await library.weights.rows.prune()
+                    self._pruned[bot_id] = state
+        for bot_id, stamp in current.items():
+            if (library := self._libraries.get(bot_id)) and library.weights.version != stamp:
+                await library.weights.follow()
+
+    async def learn(self) -> None:
+        heads, libraries = await self._log.heads(), dict(self._libraries)
+        states = {bot_id: (heads.get(bot_id, 0), own.basis) for bot_id, own in libraries.items()}
+
+        def changed(kind: Kind) -> list[str]:
+            return [bot for bot, state in states.items() if self._done.get((kind, bot)) != state]
+
+        async def work(kind: Kind, bots: list[str]) -> None:
+            encoders = {bot_id: libraries[bot_id].encoder for bot_id in bots}
+            for bot_id in await work_apart(Work(self._places, kind, encoders)):
+                self._done[kind, bot_id] = states[bot_id]
+
+        await work("votes", [bot_id for bot_id in changed("votes") if bot_id in heads])
+        await work(
+            "graph", [b for b in changed("graph") if await self._is_due(b, libraries[b], states[b])]
+        )
+
+    async def _is_due(self, bot_id: str, library: Library, state: tuple[int, int]) -> bool:
+        if not self._train_ms or now_ms() < self._train_at.get(bot_id, 0):
+            return False
+        if not len(library.graph.follower.graph.targets):
+            return False
+        last = newest(await library.weights.sets.history(), "graph")
+        if last and now_ms() < last.made_at + self._train_ms:
+            self._train_at[bot_id] = last.made_at + self._train_ms
+            return False
+        self._train_at[bot_id] = now_ms() + self._train_ms
+        # After a rollback, only `feida train` trains again.
+        return last is None or (last.restores is None and (last.last_vote, last.basis) != state)

@@ -1,0 +1,294 @@
+"""Learning from votes: what it changes, what it must not, and how it is undone."""
+
+import json
+import random
+import time
+from itertools import count
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sqlalchemy import select
+
+from agent.knowledge.chunks import Chunk
+from agent.knowledge.graph.weights import EdgeWeights
+from agent.knowledge.keys import node_key
+from agent.knowledge.learned import sets
+from agent.knowledge.learned.sets import Outrun, Summary, Trial
+from agent.knowledge.search import Found, Hit
+from agent.learning import gate, offline
+from agent.learning.exploring import explore
+from agent.learning.online import Round
+from agent.learning.rollback import listing, roll_back
+from agent.learning.voters import read_ballots, sort_out
+from agent.learning.votes import Kind, Lesson, Shown, Vote, VoteLog, Voter
+from agent.sureness import PLAUSIBLE
+from protocol.errors import Refused
+from storage.learning_tables import voted_questions
+from tests.support.knowledge import BOT
+from tests.support.libraries import found
+
+
+def entry(name, *phrasings):
+    return Chunk(name, phrasings[0], f"See {name}.", "\n".join(phrasings))
+
+
+FAQ = {
+    each.document_id: each
+    for each in (
+        entry("lost", "I lost my card", "My card is missing"),
+        entry("late", "When will my card arrive?", "Card delivery time"),
+        entry("fees", "What are the transfer fees?", "Cost of a transfer"),
+        entry("hours", "What are the branch opening hours?"),
+    )
+}
+MISREAD = "my new card is still missing from the post"
+NO_RIVAL = "opening hours of a branch at christmas"
+_answers = count()
+
+
+def vote(voter, kind, question, chunk, earlier=()):
+    shown = Shown(chunk.document_id, chunk.title, node_key(chunk))
+    return Vote(
+        BOT, voter, f"{next(_answers)}", kind, Lesson(question, earlier, (shown,), "faq"), 0
+    )
+
+
+def people(how_many, *, held_back=False, name="user"):
+    voters = (Voter(f"{name}-{number}") for number in count())
+    chosen = (
+        voter
+        for voter in voters
+        if bool(sort_out([vote(voter, Kind.UP, "?", FAQ["lost"])], 0).held_back) == held_back
+    )
+    return [next(chosen) for _ in range(how_many)]
+
+
+class Bot:
+    def __init__(self, knowledge, library):
+        self.knowledge, self.library = knowledge, library
+        self.log = VoteLog(knowledge.database)
+
+    async def hears(self, voters, kind, question, chunk, earlier=()):
+        await self.log.add([vote(voter, kind, question, chunk, earlier) for voter in voters])
+
+    async def learn(self, seconds=60):
+        await self.library.load_keywords()
+        made = await Round(self.library, await read_ballots(self.log, BOT)).run(seconds)
+        await self.library.weights.follow()
+        return made
+
+    async def corrects_the_misreading(self):
+        await self.hears(people(3), Kind.DOWN, MISREAD, FAQ["lost"])
+        await self.hears(people(3, name="other"), Kind.PICK, MISREAD, FAQ["late"])
+        return await self.learn()
+
+    async def first(self, question, *earlier):
+        return (await found(self.library, question, *earlier))[0]
+
+    async def hits(self, question):
+        return (await self.library.search(question, [], 4)).hits
+
+
+@pytest.fixture
+async def bot(knowledge, library):
+    await knowledge.put(BOT, "faq", list(FAQ.values()))
+    assert (await found(library, MISREAD))[:2] == ["lost", "late"]
+    return Bot(knowledge, library)
+
+
+async def test_votes_move_a_question_and_its_like_but_nothing_else(bot, new_library):
+    unrelated = await bot.hits("transfer cost")
+    assert await bot.learn() is None
+    assert not (await bot.corrects_the_misreading()).refusal
+    assert await bot.first(MISREAD) == await bot.first("card still missing from the post") == "late"
+    assert await bot.first("my card is missing") == await bot.first("lost card") == "lost"
+    assert (await bot.hits("transfer cost"))[0].score == pytest.approx(unrelated[0].score)
+    assert await bot.learn() is None
+    assert (await found(new_library(), MISREAD))[0] == "late"
+
+
+async def test_thumbs_down_stop_an_answer_that_has_no_rival_until_it_is_edited(bot):
+    assert (before := (await bot.hits(NO_RIVAL))[0].score) > 2 * PLAUSIBLE
+    await bot.hears(people(3), Kind.DOWN, NO_RIVAL, FAQ["hours"])
+    await bot.hears(people(2, name="other"), Kind.HAND_OFF, NO_RIVAL, FAQ["hours"])
+    await bot.learn()
+    assert (await bot.hits(NO_RIVAL))[0].score < PLAUSIBLE
+    fixed = Chunk("hours", FAQ["hours"].title, "See holidays.", FAQ["hours"].phrasings)
+    await bot.knowledge.put(BOT, "faq", list((FAQ | {"hours": fixed}).values()))
+    assert (await bot.hits(NO_RIVAL))[0].score == pytest.approx(before, abs=0.05)
+    assert (await bot.learn()).size == 0
+
+
+async def test_votes_stay_with_their_number_and_with_what_they_followed(bot):
+    asked, follow_up = f"{MISREAD} after 3 days", "is that card missing"
+    await bot.hears(people(4), Kind.PICK, asked, FAQ["late"])
+    await bot.hears(people(4), Kind.PICK, follow_up, FAQ["late"], ("I ordered one",))
+    others = [f"{MISREAD} after 30 days", follow_up]
+    before = [await bot.hits(question) for question in others]
+    await bot.learn()
+    assert await bot.first(asked) == await bot.first(follow_up, "I ordered one") == "late"
+    assert [await bot.hits(question) for question in others] == before
+
+
+@pytest.mark.parametrize("is_one_guest", [False, True])
+def test_a_campaign_from_one_address_or_one_guest_is_one_bounded_source(is_one_guest):
+    voters = [
+        Voter("guest", True, f"{n}") if is_one_guest else Voter(f"guest-{n}", True, "address")
+        for n in range(5000)
+    ]
+    ballots = sort_out([vote(voter, Kind.DOWN, MISREAD, FAQ["lost"]) for voter in voters], 0)
+    counted = ballots.taught + ballots.held_back
+    assert 0 < len(counted) <= 100 and len({ballot.source for ballot in counted}) == 1
+
+
+@pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
+async def test_thousands_of_votes_from_one_address_steer_nothing(bot):
+    await bot.corrects_the_misreading()
+    questions = [MISREAD, NO_RIVAL, "lost card", "transfer cost", "when does the card arrive"]
+    before = [(await bot.hits(question))[0] for question in questions]
+    draw, campaign = random.Random(1), []
+    for number in range(2000):
+        question, right = draw.choice(list(zip(questions, before, strict=True)))
+        chunk = draw.choice(list(FAQ.values()))
+        kind = Kind.DOWN if chunk.document_id == right.chunk.document_id else Kind.PICK
+        campaign.append(vote(Voter(f"guest-{number}", True, "hostile"), kind, question, chunk))
+    await bot.log.add(campaign)
+    made = await bot.learn()
+    assert made.size > 30 and not made.refusal
+    after = [(await bot.hits(question))[0] for question in questions]
+    assert [hit.chunk for hit in after] == [hit.chunk for hit in before]
+    assert [hit.score for hit in after] == pytest.approx([hit.score for hit in before], abs=0.1)
+
+
+async def test_a_set_that_held_back_voters_contradict_is_refused(bot):
+    before = await bot.hits(MISREAD)
+    await bot.hears(people(8, held_back=True), Kind.UP, MISREAD, FAQ["lost"])
+    made = await bot.corrects_the_misreading()
+    assert made.refusal == "worse on held-back votes" and made.held_back.cases == 8
+    assert await bot.hits(MISREAD) == before
+    with pytest.raises(Refused, match="never went live"):
+        await roll_back(bot.knowledge.database, BOT, made.version)
+
+
+async def test_a_set_that_turns_the_operators_questions_is_refused(bot):
+    for phrasing in FAQ["lost"].phrasings.split("\n"):
+        await bot.hears(people(9, name=phrasing), Kind.PICK, phrasing, FAQ["late"])
+    assert (await bot.learn()).refusal == "worse on the operator's own questions"
+
+
+def test_small_losses_cannot_add_up():
+    level = Trial(0, 0, 0, 0)
+    assert not gate.refusal(Trial(50, -21, -20, -30), level)
+    assert gate.refusal(Trial(50, -33, -32, -30), level)
+
+
+async def test_a_rollback_outlasts_the_next_round_and_one_under_way(bot):
+    database = bot.knowledge.database
+    await bot.hears(people(5), Kind.DOWN, NO_RIVAL, FAQ["hours"])
+    first = await bot.learn()
+    second = await bot.corrects_the_misreading()
+    await roll_back(database, BOT, first.version)
+    with pytest.raises(Outrun):
+        await bot.library.weights.sets.add(second, b"", second)
+    await bot.hears(people(2), Kind.UP, "transfer cost", FAQ["fees"])
+    assert (await bot.learn()).size == 7
+    assert await bot.first(MISREAD) == "lost"
+    assert (await bot.hits(NO_RIVAL))[0].score < PLAUSIBLE
+    await roll_back(database, BOT, 0)
+    assert await bot.learn() is None and bot.library.weights.voted is None
+    await roll_back(database, BOT, second.version)
+    await bot.library.weights.follow()
+    assert await bot.first(MISREAD) == "late"
+
+
+async def test_erased_votes_leave_every_set(bot):
+    database, before = bot.knowledge.database, await bot.hits(MISREAD)
+    made = await bot.corrects_the_misreading()
+    for voter in people(3) + people(3, name="other"):
+        await bot.log.erase_voter(voter.id)
+    await bot.library.weights.rows.prune()
+    assert await database.rows(select(voted_questions)) == []
+    await bot.library.weights.follow()
+    assert await bot.hits(MISREAD) == before
+    await roll_back(database, BOT, made.version)
+    await bot.library.weights.follow()
+    assert await bot.hits(MISREAD) == before
+
+
+async def test_a_backlog_is_left_for_the_next_round(bot):
+    await bot.hears(people(70), Kind.UP, "transfer cost", FAQ["fees"])
+    assert [(await bot.learn(seconds=0)).size for _ in range(2)] == [64, 70]
+
+
+async def test_old_sets_are_thinned_but_never_the_live_one(bot):
+    store, last = bot.library.weights.sets, None
+    for number in range(30):
+        summary = Summary("graph", number // 2 * 86_400_000, 0, 0, 0, refusal="x" * (number > 19))
+        last = await store.add(summary, b"", last)
+    listed = await listing(bot.knowledge.database, BOT)
+    assert [each.version for each in listed.sets] == [*range(8, 21, 2), *range(27, 31)]
+    assert listed.live == [20] == [sets.live(listed.sets, "graph").version]
+
+
+async def test_graphsage_weighs_every_edge_and_changes_no_hit(bot):
+    pages = [
+        Chunk(f"{n}.md", f"Step {n}", f"Fit part {n}. Then see [the next]({n + 1}.md).")
+        for n in range(8)
+    ]
+    await bot.knowledge.put(BOT, "manual", pages)
+    await bot.hears(people(3), Kind.UP, "fit part 2", pages[3])
+    library, before = bot.library, await bot.hits("fit part 2")
+    made = await offline.train(bot.knowledge, library, await read_ballots(bot.log, BOT))
+    assert not made.refusal and made.own.cases > 8 and not len(library.graph.weights.edges)
+    await library.weights.follow()
+    graph = await library.graph.settle()
+    values = library.graph.weights.between(graph.keys[graph.sources()], graph.keys[graph.targets])
+    assert made.size == len(values) and np.ptp(values) > 0.01 and abs(values - 0.5).max() <= 0.1
+    assert await bot.hits("fit part 2") == before
+    await roll_back(bot.knowledge.database, BOT, 0)
+    await library.weights.follow()
+    assert library.graph.weights.digest == EdgeWeights().digest
+
+
+@given(st.floats(0, 1), st.floats(0.3, 1), st.booleans())
+def test_only_an_unsure_near_equal_is_ever_swapped(score, share, is_exact):
+    hits = [Hit(FAQ["lost"], score, share, is_exact), Hit(FAQ["late"], score, 1 - share, False)]
+    both = Found(hits, "keywords", {})
+    swapped = [turn for turn in map(str, range(200)) if explore(both, turn) != both]
+    if is_exact or score >= 0.85 or not 0.5 < share <= 2 / 3:
+        assert not swapped
+    else:
+        assert 10 <= len(swapped) <= 30 and explore(both, swapped[0]).hits == hits[::-1]
+    assert explore(both, "") == both
+
+
+def test_a_server_learns_by_itself_and_is_rolled_back(new_server, tmp_path):
+    lines = (
+        {"id": name, "question": c.title, "similar": c.phrasings.split("\n"), "answer": c.text}
+        for name, c in FAQ.items()
+    )
+    (path := tmp_path / "faq.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    server = new_server({"FEIDA_LEARN_MINUTES": "0.005", "FEIDA_TRAIN_HOURS": "0"})
+    server.ingest(path)
+    server.start()
+
+    def ask():
+        return server.request("/ask", {"question": NO_RIVAL})[1]
+
+    before = ask()
+    for number in range(8):
+        thumb = {"reference": before["reference"], "vote": "down", "userid": f"u{number}"}
+        assert server.request("/api/votes", thumb)[0] == 200
+    while ask()["path"] != "fallback":
+        time.sleep(0.05)
+    assert "live" in server.run("weights", "list").stdout
+    guest = server.guest().token
+    assert server.request("/api/weights", key=guest)[0] == 403
+    assert server.request("/api/weights/rollback", {"version": 0}, guest)[0] == 403
+    assert server.request("/api/weights/rollback", {"version": 99})[0] == 404
+    status, listed = server.request("/api/weights/rollback", {"version": 0})
+    assert status == 200 and listed["sets"][-1]["restores"] == 0
+    assert ask()["answer"] == before["answer"]
+    assert server.stop() == 0 and "ERROR" not in server.log
