@@ -24,7 +24,7 @@ from tests.support.server import Server
 
 CROWD = 100
 SLOW_STREAMS = 1000
-_PRODUCTS = 60
+_PRODUCTS = 25
 _CONVERSATIONS = 400
 _CHAT_PAIRS = 5
 _BOTS = {"passages": "section", "faq": "faq", "sequential": "section"}
@@ -168,7 +168,10 @@ async def _measure_slow(stage: _Stage, peers: list[Peer], questions: Sequence[st
     """The streams start over 10 s and last 30. Chat is timed from the first to the last."""
     waits: list[float] = []
     latencies: list[float] = []
-    pairs = [Pair(*await stage.peers(2), latencies) for _ in range(_CHAT_PAIRS)]
+    people = await stage.peers(2 * _CHAT_PAIRS)
+    pairs = [
+        Pair(one, other, latencies) for one, other in zip(people[::2], people[1::2], strict=True)
+    ]
     choose = random.Random(0)
 
     async def ask_once(peer: Peer) -> None:
