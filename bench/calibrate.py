@@ -23,11 +23,13 @@ from agent.knowledge.ranking.scorer import WEIGHTS, Method, Weights, judge
 from feida.evaluate import open_set
 from feida.settings import load_settings
 
+_NETWORKS = 3
 _HIDDEN = 24
 _EPOCHS = 20
 _BATCH = 256
 _RATE = 0.01
 _DECAY = 0.0015
+_FEEDBACK = (0, 500, 10**6)  # Confidence must stay sound as entries gain confirmed questions.
 
 
 class Case(NamedTuple):
@@ -35,9 +37,9 @@ class Case(NamedTuple):
     is_right: list[bool]
 
 
-async def collect(folder: Path) -> dict[Method, list[Case]]:
+async def collect(folder: Path, feedback: int) -> dict[Method, list[Case]]:
     cases: dict[Method, list[Case]] = {"keywords": [], "hybrid": []}
-    async with open_set(load_settings(), "", folder) as (core, bot_id, queries):
+    async with open_set(load_settings(), "", folder, feedback) as (core, bot_id, queries):
         library = core.agent.libraries[bot_id]
         await library.settle()
         ids = {chunk.document_id for chunk in await all_chunks(core.knowledge, bot_id)}
@@ -54,8 +56,16 @@ async def collect(folder: Path) -> dict[Method, list[Case]]:
 
 
 def fit(cases: Sequence[Case]) -> Weights:
+    """The mean of several networks, as one wider network, so that less depends on a seed."""
+    hidden, output = zip(*(_train(cases, seed) for seed in range(_NETWORKS)), strict=True)
+    rows = [*(each[:_HIDDEN] for each in output), sum(each[_HIDDEN:] for each in output)]
+    weights = Weights(np.hstack(hidden), np.vstack(rows) / _NETWORKS, 1)
+    return weights._replace(odds=_fair_odds(cases, weights))
+
+
+def _train(cases: Sequence[Case], seed: int) -> tuple[Floats, Floats]:
     """With the inputs' scaling folded into the matrices."""
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     rows = np.concatenate([case.evidence for case in cases])
     mean, spread = rows.mean(axis=0), rows.std(axis=0) + 0.05
     pad = torch.nn.utils.rnn.pad_sequence
@@ -83,8 +93,7 @@ def fit(cases: Sequence[Case]) -> Weights:
         loss.backward()
         optimiser.step()
         schedule.step()
-    weights = Weights(_unscaled(hidden, mean, spread), _unscaled(output, mean, spread), 1)
-    return weights._replace(odds=_fair_odds(cases, weights))
+    return _unscaled(hidden, mean, spread), _unscaled(output, mean, spread)
 
 
 def _fair_odds(cases: Sequence[Case], weights: Weights) -> float:
@@ -107,7 +116,11 @@ def _unscaled(layer: torch.nn.Linear, mean: Floats, spread: Floats) -> Floats:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.calibrate", description=__doc__)
     parser.add_argument("sets", type=Path, nargs="+")
-    collected = [uvloop.run(collect(folder)) for folder in parser.parse_args().sets]
+    collected = [
+        uvloop.run(collect(folder, feedback))
+        for folder in parser.parse_args().sets
+        for feedback in (_FEEDBACK if (folder / "feedback.jsonl").is_file() else [0])
+    ]
     save({m: fit([case for cases in collected for case in cases[m]]) for m in get_args(Method)})
 
 

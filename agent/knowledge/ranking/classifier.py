@@ -17,7 +17,7 @@ from agent.knowledge.ranking.pool import Floats, Pool
 COLUMNS = 9
 _MAX_PHRASINGS = 160
 _NEIGHBOURS = 10
-_RIDGE = 0.2
+_RIDGE = 0.5
 # The encoder knows less of Chinese wording than of English.
 _MEANING_SHARE, _CHINESE_DISCOUNT = 0.55, 0.2
 

@@ -11,6 +11,7 @@ from agent.knowledge.terms import word_pairs
 
 _K1, _B = 1.5, 0.75
 _FITS_AS_WELL = 0.9
+_MOSTLY_CHINESE = 0.4
 _TINY = 1e-6
 # The ways of weighing terms, as `_weighings` lists them.
 _ALL, _SINGLES, _PHRASES, _EARLIER, _BOTH, _NUMBERS, _MEANT, _CODES = range(8)
@@ -89,7 +90,9 @@ def _weighings(index: Snapshot, query: Query, context: Context) -> list[dict[str
     for pair, first, second in zip(word_pairs(words), words, words[1:], strict=False):
         phrases[pair] = (own[first] + own[second]) / 2
     singles = {term: weight for term, weight in own.items() if term not in phrases}
-    numbers = {term: 1.0 for term in singles if not term.isalpha()}
+    # In a Chinese sentence, a word in letters is a name, and counts as a number does.
+    names = query.terms.stems if query.chinese_share > _MOSTLY_CHINESE else ()
+    numbers = {term: 1.0 for term in singles if not term.isalpha() or term in names}
     meant = {term: weight for term, weight in singles.items() if query.boosts[term] == 1}
     codes = dict.fromkeys(query.terms.codes, 1.0)
     return [own, singles, phrases, earlier, earlier | own, numbers, meant, codes]
