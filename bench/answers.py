@@ -79,7 +79,7 @@ async def _cases(stage: _Stage, seconds: float) -> AsyncIterator[tuple[str, list
     for case, bot in (("confident", "passages"), ("sequential", "sequential")):
         figures = await _measure(stage, await stage.peers(CROWD), bot, asked["confident"], seconds)
         yield f"{CROWD} users, {case}", figures
-    stage.model.gap = 0.5
+    stage.model.gap = 0.6
     peers = await stage.peers(SLOW_STREAMS)
     yield f"{SLOW_STREAMS:,} slow streams", await _measure_slow(stage, peers, asked["confident"])
 
@@ -165,7 +165,7 @@ async def _measure(
 
 
 async def _measure_slow(stage: _Stage, peers: list[Peer], questions: Sequence[str]) -> list[str]:
-    """The streams start over 10 s and last 30. Chat is timed from the first to the last."""
+    """The streams start over 20 s and last 36. Chat is timed from the first to the last."""
     waits: list[float] = []
     latencies: list[float] = []
     people = await stage.peers(2 * _CHAT_PAIRS)
@@ -175,7 +175,7 @@ async def _measure_slow(stage: _Stage, peers: list[Peer], questions: Sequence[st
     choose = random.Random(0)
 
     async def ask_once(peer: Peer) -> None:
-        await asyncio.sleep(10 * choose.random())
+        await asyncio.sleep(20 * choose.random())
         await _ask(peer, "passages", choose.choice(questions), waits)
 
     async def chat(pair: Pair) -> None:
@@ -186,7 +186,7 @@ async def _measure_slow(stage: _Stage, peers: list[Peer], questions: Sequence[st
             await asyncio.gather(pair.finished.wait(), asyncio.sleep(0.05))
 
     cpu, calls = stage.cpu(), stage.model.calls
-    asking = asyncio.gather(*map(ask_once, peers))
+    asking: asyncio.Future[list[None]] = asyncio.gather(*map(ask_once, peers))
     await asyncio.gather(asking, *map(chat, pairs))
     return [*_figures(stage, waits, cpu, calls, None), f"{percentile_ms(latencies, 0.99):.0f}"]
 
