@@ -21,27 +21,28 @@ _MAX_ENTRY_BYTES = 2**17
 _OVERHEAD_BYTES = 2000
 
 
-class _Kept(NamedTuple):
+class Kept(NamedTuple):
     bot: Bot
     stamp: Stamp
     answer: Answer
+    is_partial: bool
     size: int
 
 
 class AnswerCache:
     def __init__(self, clock: Callable[[], float] = monotonic) -> None:
-        self._kept: TTLCache[tuple[str, str], _Kept] = TTLCache(
+        self._kept: TTLCache[tuple[str, str], Kept] = TTLCache(
             _MAX_BYTES, SECONDS, clock, lambda kept: kept.size
         )
 
-    def get(self, bot: Bot, stamp: Stamp, question: str) -> Answer | None:
-        """Callers share it, and must not change it."""
+    def get(self, bot: Bot, stamp: Stamp, question: str) -> Kept | None:
+        """Callers share its answer, and must not change it."""
         kept = self._kept.get((bot.id, question))
         # Any change to a profile makes a new Bot.
-        return kept.answer if kept and kept.bot is bot and kept.stamp == stamp else None
+        return kept if kept and kept.bot is bot and kept.stamp == stamp else None
 
-    def offer(self, bot: Bot, stamp: Stamp, answer: Answer) -> None:
+    def offer(self, bot: Bot, stamp: Stamp, answer: Answer, is_partial: bool = False) -> None:
         if answer.error or answer.is_stopped:
             return
         if (size := len(msgspec.msgpack.encode(answer)) + _OVERHEAD_BYTES) <= _MAX_ENTRY_BYTES:
-            self._kept[bot.id, answer.question] = _Kept(bot, stamp, answer, size)
+            self._kept[bot.id, answer.question] = Kept(bot, stamp, answer, is_partial, size)

@@ -73,7 +73,7 @@ class Answering:
             None if error or stop.is_asked else basis_of(run),
         )
         if run.stamp and run.is_shareable and run.library.keeps(run.stamp):
-            self._cache.offer(run.bot, run.stamp, answer)
+            self._cache.offer(run.bot, run.stamp, answer, run.is_partial)
         return answer
 
     async def close(self) -> None:
@@ -103,9 +103,12 @@ class Answering:
             return None
         if not run.history and run.is_shareable:
             run.stamp = await run.library.stamp()
-            if repeated := self._cache.get(run.bot, run.stamp, run.question):
+            kept = self._cache.get(run.bot, run.stamp, run.question)
+            if kept and (not kept.is_partial or run.library.is_pressed):
                 run.library.counts.cached_answers += 1
-                return repeated
+                run.library.counts.without_encoder += kept.is_partial
+                return kept.answer
+        run.has_model = self._open_models is not None
         await (await self.load()).ainvoke({}, context=run)
         return None
 

@@ -2,8 +2,9 @@
 
 import hashlib
 import logging
+from typing import Any
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import Select, delete, insert, select
 
 from agent.answers import MEMORY_ROUNDS
 from messaging.turns import Round
@@ -20,9 +21,12 @@ class ApiMemory:
         self._database = database
         self._bot_id = bot_id
         self.key = hashlib.sha256(caller.encode()).hexdigest() if caller else ""
-        self._newest_first = (
+
+    @property
+    def _newest_first(self) -> Select[*tuple[Any, ...]]:
+        return (
             select(api_rounds)
-            .where(api_rounds.c.bot_id == bot_id, api_rounds.c.caller == self.key)
+            .where(api_rounds.c.bot_id == self._bot_id, api_rounds.c.caller == self.key)
             .order_by(api_rounds.c.id.desc())
         )
 

@@ -1,9 +1,8 @@
 """The agent's graph. Text leaves through the Run, so no token passes through graph state.
 
-retrieve ─ a sure FAQ entry, or with no model a confident passage → quote
+retrieve ─ a sure FAQ entry, or with no model a quote, choices or the fallback: it answers itself
          ├ confident → generate
          ├ unsure → classify, grade_docs and a held generate, at once → fallback | reject
-         ├ unsure with no model → offer_choices | fallback
          └ a sequential bot → classify → grade_docs → generate | fallback
                                  └ off topic → reject
 """
@@ -25,13 +24,10 @@ from agent.models import Models
 from agent.run import Run
 from agent.sureness import is_confident, is_sure_faq, may_be_quoted
 
-Node: TypeAlias = Literal[
-    "quote", "offer_choices", "classify", "grade_docs", "generate", "fallback", "reject"
-]
+Node: TypeAlias = Literal["classify", "grade_docs", "generate", "fallback", "reject"]
 
 
 class State(TypedDict, total=False):
-    found: Found
     hits: list[Hit]
     checks: Checks
     """Set when the checks run beside the draft."""
@@ -43,11 +39,13 @@ Graph: TypeAlias = CompiledStateGraph[State, Run, State, State]
 def build_graph(models: Models | None, capacity: Capacity) -> Graph:
     graph = StateGraph(State, context_schema=Run)
 
-    async def retrieve(state: State, runtime: Runtime[Run]) -> Command[str]:
+    async def retrieve(state: State, runtime: Runtime[Run]) -> Command[str] | None:
+        """Another node would cost an answer that needs no model more than writing it does."""
         run = runtime.context
         if picked := await verbatim.chosen(run):
             run.is_pick = True
-            return _go("quote", hits=[picked[0]], found=picked[1])
+            await verbatim.give(run, *picked)
+            return None
         found = await run.search(run.question, run.history)
         hits, best = found.hits, next(iter(found.hits), None)
         may_call = models is not None and await capacity.has_budget(run.asker)
@@ -57,13 +55,11 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
             if _small_talk(run) and not (best and best.is_exact):
                 return _go("reject")
             if best and is_sure_faq(best) and (not may_call or _speaks_its_language(run, best)):
-                return _go("quote", hits=hits, found=found)
+                await verbatim.give(run, best, found)
+                return None
         if not may_call:
-            if number_picked(run.question):  # From no list. It would find any text with that digit.
-                return _go("fallback", hits=hits)
-            if hit := best if best and may_be_quoted(best) else verbatim.named(run, hits):
-                return _go("quote", hits=[hit], found=found)
-            return _go("offer_choices" if verbatim.choices_among(hits) else "fallback", hits=hits)
+            await _without_a_model(run, found)
+            return None
         spending = capacity.spending(run.asker, run.usage, prompts.conversation_tokens(run))
         await run.held.enter_async_context(spending)
         run.path, run.is_shareable = "checked", False
@@ -75,14 +71,6 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
             return _go("generate", hits=hits)
         checks = Checks(Draft(run, hits, is_held=True))
         return _go("generate", "classify", "grade_docs", hits=hits, checks=checks)
-
-    async def quote(state: State, runtime: Runtime[Run]) -> None:
-        await verbatim.give(runtime.context, state["hits"][0], state["found"])
-
-    async def offer_choices(state: State, runtime: Runtime[Run]) -> None:
-        choices = verbatim.choices_among(state["hits"])
-        runtime.context.shown = list(choices.values())
-        verbatim.offer(runtime.context, list(choices))
 
     async def classify(state: State, runtime: Runtime[Run]) -> Command[str] | None:
         assert models
@@ -109,13 +97,7 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
         return _go("reject" if checks and not checks.on_topic.result() else "fallback")
 
     async def fallback(state: State, runtime: Runtime[Run]) -> None:
-        run = runtime.context
-        run.path = "fallback"
-        if run.bot.fallback:
-            run.say(run.bot.fallback)
-        else:
-            is_empty = not state["hits"] and await run.library.is_empty()
-            run.say(phrases.NO_KNOWLEDGE if is_empty else phrases.DONT_KNOW, run.bot.next_step)
+        await _fall_back(runtime.context, state["hits"])
 
     async def reject(state: State, runtime: Runtime[Run]) -> None:
         run, bot = runtime.context, runtime.context.bot
@@ -131,8 +113,6 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
             run.say(phrases.OFF_TOPIC)
 
     graph.add_node(retrieve, destinations=get_args(Node))
-    graph.add_node(quote)
-    graph.add_node(offer_choices)
     graph.add_node(classify, destinations=("grade_docs", "reject"))
     graph.add_node(grade_docs, destinations=("generate", "fallback"))
     graph.add_node(generate, destinations=("fallback", "reject"))
@@ -144,6 +124,28 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
 
 def _go(*nodes: Node, **update: Unpack[State]) -> Command[str]:
     return Command(goto=nodes, update=update)
+
+
+async def _without_a_model(run: Run, found: Found) -> None:
+    hits = found.hits
+    if number_picked(run.question):  # From no list. It would find any text with that digit.
+        await _fall_back(run, hits)
+    elif hit := hits[0] if hits and may_be_quoted(hits[0]) else verbatim.named(run, hits):
+        await verbatim.give(run, hit, found)
+    elif choices := verbatim.choices_among(hits):
+        run.shown = list(choices.values())
+        verbatim.offer(run, list(choices))
+    else:
+        await _fall_back(run, hits)
+
+
+async def _fall_back(run: Run, hits: list[Hit]) -> None:
+    run.path = "fallback"
+    if run.bot.fallback:
+        run.say(run.bot.fallback)
+    else:
+        is_empty = not hits and await run.library.is_empty()
+        run.say(phrases.NO_KNOWLEDGE if is_empty else phrases.DONT_KNOW, run.bot.next_step)
 
 
 def _small_talk(run: Run) -> phrases.Phrase | None:

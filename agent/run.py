@@ -36,6 +36,9 @@ class Run:
     history: Sequence[Round] = ()
     stamp: Stamp | None = None
     """That of the knowledge when a question with no history came."""
+    has_model: bool = True
+    is_partial: bool = False
+    """A search had to do without the encoder."""
     is_shareable: bool = True
     """Anyone who asked the same would be told the same."""
     censor: Censor = field(default_factory=lambda: Censor(Words(())))
@@ -102,8 +105,11 @@ class Run:
         self._send(self.censor.feed("", is_last=True))
 
     async def _search(self, question: str, earlier: Sequence[str]) -> Found:
-        found = await self.library.search(question, earlier, PASSAGES, turn=self.turn)
-        self.is_shareable &= not (found.is_partial or found.is_retried)
+        found = await self.library.search(
+            question, earlier, PASSAGES, with_related=self.has_model, turn=self.turn
+        )
+        self.is_shareable &= not found.is_retried
+        self.is_partial |= found.is_partial
         return explore(found, self.turn) if self._explores else found
 
     def _send(self, text: str) -> None:

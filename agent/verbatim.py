@@ -2,14 +2,14 @@
 
 import asyncio
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from agent import phrases
 from agent.chat_text import asks_back, is_yes, number_picked
 from agent.draft import citation
 from agent.knowledge.chunks import Chunk
-from agent.knowledge.quoting import quote
+from agent.knowledge.quoting import is_quoted_whole, quote
 from agent.knowledge.search import Found, Hit
 from agent.knowledge.terms import wording
 from agent.run import Run
@@ -23,7 +23,7 @@ _MARKUP = re.compile(r"([*<\[\]\\]|(?<!\w)_|_(?!\w))")
 
 async def give(run: Run, hit: Hit, found: Found) -> None:
     chunk = hit.chunk
-    text = chunk.text if chunk.phrasings else await asyncio.to_thread(quote, chunk, found.weights)
+    text = await _quote(chunk, found.weights)
     run.path = "faq" if chunk.phrasings else "quoted"
     run.sources, run.citations = [hit], [citation(chunk, text)]
     run.shown = [hit]
@@ -39,11 +39,15 @@ async def _go_on(run: Run, chunk: Chunk, quoted: str, sequel: Hit, found: Found)
     is_step = sequel.via[-1].edge == "next"
     if is_step and sequel.chunk.title == chunk.title and not chunk.text.endswith(quoted[-20:]):
         return  # The list goes on from items that were not quoted.
-    text = await asyncio.to_thread(quote, sequel.chunk, {} if is_step else found.weights)
+    text = await _quote(sequel.chunk, {} if is_step else found.weights)
     run.sources.append(sequel)
     run.citations.append(citation(sequel.chunk, text))
     lead = (phrases.NEXT_STEP if is_step else phrases.SEE_ALSO).say(run.language)
     run.write(f"\n\n{lead}{_as_text(_label(sequel))}\n\n{text}")
+
+
+async def _quote(chunk: Chunk, weights: Mapping[str, float]) -> str:
+    return chunk.text if is_quoted_whole(chunk) else await asyncio.to_thread(quote, chunk, weights)
 
 
 def choices_among(hits: list[Hit]) -> dict[str, Hit]:

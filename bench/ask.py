@@ -86,11 +86,11 @@ async def measure_on(server: Server, traffic: Traffic, seconds: float) -> dict[s
         "  CPU ms a request: server + worker + generator|mixed": mixed.cpu,
         "  memory of server and worker, MB": f"{memory >> 20:,}",
         "  served from a cache": f"{cached:.0%}",
-        "  searches left to keywords by a busy encoder|mixed": _shed(mixed),
+        "  left to keywords by a busy encoder|mixed": _shed(mixed),
         "  answerable questions answered rightly|mixed": mixed.right,
         f"All new, {_NEW_AT_ONCE} at a time: answered a second": _rate(new),
         "  CPU ms a request|new": new.cpu,
-        "  searches left to keywords by a busy encoder|new": _shed(new),
+        "  left to keywords by a busy encoder|new": _shed(new),
         "  answerable questions answered rightly|new": new.right,
         f"All repeats, {_NEW_AT_ONCE} at a time: answered a second": _rate(repeats),
         "  CPU ms a request|repeats": repeats.cpu,
@@ -144,7 +144,8 @@ async def _until_settled(server: Server, encoder: str) -> None:
 
 def _processes(server: Server) -> list[psutil.Process]:
     assert server.process
-    return [own := psutil.Process(server.process.pid), *own.children()]
+    own = psutil.Process(server.process.pid)
+    return [own, *own.children()]
 
 
 def _cpu(server: Server) -> tuple[float, float, float]:
@@ -161,4 +162,4 @@ def _rate(measured: _Measured) -> str:
 
 
 def _shed(measured: _Measured) -> str:
-    return f"{measured.counts['withoutEncoder'] / measured.counts['searches']:.0%}"
+    return f"{measured.counts['withoutEncoder'] / len(measured.calls):.0%}"

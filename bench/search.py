@@ -7,6 +7,7 @@ from pathlib import Path
 from rich.table import Column, Table
 
 from agent.bots import ASSISTANT
+from agent.knowledge.cache.intent import intent_of
 from agent.knowledge.keyword_index import FORMAT
 from agent.knowledge.meaning.encoders import fetch, locate
 from agent.knowledge.meaning.link import NO_ENCODER, why_off
@@ -46,7 +47,7 @@ async def _measure(folder: Path, corpus: Corpus, size: int, seconds: float) -> d
         corpus.question(size, chance, is_answerable=chance.random() >= _UNANSWERABLE_SHARE)
         for _ in range(_QUESTIONS)
     )
-    questions = list({question.query: question for question in drawn}.values())
+    questions = list({intent_of(question.query): question for question in drawn}.values())
     server = Server(folder, {"FEIDA_RATE_LIMITS": "off", "FEIDA_ENCODER": NO_ENCODER}).start()
     try:
         figures = await measure_import(server, chunks)

@@ -18,7 +18,7 @@ from agent.knowledge.evaluation.scoring import search_all
 from agent.knowledge.items import Target
 from agent.knowledge.keys import digest
 from agent.knowledge.keyword_index import KeywordIndex
-from agent.knowledge.library import DECISIVE, Library
+from agent.knowledge.library import Library
 from agent.knowledge.meaning.embeddings import Embeddings
 from agent.knowledge.meaning.vectors import pack
 from agent.knowledge.query import Query
@@ -39,7 +39,10 @@ async def measure_keywords(
     questions: Sequence[Labelled],
     seconds: float,
 ) -> dict[str, str]:
-    await library.load_keywords()
+    await library.graph.settle()
+    library.graph.is_on = False
+    flat, _ = await _time_searches(library, questions)
+    library.graph.is_on = True
     started = process_time()
     whole, _ = await _time_searches(library, questions)
     cpu = (process_time() - started) / len(questions)
@@ -63,7 +66,8 @@ async def measure_keywords(
     return {
         "rank-bm25 on the same terms, p50 ms": f"{baseline * 1000:,.2f}",
         "Index lookup, p50 ms": beside_baseline(lookup),
-        "Whole keyword search, p50 ms": beside_baseline(median(whole)),
+        "Keyword search and ranking, p50 ms": beside_baseline(median(flat)),
+        "Whole keyword search, with the walk, p50 ms": beside_baseline(median(whole)),
         "  CPU ms a search": f"{cpu * 1000:.2f}",
         "  hit@1 / AUROC": f"{figures.hit_at_1} / {figures.auroc}",
         "  calibration error, points": f"{figures.calibration_error}",
@@ -95,7 +99,7 @@ async def measure_hybrid(
     started = perf_counter()
     await library.settle()
     loading = perf_counter() - started
-    skipping, encoding = await _time_searches(library, questions, is_hybrid=True)
+    skipping, encoding = await _time_searches(library, questions)
     follows = []
     for number in range(EDITS):
         started = perf_counter()
@@ -103,7 +107,7 @@ async def measure_hybrid(
         await change_item(store, bot_id, Target(f"p{number}"), None, text, None)
         await library.settle()
         follows.append(perf_counter() - started)
-    if library.status.method != "hybrid":
+    if library.status.method != "hybrid" or not encoding:
         raise RuntimeError(f"the encoder is not serving: {library.status.vectors}")
     every = skipping + encoding
     spread = f"{percentile_ms(every, 0.5):.1f} / {percentile_ms(every, 0.95):.1f}"
@@ -117,16 +121,19 @@ async def measure_hybrid(
 
 
 async def _time_searches(
-    library: Library, questions: Sequence[Labelled], *, is_hybrid: bool = False
+    library: Library, questions: Sequence[Labelled]
 ) -> tuple[list[float], list[float]]:
     """Those that keywords decided, and those that the encoder helped."""
     times: dict[str, list[float]] = {"keywords": [], "hybrid": []}
+    cached = library.counts.cached_searches
     for question in questions:
         started = perf_counter()
         found = await library.search(question.query, [], _CHAT_LIMIT)
         times[found.method].append(perf_counter() - started)
-        if is_hybrid and found.method == "keywords" and found.confidence < DECISIVE:
+        if found.is_partial:
             raise RuntimeError(f"the encoder did not answer: {library.status.vectors}")
+    if library.counts.cached_searches != cached:
+        raise RuntimeError("a search was served from the cache")
     return times["keywords"], times["hybrid"]
 
 

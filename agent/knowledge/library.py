@@ -22,11 +22,9 @@ from agent.knowledge.meaning.vectors import Meanings
 from agent.knowledge.meaning.wire import VectorStatus
 from agent.knowledge.query import Context, Query
 from agent.knowledge.ranking.scorer import Method
+from agent.knowledge.retrieval import Retrieval, wants_meaning
 from agent.knowledge.search import Found, Search
 from agent.knowledge.store import KnowledgeStore
-
-DECISIVE = 0.95
-"""Keywords this sure of their answer are not worth an encoder's time."""
 
 _TINY_BACKLOG = 20
 _LOAD_SECONDS = 30
@@ -80,6 +78,10 @@ class Library:
         """Differs whenever flat search may judge a question anew."""
         return digest((self._keywords.version, self.status.method == "hybrid" and self.encoder))
 
+    @property
+    def is_pressed(self) -> bool:
+        return self._worker.is_pressed
+
     def is_at(self, version: int) -> bool:
         """Whether both indexes have this version, so that a check has nothing to do."""
         vectors = self._worker.last_status(self._bot_id, self.encoder)
@@ -97,6 +99,7 @@ class Library:
         limit: int,
         *,
         per_document: bool = False,
+        with_related: bool = True,
         turn: str = "",
     ) -> Found:
         """`earlier` holds the customer's previous questions, oldest first.
@@ -105,11 +108,12 @@ class Library:
         """
         index, stamp = await self._stamped()
         source = Source(
-            stamp, partial(self._search, index), partial(self.keeps, stamp), self._worker.is_busy
+            stamp, partial(self._search, index), partial(self.keeps, stamp), self.is_pressed
         )
         # A cached search must not depend on how its first asker spaced the words.
         *before, text = (" ".join(each.split()) for each in (*earlier, question))
-        return await self._cache.find(source, Asked(text, before, limit, per_document), turn)
+        asked = Asked(text, before, limit, per_document, with_related)
+        return await self._cache.find(source, asked, turn)
 
     async def stamp(self) -> Stamp:
         """That of a search which began now."""
@@ -123,7 +127,7 @@ class Library:
         """Flat search's, past the cache and before any vote."""
         search = await self.begin(question, earlier)
         judged = await asyncio.to_thread(search.judge)
-        if _wants_meaning(judged) and (meanings := await self.meanings(search)):
+        if wants_meaning(judged) and (meanings := await self.meanings(search)):
             return await asyncio.to_thread(search.judge, meanings)
         return judged
 
@@ -225,32 +229,17 @@ class Library:
             return await self._search_in(await self._keywords.current(), asked)
 
     async def _search_in(self, index: Snapshot, asked: Asked) -> Found:
-        question, earlier, limit, per_document = asked
         has_vectors = self.status.method == "hybrid"
         may_encode = has_vectors and not self._worker.is_busy
         if may_encode and self._worker.is_idle:  # Then it can work while keywords do.
-            context = Context(earlier)
-            texts = [Query(question).text, *context.texts]
+            context = Context(asked.earlier)
+            texts = [Query(asked.question).text, *context.texts]
             self._worker.prepare(self._bot_id, self.encoder, texts, context.weights)
-
-        search: Search
-
-        def finished(judged: Judgement) -> Found:
-            found = search.pick(judged.corrected(self.weights.voted), limit, per_document)
-            is_partial = has_vectors and _wants_meaning(judged)
-            return self.graph.walk(index, found._replace(is_partial=is_partial))
-
-        def by_keywords() -> Found | Judgement:
-            nonlocal search
-            search = Search(index, question, earlier)
-            judged = search.judge()
-            return judged if may_encode and _wants_meaning(judged) else finished(judged)
-
-        if isinstance(so_far := await asyncio.to_thread(by_keywords), Found):
+        retrieval = Retrieval(index, asked, self.weights, self.graph, has_vectors)
+        if isinstance(so_far := await retrieval.begin(may_encode), Found):
             return so_far
-        if self._worker.is_busy or (meanings := await self.meanings(search)) is None:
-            return await asyncio.to_thread(finished, so_far)
-        return await asyncio.to_thread(lambda: finished(search.judge(meanings)))
+        meanings = None if self._worker.is_busy else await self.meanings(so_far.search)
+        return await retrieval.finish(so_far, meanings)
 
     async def _settle_within(
         self, seconds: float, is_worth_waiting: Callable[[VectorStatus], bool]
@@ -258,7 +247,3 @@ class Library:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self.settle(is_worth_waiting)
-
-
-def _wants_meaning(judged: Judgement) -> bool:
-    return judged.meanings is None and bool(judged.query.boosts) and judged.confidence < DECISIVE

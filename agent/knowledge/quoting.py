@@ -11,13 +11,17 @@ _MAX_PIECES = 3
 _ENOUGH = 0.9
 
 
+def is_quoted_whole(chunk: Chunk) -> bool:
+    return bool(chunk.phrasings) or size_of(chunk.text) <= _QUOTE_BYTES
+
+
 def quote(chunk: Chunk, weights: Mapping[str, float]) -> str:
     """`weights` are those of the question's terms."""
 
     def coverage(present: set[str]) -> float:
         return sum(weight for term, weight in weights.items() if term in present)
 
-    if chunk.phrasings or size_of(chunk.text) <= _QUOTE_BYTES:
+    if is_quoted_whole(chunk):
         return chunk.text
     pieces = [piece for piece in split_pieces(chunk.text) if piece.text.strip()]
     held = [set(terms(piece.text)) for piece in pieces]

@@ -86,7 +86,7 @@ async def test_a_server_with_redis_answers_chat_with_it_and_without(new_server, 
 def test_only_a_whole_answer_is_kept_and_for_five_minutes(ending, is_kept):
     now = 0
     cache = AnswerCache(lambda: now)
-    cache.offer(ASSISTANT, 1, answer := Answer("Why?", "So.", "on_topic", [], "faq", **ending))
-    assert (cache.get(ASSISTANT, 1, "Why?") is answer) == is_kept
+    cache.offer(ASSISTANT, 1, Answer("Why?", "So.", "on_topic", [], "faq", **ending))
+    assert bool(cache.get(ASSISTANT, 1, "Why?")) == is_kept
     now = 301
     assert cache.get(ASSISTANT, 1, "Why?") is None

@@ -29,11 +29,12 @@ class Asked(NamedTuple):
     earlier: Sequence[str]
     limit: int
     per_document: bool
+    with_related: bool = True
 
     @property
     def intent(self) -> Hashable:
         texts = map(intent_of, (*self.earlier, self.question))
-        return *texts, self.limit, self.per_document
+        return *texts, self.limit, self.per_document, self.with_related
 
 
 class Source(NamedTuple):
@@ -43,8 +44,8 @@ class Source(NamedTuple):
     search: Callable[[Asked], Awaitable[Found]]
     is_unchanged: Callable[[], bool]
     """Whether what has been learned, and the vectors, are still as stamped."""
-    is_busy: bool
-    """A new search would have to do without the encoder."""
+    is_pressed: bool
+    """The encoder has no time to search again for what it was too busy for."""
 
 
 class Counts(Struct, rename="camel"):
@@ -54,7 +55,7 @@ class Counts(Struct, rename="camel"):
     cached_searches: int = 0
     searches: int = 0
     without_encoder: int = 0
-    """Searches that wanted it, and found it busy or behind."""
+    """Of all three kinds, those that wanted it and found it busy or behind."""
 
 
 class CachedSearches:
@@ -92,9 +93,9 @@ class CachedSearches:
     async def _find(self, source: Source, asked: Asked) -> Found:
         key = key_of(self._bot_id, source.stamp, asked.intent)
         kept = await self._subgraphs.get(key)
-        # What keywords alone found stands in only while a new search would do no better.
-        if kept and (source.is_busy or not kept.found.is_partial):
+        if kept and (not kept.found.is_partial or source.is_pressed):
             self.counts.cached_searches += 1
+            self.counts.without_encoder += kept.found.is_partial
             return kept.found
         if search := self._under_way.get(key):
             self.counts.cached_searches += 1

@@ -28,7 +28,7 @@ _HUNG_SECONDS = 60
 _STEADY_SECONDS = 60
 _MAX_PAUSE_SECONDS = 60
 _MAX_WAITING = 256
-_LONG_QUEUE = 5
+_LONG_QUEUE = 4
 _BURST, _BURST_SECONDS = 32, 10
 _MAX_REPLY_BYTES = 2**26
 _decode_reply = msgpack.Decoder(Reply).decode
@@ -76,12 +76,18 @@ class WorkerLink:
 
     @property
     def is_idle(self) -> bool:
-        return not self._waiting
+        """It has time for work that may turn out to be wasted."""
+        return not self._waiting and self._patience() == _BURST
 
     @property
     def is_busy(self) -> bool:
         """Its queue is long, and has been for more than a burst."""
         return len(self._waiting) >= _LONG_QUEUE and self._patience() < 1
+
+    @property
+    def is_pressed(self) -> bool:
+        """It has lately been busy, and has no time to spare now."""
+        return bool(self._waiting) and self._patience() < _BURST / 2
 
     def prepare(
         self, bot_id: str, encoder: str, texts: list[str], weights: tuple[float, ...]
