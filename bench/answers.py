@@ -26,6 +26,7 @@ CROWD = 100
 SLOW_STREAMS = 1000
 _PRODUCTS = 25
 _CONVERSATIONS = 400
+_MAX_ALONE = 100
 _CHAT_PAIRS = 5
 _BOTS = {"passages": "section", "faq": "faq", "sequential": "section"}
 _COLUMNS = (
@@ -68,6 +69,8 @@ async def run(folder: Path, seconds: float) -> Table:
 async def _cases(stage: _Stage, seconds: float) -> AsyncIterator[tuple[str, list[str]]]:
     faq = await asyncio.to_thread(_by_path, stage.server, "faq")
     asked = await asyncio.to_thread(_by_path, stage.server, "passages")
+    stage.server.stop()  # To empty its caches.
+    await asyncio.to_thread(_wait_for_vectors, stage.server.start())
     stage.model.delay, stage.model.gap = 0.4, 0.01
     for case, bot, questions in (
         ("Sure FAQ match", "faq", faq["faq"]),
@@ -75,9 +78,11 @@ async def _cases(stage: _Stage, seconds: float) -> AsyncIterator[tuple[str, list
         ("Unsure", "passages", asked["checked"]),
         ("Sequential (baseline)", "sequential", asked["confident"]),
     ):
-        yield case, await _measure(stage, await stage.peers(1), bot, questions, seconds)
+        yield case, await _measure_alone(stage, bot, questions, seconds)
     for case, bot in (("confident", "passages"), ("sequential", "sequential")):
-        figures = await _measure(stage, await stage.peers(CROWD), bot, asked["confident"], seconds)
+        figures = await _measure_crowd(
+            stage, await stage.peers(CROWD), bot, asked["confident"], seconds
+        )
         yield f"{CROWD} users, {case}", figures
     stage.model.gap = 0.6
     peers = await stage.peers(SLOW_STREAMS)
@@ -144,7 +149,21 @@ async def _ask(peer: Peer, bot: str, question: str, waits: list[float]) -> None:
         raise RuntimeError(f"an answer is not whole: {text}")
 
 
-async def _measure(
+async def _measure_alone(
+    stage: _Stage, bot: str, questions: Sequence[str], seconds: float
+) -> list[str]:
+    """Each question is new, and from a user with no history."""
+    waits: list[float] = []
+    asked = random.Random(0).sample(questions, min(len(questions), _MAX_ALONE))
+    peers = await stage.peers(len(asked))
+    cpu, calls, end = stage.cpu(), stage.model.calls, perf_counter() + seconds
+    for peer, question in zip(peers, asked, strict=True):
+        if perf_counter() < end:
+            await _ask(peer, bot, question, waits)
+    return [*_figures(stage, waits, cpu, calls, None), ""]
+
+
+async def _measure_crowd(
     stage: _Stage, peers: list[Peer], bot: str, questions: Sequence[str], seconds: float
 ) -> list[str]:
     """Each user asks again as soon as the stored answer arrives. They start within a second."""

@@ -30,6 +30,9 @@ _VERDICT_TOKENS = 64
 # Thinking counts towards the limit, and without room would leave no visible reply.
 _THINKING_ROOM = 4096
 _MAX_EVENT_BYTES = 2**20
+# Among many streams each is read less often, or their tokens would delay every new question.
+_UNPACED_STREAMS = 16
+_PAUSE_PER_STREAM, _MAX_PAUSE = 0.001, 0.1
 _WHOLE = ("end_turn", "stop_sequence", "stop", "eos", "eos_token")
 _UNFINISHED = {
     "max_tokens": phrases.TOO_LONG,
@@ -95,6 +98,7 @@ class Provider(ABC):
     def __init__(self, settings: ProviderSettings) -> None:
         self.settings = settings
         self.host = httpx2.URL(settings.base_url).host
+        self._streams = 0
 
     @abstractmethod
     async def send(self, call: Call) -> httpx2.Response:
@@ -155,6 +159,7 @@ class Provider(ABC):
 
     async def _stream(self, call: Call, page: Page, usage: Usage, stall: asyncio.Timeout) -> Reply:
         reply, is_charged = self.new_reply(call, page), True
+        self._streams += 1
         try:
             try:
                 response = await self.send(call)
@@ -165,16 +170,17 @@ class Provider(ABC):
                 if _NO_STREAM.search(kind := response.headers.get("Content-Type", "")):
                     raise ServerError(f"{kind} in place of a stream. Is the base URL right?")
                 with suppress(httpx2.RequestError, self.sdk_error):  # It leaves no reason to stop.
-                    await self._read_events(response, reply, stall)
+                    await self._read_events(response, reply, stall, is_paced=not call.options)
             finally:
                 await response.aclose()
         finally:
+            self._streams -= 1
             if is_charged:
                 reply.charge(usage, call.prompt)
         return reply
 
     async def _read_events(
-        self, response: httpx2.Response, reply: Reply, stall: asyncio.Timeout
+        self, response: httpx2.Response, reply: Reply, stall: asyncio.Timeout, *, is_paced: bool
     ) -> None:
         now, rest = asyncio.get_running_loop().time, b""
         async for received in response.aiter_bytes():
@@ -187,6 +193,13 @@ class Provider(ABC):
                     is_alive |= self.read(event, reply)
             if is_alive:
                 stall.reschedule(now() + self._patience(reply.has_text))
+            if (
+                is_paced
+                and reply.has_text
+                and not reply.ending
+                and self._streams > _UNPACED_STREAMS
+            ):
+                await asyncio.sleep(min(self._streams * _PAUSE_PER_STREAM, _MAX_PAUSE))
 
     def _patience(self, has_text: bool) -> float:
         limit = self.settings.stall_seconds
