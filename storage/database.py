@@ -5,18 +5,20 @@ import sqlite3
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import pymysql
 from pymysql.constants import ER
 from sqlalchemy import URL, Executable, Row, event, make_url
-from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+from sqlalchemy.exc import DBAPIError, DisconnectionError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from protocol.errors import Refused
 
 DATABASE_ERRORS = (SQLAlchemyError, sqlite3.Error, pymysql.MySQLError)
 _POOL_SIZE = 10
+_IDLE_SECONDS = 0.25
 
 
 class Database:
@@ -34,7 +36,6 @@ class Database:
             skip_autocommit_rollback=True,
             pool_size=_POOL_SIZE,
             max_overflow=0,
-            pool_pre_ping=not self.is_sqlite,
             hide_parameters=True,
             connect_args={"timeout": 30} if self.is_sqlite else {"connect_timeout": 5},
         )
@@ -46,6 +47,8 @@ class Database:
         self._is_watchable = self.is_sqlite
         if self.is_sqlite:
             event.listen(self.engine.sync_engine, "connect", _make_durable)
+        else:
+            event.listen(self.engine.sync_engine, "checkout", _ping_if_idle)
 
     @classmethod
     def sqlite(cls, path: Path) -> "Database":
@@ -101,6 +104,16 @@ class Database:
         if self._watcher is not None:
             self._watcher.close()
         await self.engine.dispose()
+
+
+def _ping_if_idle(connection: Any, record: Any, _proxy: object) -> None:
+    """MySQL may have restarted or timed it out. Pinging at every use would double a read's cost."""
+    last, record.info["used_at"] = record.info.get("used_at"), monotonic()
+    if last and monotonic() - last > _IDLE_SECONDS:
+        try:
+            connection.ping(False)
+        except pymysql.MySQLError as error:
+            raise DisconnectionError from error
 
 
 def _make_durable(connection: Any, _record: object) -> None:

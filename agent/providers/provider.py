@@ -32,7 +32,7 @@ _THINKING_ROOM = 4096
 _MAX_EVENT_BYTES = 2**20
 # Among many streams each is read less often, or their tokens would delay every new question.
 _UNPACED_STREAMS = 16
-_PAUSE_PER_STREAM, _MAX_PAUSE = 0.001, 0.1
+_PAUSE_PER_STREAM, _MAX_PAUSE = 0.002, 0.2
 _WHOLE = ("end_turn", "stop_sequence", "stop", "eos", "eos_token")
 _UNFINISHED = {
     "max_tokens": phrases.TOO_LONG,
