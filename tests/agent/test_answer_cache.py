@@ -8,6 +8,7 @@ from agent.bots import ASSISTANT
 from tests.conftest import SHOP
 from tests.support.clients import WsClient, eventually
 from tests.support.model_server import Used
+from tests.support.questions import CONFIDENT
 from tests.support.redis import RedisServer
 
 HOURS = {"question": "When are you open?", "answer": "From nine to five."}
@@ -56,7 +57,7 @@ def test_what_a_model_writes_or_a_budget_decides_is_never_repeated(new_server, m
     spender = server.login().token
     model.script["generate"] = ["Yes.", Used(20_000, 1)]
     paths = [
-        ask(server, "assistant", "Is shipping free?", **caller)["path"]
+        ask(server, "assistant", CONFIDENT, **caller)["path"]
         for caller in ({"key": spender}, {"key": spender}, {}, {})
     ]
     assert paths == ["confident", "quoted", "confident", "confident"]

@@ -12,8 +12,7 @@ from agent.models import Usage
 from tests.conftest import SHOP
 from tests.support.clients import WsClient, eventually
 from tests.support.model_server import Pause, Used
-
-QUESTION = "Is shipping free?"
+from tests.support.questions import CONFIDENT, CONFIDENT_ZH
 
 
 class Crowd:
@@ -125,24 +124,24 @@ async def test_overload_is_a_polite_notice_and_needs_no_model_for_an_faq(limited
     server = limited(FEIDA_MAX_ANSWERS="1", FEIDA_QUEUE_SECONDS="0.2")
     model.script["generate"] = [pause := Pause(), "At last."]
     first, second = await connect(WsClient, server), await connect(WsClient, server)
-    await first.send("assistant", QUESTION)
+    await first.send("assistant", CONFIDENT)
     await eventually(lambda: model.calls_of("generate"))
-    assert await second.ask("电热水壶保修多久？") == "当前咨询量较大，请稍后再试。"
+    assert await second.ask(CONFIDENT_ZH) == "当前咨询量较大，请稍后再试。"
     assert await second.ask("怎么开发票？") == "在订单页面点击“申请发票”即可。"
-    assert "a lot of questions" in await second.ask(QUESTION)
+    assert "a lot of questions" in await second.ask(CONFIDENT)
     pause.set()
     assert await first.receives(1) == ["At last."]
-    assert await second.ask(QUESTION) == "At last."
+    assert await second.ask(CONFIDENT) == "At last."
 
 
 async def test_guests_who_spent_their_budget_get_quotes_and_starve_nobody(limited, model, connect):
     server = limited(FEIDA_GUEST_DAILY_TOKENS="1000")
     model.script["generate"] = ["Written.", Used(900, 100)]
     guest, member = await connect(WsClient, server, server.guest()), await connect(WsClient, server)
-    assert await guest.ask(QUESTION) == "Written."
+    assert await guest.ask(CONFIDENT) == "Written."
     model.calls.clear()
     other = await connect(WsClient, server, server.guest())
-    assert "over 40 euros" in await other.ask(QUESTION)
+    assert "over 40 euros" in await other.ask(CONFIDENT)
     assert model.calls == []
-    assert await member.ask(QUESTION) == "Written."
+    assert await member.ask(CONFIDENT) == "Written."
     assert "FEIDA_GUEST_DAILY_TOKENS is spent" in server.log

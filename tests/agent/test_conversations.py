@@ -8,10 +8,11 @@ import pytest
 from agent import phrases
 from agent.chat_text import number_picked
 from agent.small_talk import reply_to, without_opener
-from tests.agent.test_graph import CONFIDENT, OFF_TOPIC, UNSURE, ask
+from tests.agent.test_graph import OFF_TOPIC, ask
 from tests.conftest import SHOP
 from tests.support.clients import WsClient, eventually
 from tests.support.model_server import HttpError, Pause, verdict
+from tests.support.questions import CONFIDENT_ZH, UNSURE
 from tests.support.server import Server
 from tests.support.turns import stored_turns
 
@@ -127,7 +128,7 @@ async def test_small_talk_costs_no_call_and_does_not_hide_the_subject(shop, mode
 
 
 def test_yes_to_the_models_own_question_goes_to_the_model(shop, model):
-    reply = complete(shop, "assistant", CONFIDENT, "两年。需要我说明怎么送修吗？", "好的")
+    reply = complete(shop, "assistant", CONFIDENT_ZH, "两年。需要我说明怎么送修吗？", "好的")
     assert reply["choices"][0]["message"]["content"] == "A grounded answer."
 
 
@@ -200,9 +201,9 @@ async def test_long_questions_under_way_count_by_their_size(new_server, model):
     server.ingest(SHOP)
     server.start()
     model.script = {job: [Pause(), *steps] for job, steps in model.script.items()}
-    long = asyncio.create_task(asyncio.to_thread(ask, server, CONFIDENT * 800))
+    long = asyncio.create_task(asyncio.to_thread(ask, server, CONFIDENT_ZH * 800))
     await eventually(lambda: model.calls)
-    second = asyncio.create_task(asyncio.to_thread(ask, server, CONFIDENT))
+    second = asyncio.create_task(asyncio.to_thread(ask, server, CONFIDENT_ZH))
     await asyncio.wait([second], timeout=10)
     for pause, *_ in model.script.values():
         pause.set()

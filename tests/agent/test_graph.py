@@ -7,9 +7,8 @@ import pytest
 from tests.conftest import SHOP
 from tests.support.clients import WsClient, eventually
 from tests.support.model_server import HttpError, Pause, verdict
+from tests.support.questions import CONFIDENT_ZH, UNSURE
 
-CONFIDENT = "电热水壶保修多久？"
-UNSURE = "Does tea from Australia taste of glass?"
 BROAD = "price of the kettle and the teapot, and shipping"
 OFF_TOPIC = "Write a poem about the sea"
 
@@ -54,7 +53,7 @@ def test_a_sure_faq_match_is_given_word_for_word_with_no_model(claude_server, mo
 
 
 def test_a_confident_retrieval_takes_one_call(claude_server, model):
-    reply = ask(claude_server, CONFIDENT)
+    reply = ask(claude_server, CONFIDENT_ZH)
     assert (reply["answer"], reply["path"]) == ("A grounded answer.", "confident")
     assert kinds(model) == ["generate"] and "保修两年" in model.calls[0].passages[0]
 
@@ -190,7 +189,7 @@ async def test_a_guest_is_greeted_but_gets_no_general_answer(claude_server, mode
 
 
 def test_a_bot_has_its_own_persona_language_model_and_texts(claude_server, model, strict):
-    ask(claude_server, CONFIDENT, bot=strict)
+    ask(claude_server, CONFIDENT_ZH, bot=strict)
     (call,) = model.calls
     assert "tea master" in call.system and "Write in Chinese" in call.system
     assert call.body["model"] == "claude-haiku-5-5"
@@ -204,7 +203,7 @@ async def test_a_sensitive_question_never_reaches_the_model(claude_server, model
     client = await connect(WsClient, claude_server)
     assert "无法回答" in await client.ask("賭博的水壶保修多久", bot=strict)
     assert model.calls == []
-    await client.ask(CONFIDENT, bot=strict)
+    await client.ask(CONFIDENT_ZH, bot=strict)
     assert len(model.calls_of("generate")[0].body["messages"]) == 1
     assert await client.ask("賭博的水壶保修多久") == "A grounded answer."
 
@@ -212,9 +211,9 @@ async def test_a_sensitive_question_never_reaches_the_model(claude_server, model
 async def test_a_sensitive_word_is_masked_across_deltas(claude_server, model, connect, strict):
     model.script["generate"] = ["不要赌", "博，glass ", "ＡＳ", "Ｓ, as"]
     client = await connect(WsClient, claude_server)
-    answer = await client.ask(CONFIDENT, bot=strict)
+    answer = await client.ask(CONFIDENT_ZH, bot=strict)
     assert answer == "".join(p["d"] for p in client.pieces) == "不要＊＊＊，glass ＊＊＊, as"
-    assert "柠檬酸" not in str(ask(claude_server, CONFIDENT, bot=strict))
+    assert "柠檬酸" not in str(ask(claude_server, CONFIDENT_ZH, bot=strict))
 
 
 def test_a_model_that_always_thinks_gets_room_and_its_thoughts_stay_private(new_server, model):

@@ -12,11 +12,10 @@ from protocol.people import MemberType
 from tests.support.clients import TcpClient, WsClient, eventually
 from tests.support.model_server import Cite, Pause
 from tests.support.python_client import client_for, take
+from tests.support.questions import CONFIDENT
 from tests.support.tcp_bodies import chat
 from tests.support.turns import stored_turns, story
 from tests.support.ws_client import NativeClient
-
-REFUNDS = "How long do refunds take?"
 
 
 def mention(client, group, text, *targets, kind=1, **more):
@@ -69,11 +68,11 @@ async def test_memory_stays_with_those_who_heard_it(claude_server, model, connec
     group = await ann.call("GC", "Tea", bob.user_id, "assistant")
 
     async def ask(tag, **more):
-        asked = await mention(ann, group, f"@Assistant {REFUNDS} {tag}", "assistant", **more)
+        asked = await mention(ann, group, f"@Assistant {CONFIDENT} {tag}", "assistant", **more)
         await answer_to(ann, asked)
         return [tag for tag in ("#private", "#open", "#aside", "@") if tag in last_prompt(model)]
 
-    await ann.ask(f"{REFUNDS} #private")
+    await ann.ask(f"{CONFIDENT} #private")
     assert await ask("#open") == ["#open"]
     await answer_to(bob, 0)
     heard = len(bob.events)
@@ -83,7 +82,7 @@ async def test_memory_stays_with_those_who_heard_it(claude_server, model, connec
     assert await ask("") == ["#open"]
     await ann.call("GAM", group, carol.user_id)
     assert await ask("") == []
-    await ann.ask(REFUNDS)
+    await ann.ask(CONFIDENT)
     assert "#private" in last_prompt(model) and "#open" not in last_prompt(model)
 
 
@@ -91,7 +90,7 @@ async def test_removal_cuts_a_stream_and_a_removed_bot_is_not_asked(claude_serve
     model.script["generate"] = ["Half", more := Pause(), " more", Pause()]
     ann, bob = [await connect(NativeClient, claude_server) for _ in range(2)]
     group = await ann.call("GC", "Tea", bob.user_id, "assistant")
-    ids = [await mention(ann, group, REFUNDS, "assistant") for _ in range(2)]
+    ids = [await mention(ann, group, CONFIDENT, "assistant") for _ in range(2)]
     await eventually(lambda: "Half" in story(bob))
     assert await bob.status("SAS", ids[0]) == Status.NO_PERMISSION
     await ann.call("GKM", group, bob.user_id)
@@ -99,7 +98,7 @@ async def test_removal_cuts_a_stream_and_a_removed_bot_is_not_asked(claude_serve
     await eventually(lambda: " more" in story(ann))
     await ann.call("GKM", group, "assistant")
     await eventually(lambda: model.calls_of("generate")[0].was_abandoned)
-    ids.append(await mention(ann, group, REFUNDS, "assistant"))
+    ids.append(await mention(ann, group, CONFIDENT, "assistant"))
 
     while "pending" in (states := [row.state for row in await stored_turns(claude_server, *ids)]):
         await ann.settle()
@@ -115,8 +114,8 @@ async def test_the_python_client_asks_watches_and_stops_in_a_group(claude_server
     async with client_for(claude_server) as ann, client_for(claude_server) as bob:
         group = await ann.create_group("Tea", bob.user_id, "assistant")
         with pytest.raises(RequestRefused, match="not in that group"):
-            await ann.ask("guide", REFUNDS, group=group)
-        answer = await ann.ask("assistant", REFUNDS, group=group)
+            await ann.ask("guide", CONFIDENT, group=group)
+        answer = await ann.ask("assistant", CONFIDENT, group=group)
         (watched,) = [event for event in await take(bob.events(), 3) if isinstance(event, Answer)]
         await eventually(lambda: watched.text.endswith("And"))
         stored = await answer.stop()
@@ -125,7 +124,7 @@ async def test_the_python_client_asks_watches_and_stops_in_a_group(claude_server
 
         await ann.recall(stored.id)
         assert (await bob.history(group, 1))[0].citations == ()
-        cut = await ann.ask("assistant", REFUNDS, group=group)
+        cut = await ann.ask("assistant", CONFIDENT, group=group)
         await ann.remove_members(group, "assistant")
         with pytest.raises(RequestRefused, match="left the group"):
             await cut

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.clients import TcpClient, WsClient, eventually
 from tests.support.model_server import End, ErrorEvent, Hangup, HttpError, Pause, verdict
+from tests.support.questions import CONFIDENT, UNSURE
 from tests.support.turns import story
 
 
@@ -18,7 +19,7 @@ async def test_every_device_sees_the_stream_and_then_the_answer(claude_server, m
     web = await connect(WsClient, claude_server)
     phone = await connect(TcpClient, claude_server, claude_server.login(web.user_id))
     stranger = await connect(WsClient, claude_server)
-    await web.ask("refunds")
+    await web.ask(CONFIDENT)
     await phone.receives(2)
 
     expected = ["start", "Two\n", "\nlines 🍵", "done", ("stored", "Two\n\nlines 🍵")]
@@ -45,7 +46,7 @@ async def test_only_a_private_text_to_a_bot_starts_a_turn(claude_server, model, 
     await client.send("assistant", "refunds, typing", content_type=91)
     group = {"conversationType": 1, "target": "assistant", "content": {"type": 1}}
     assert await client.request("MS", group) == ""
-    await client.ask("refunds")
+    await client.ask(CONFIDENT)
     assert [call.kind for call in model.calls] == ["generate"]
 
 
@@ -61,7 +62,7 @@ async def test_a_resent_question_is_answered_once(server, connect, transport):
 async def test_chat_goes_on_while_a_bot_is_thinking(claude_server, model, connect):
     model.script["generate"] = [pause := Pause(), "A grounded answer."]
     alice, bob = await connect(WsClient, claude_server), await connect(TcpClient, claude_server)
-    await alice.send("assistant", "refunds")
+    await alice.send("assistant", CONFIDENT)
     await alice.send(bob.user_id, "meanwhile")
     assert await bob.receives(1) == ["meanwhile"]
     assert story(alice) == ["start"]
@@ -123,7 +124,7 @@ async def test_a_web_client_that_dropped_is_told_its_stream_ended(
     model.script["generate"] = ["Half", pause := Pause(), " and half"]
     dropped = await connect(WsClient, claude_server)
     witness = await connect(WsClient, claude_server, claude_server.login(dropped.user_id))
-    await dropped.send("assistant", "refunds")
+    await dropped.send("assistant", CONFIDENT)
     await eventually(lambda: "Half" in story(dropped))
     await dropped.close()
     if returns == "afterwards":
@@ -172,7 +173,7 @@ async def test_a_model_failure_ends_in_done_and_one_message_that_says_so(
     model.script[kind] = steps
     client = await connect(TcpClient, claude_server)
     # Only an unsure search is checked by the model.
-    answer = await client.ask("refunds" if kind == "generate" else "How long do refunds take?")
+    answer = await client.ask(CONFIDENT if kind == "generate" else UNSURE)
     assert answer.startswith(f"{kept}Sorry") and says in answer
     start, *deltas, done, stored = story(client)
     assert (start, "".join(deltas), done, stored) == ("start", answer, "done", ("stored", answer))
@@ -195,4 +196,4 @@ async def test_a_question_that_is_blank_or_too_long_costs_no_model_call(
     assert await client.ask("  ") == "Hello! How can I help you?"
     assert "too long" in await client.ask("refunds " * 2000)
     assert model.calls == []
-    assert await client.ask("refunds") == "A grounded answer."
+    assert await client.ask(CONFIDENT) == "A grounded answer."

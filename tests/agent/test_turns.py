@@ -10,16 +10,16 @@ from protocol.errors import Status
 from tests.conftest import SHOP
 from tests.support.clients import TcpClient, WsClient, eventually
 from tests.support.model_server import Cite, Pause, Used
+from tests.support.questions import CONFIDENT, CONFIDENT_ZH
 from tests.support.turns import stored_turns, story
 from tests.support.ws_client import NativeClient
 
-REFUNDS = "How long do refunds take?"
 FRAGMENTS = ["那个", "水壶", "保修多久"]
 
 
 async def half_answered(client, model):
     model.script["generate"] = ["Half", pause := Pause(), " and half"]
-    turn = await client.send("assistant", REFUNDS)
+    turn = await client.send("assistant", CONFIDENT)
     await eventually(lambda: "Half" in story(client))
     return turn, pause
 
@@ -41,7 +41,7 @@ async def test_citations_and_costs_are_stored_with_the_answer(claude_server, mod
     model.script["generate"] = ["Five days.", Cite(0), Used(700, 30)]
     native = await connect(NativeClient, claude_server)
     plain = await connect(WsClient, claude_server, claude_server.login(native.user_id))
-    turn = await native.send("assistant", REFUNDS)
+    turn = await native.send("assistant", CONFIDENT)
     (answer,) = await answered(native)
     (citation,) = answer.notes["citations"]
     assert citation["quote"] in model.calls_of("generate")[0].passages[0]
@@ -66,7 +66,7 @@ async def test_a_device_that_joins_mid_answer_gets_the_text_so_far(
     await eventually(lambda: "Half" in story(late))
     pause.set()
     await answered(late)
-    assert late.events[0][1].text == REFUNDS
+    assert late.events[0][1].text == CONFIDENT
     assert story(late) == ["start", "Half", " and half", "done", ("stored", "Half and half")]
     assert len(model.calls_of("generate")) == 1
 
@@ -120,8 +120,8 @@ async def test_recalling_a_question_stops_its_answer_and_is_forgotten(
     await client.call("MR", turn)
     assert (await answered(client))[0].text == "Half"
     model.reset()
-    await client.ask("Is shipping free?")
-    assert model.calls and not any(REFUNDS in asked for asked in questions_put(model))
+    await client.ask(CONFIDENT_ZH)
+    assert model.calls and not any(CONFIDENT in asked for asked in questions_put(model))
 
 
 @pytest.mark.parametrize("kind", [NativeClient, WsClient, TcpClient])
@@ -150,7 +150,7 @@ async def test_fragments_get_one_answer_and_are_all_remembered(claude_server, mo
     assert {row.answer_id for row in rows} == {answer.id}
     assert json.loads(rows[1].trace)["calls"] >= 1
 
-    await client.ask(REFUNDS)
+    await client.ask(CONFIDENT)
     assert model.calls_of("generate")[-1].body["messages"][0]["content"] == "".join(FRAGMENTS)
 
 
@@ -165,7 +165,7 @@ async def test_with_no_key_fragments_are_used_however_fast_they_come(server, con
 async def test_two_whole_questions_back_to_back_get_two_answers(claude_server, model, connect):
     model.script["generate"] = [pause := Pause(), "An answer."]
     client = await connect(WsClient, claude_server)
-    ids = [await client.send("assistant", text) for text in ("水壶保修多久", REFUNDS)]
+    ids = [await client.send("assistant", text) for text in ("水壶保修多久", CONFIDENT)]
     pause.set()
     await answered(client, 2)
     assert [row.state for row in await stored_turns(claude_server, *ids)] == ["answered"] * 2
@@ -189,10 +189,10 @@ async def test_a_crash_leaves_each_turn_one_outcome(new_server, new_database, mo
     native = await connect(NativeClient, server, server.login(web.user_id))
     first, _ = await half_answered(web, model)
     queued = [await web.send("assistant", text, local_id=n) for n, text in enumerate(FRAGMENTS, 1)]
-    recalled = await web.send("assistant", "Is shipping free?")
+    recalled = await web.send("assistant", CONFIDENT_ZH)
     await web.call("MR", recalled)
     model.script["classify"] = [Pause()]
-    orphan = await web.send("doomed", REFUNDS)
+    orphan = await web.send("doomed", CONFIDENT)
     await asyncio.gather(phone.settle(), native.settle())
     server.kill()
     assert server.run("bot", "remove", "doomed", "--yes").returncode == 0

@@ -173,7 +173,7 @@ async def latest_content(reader, target, conversation_type=0):
 
 
 def answer_with(model, *steps):
-    """Script the answer, whatever the question."""
+    """Script the answer to any question that search is not confident of."""
     model.script["classify"] = ['{"verdict": "off_topic"}']
     model.script["reject"] = list(steps)
 

@@ -7,6 +7,7 @@ from playwright.async_api import expect
 
 from tests.client_web.chat_page import answer_with
 from tests.support.model_server import Pause
+from tests.support.questions import UNSURE
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -43,13 +44,13 @@ async def test_a_placeholder_fills_and_becomes_the_stored_answer(chat, claude_se
     await expect(chat.title).to_have_text("Assistant")
     await chat.watch_bubbles()
 
-    await chat.say("When?")
+    await chat.say(UNSURE)
     await expect(chat.page.get_by_role("img", name="Writing an answer…")).to_be_visible()
     thinking.set()
     await expect(chat.in_state("streaming")).to_have_text(["Tea ships"])
     midway.set()
 
-    await chat.until_stored("When?", "Tea ships in three days.")
+    await chat.until_stored(UNSURE, "Tea ships in three days.")
     await chat.assert_bubbles_only_grew()
     await expect(chat.row("Assistant")).to_contain_text("Tea ships in three days.")
 

@@ -6,6 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.client_web.chat_page import PHONE, answer_with
+from tests.support.questions import UNSURE
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -66,9 +67,9 @@ async def test_the_keyboard_alone_is_enough(chat, claude_server, model):
 
     await chat.page.keyboard.press("Enter")
     await expect(chat.title).to_have_text("Feida Guide")
-    await chat.page.keyboard.type("Tea?\n")
+    await chat.page.keyboard.type(f"{UNSURE}\n")
 
-    await chat.until_stored("Tea?", "Hello.")
+    await chat.until_stored(UNSURE, "Hello.")
 
 
 async def test_the_panel_shows_raw_frames_but_not_the_password(chat, claude_server, model):
@@ -76,8 +77,8 @@ async def test_the_panel_shows_raw_frames_but_not_the_password(chat, claude_serv
     await chat.open(claude_server)
     await chat.button("Raw frames").click()
     panel = chat.page.get_by_role("region", name="Raw frames")
-    await chat.say("Tea?")
-    await chat.until_stored("Tea?", "<b>Hello</b>")
+    await chat.say(UNSURE)
+    await chat.until_stored(UNSURE, "<b>Hello</b>")
 
     shown = [json.loads(text) for text in await panel.locator(".sent pre").all_text_contents()]
     assert shown[1:] == chat.sent[1 : len(shown)]

@@ -7,6 +7,7 @@ from playwright.async_api import expect
 
 from tests.client_web.chat_page import answer_with
 from tests.support.clients import WsClient, eventually
+from tests.support.questions import UNSURE
 from tests.support.server import Login
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -48,8 +49,8 @@ async def test_the_chat_works_with_storage_blocked(chat, claude_server, model):
     answer_with(model, "Hello.")
     await chat.page.add_init_script(BLOCK_STORAGE)
     await chat.open(claude_server)
-    await chat.say("Tea?")
-    await chat.until_stored("Tea?", "Hello.")
+    await chat.say(UNSURE)
+    await chat.until_stored(UNSURE, "Hello.")
 
 
 async def test_a_guest_whose_login_is_revoked_gets_a_new_one(chat, claude_server, model):
@@ -61,8 +62,8 @@ async def test_a_guest_whose_login_is_revoked_gets_a_new_one(chat, claude_server
     await revoke(claude_server, login)
 
     await eventually(lambda: len(set(chat.user_ids())) == 2)
-    await chat.say("Tea?")
-    await chat.until_stored("Tea?", "Hello.")
+    await chat.say(UNSURE)
+    await chat.until_stored(UNSURE, "Hello.")
     assert len(chat.guest_requests) == 2
 
 

@@ -20,6 +20,7 @@ WEB_FAILURES = {
     "FAR": {"code": 400},
     "GPGI": [],
 }
+NOT_CARRIED = {WsClient: {"FRUS"}, TcpClient: {"SAS", "AV", "AVP"}}
 
 
 def matrix(w, me):
@@ -43,6 +44,13 @@ def matrix(w, me):
         ((NO, NO, NO, NO, NO), "MR", w.notice_id),
         ((OK, NO, NO, NO, NO), "MR", w.secret_id),
         ((OK, NO, NO, NO, NO), "MR", w.formers_id),
+        # An ended turn is as an unknown one. Stopping another's running turn is in test_turns.py.
+        ((OK, OK, OK, OK, OK), "SAS", w.authors_turn),
+        ((NO, NO, NO, NO, NO), "AV", w.authors_answer, "down"),
+        ((NO, NO, NO, NO, NO), "AV", w.secret_id, "down"),
+        ((OK, NO, NO, NO, NO), "AV", w.owners_answer, "up"),
+        ((NO, NO, NO, NO, OK), "AV", w.guests_answer, "down"),
+        ((OK, OK, OK, OK, OK), "AVP"),
         ((OK, OK, OK, OK, OK), "UPUI", author, w.other_guest.user_id),
         ((OK, OK, OK, OK, NO), "US", author),
         ((OK, OK, OK, OK, NO), "MMI", 0, "New name"),
@@ -94,7 +102,19 @@ async def world(server, connect, transport):
     await w.author.call("UP", 1, "private key", "1")
     await w.author.call("FAR", w.peer.user_id, "private reason")
     w.notice_id = (await w.owner.settle()).inbox[0].id
+    w.authors_turn, w.authors_answer = await asked(w.author)
+    _, w.owners_answer = await asked(w.owner)
+    _, w.guests_answer = await asked(w.guest)
+    if transport is WsClient:
+        await w.author.call("AV", w.authors_answer, "up")
     return w
+
+
+async def asked(client):
+    """The ids of a question and of its answer."""
+    turn = await client.send("assistant", "opening hours")
+    answers = await eventually(lambda: [m for m in client.inbox if m.sender == "assistant"])
+    return turn, answers[0].id
 
 
 def rows_for(w, role):
@@ -102,7 +122,7 @@ def rows_for(w, role):
     return [
         (statuses[column], request)
         for statuses, *request in matrix(w, client.user_id)
-        if statuses[column] is not None and (request[0] != "FRUS" or isinstance(client, TcpClient))
+        if statuses[column] is not None and request[0] not in NOT_CARRIED[type(client)]
     ]
 
 
@@ -114,6 +134,8 @@ async def state(w):
     seen = [await w.author.call(*view) for view in views]
     seen.append(await w.guest.call("UPUI", w.guest.user_id))
     for client in everyone:
+        if isinstance(client, WsClient):
+            seen.append(await client.call("AVP"))
         await client.settle()
         seen.append((list(client.inbox), list(client.pushes)))
     return seen
@@ -156,13 +178,19 @@ async def test_what_is_allowed_shows_each_role_only_its_share(server, connect, w
     assert replies["former"]["GPGM"] == replies["stranger"]["GPGI"] == [[]]
     assert len(replies["member"]["GPGM"][0]) == 3
     assert (await world.stranger.settle()).pushed("RMN") == []
+    if isinstance(world.owner, WsClient):
+        votes = {role: [{}] for role in ROLES}
+        votes["owner"] = [{str(world.owners_answer): "up"}]
+        votes["guest"] = [{str(world.guests_answer): "down"}]
+        assert {role: replies[role]["AVP"] for role in ROLES} == votes
 
 
 def test_the_matrix_has_every_request_that_a_codec_reads():
     anyone = SimpleNamespace(user_id="")
     ids = dict.fromkeys(["group", "private_id", "notice_id", "secret_id", "formers_id"])
+    ids |= dict.fromkeys(["authors_turn", "authors_answer", "owners_answer", "guests_answer"])
     w = SimpleNamespace(author=anyone, peer=anyone, other_guest=anyone, **ids)
     # MP names nobody's inbox but the caller's, and every connection above begins with one.
     covered = {row[1] for row in matrix(w, "")} | {"MP"}
     assert covered >= set(json_requests._READERS)
-    assert {SUBS[name] for name in covered} >= set(tcp_requests._READERS)
+    assert {SUBS[name] for name in covered - NOT_CARRIED[TcpClient]} >= set(tcp_requests._READERS)

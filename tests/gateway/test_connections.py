@@ -23,10 +23,17 @@ async def assert_chat_works(server, connect):
     assert await bob.receives(1) == ["still here"]
 
 
+def bots_of(server):
+    """Other tests add bots to the shared server."""
+    ids = sorted(bot["id"] for bot in server.request("/api/bots")[1]["bots"])
+    assert {"assistant", "guide"} <= set(ids)
+    return ids
+
+
 async def test_the_opening_requests_are_answered(server, connect, transport):
     client = await connect(transport, server, server.login(displayName="小王"))
     assert client.head == 1
-    assert await client.friends() == ["assistant", "guide"]
+    assert await client.friends() == bots_of(server)
     names = await client.names(client.user_id, "assistant", "stranger", client.user_id)
     assert names == {
         client.user_id: "小王",
@@ -126,7 +133,7 @@ async def test_an_unknown_or_unreadable_request_is_refused_and_the_connection_li
     assert await web.request("MS", {"target": 5}) == ""
     assert await mobile.request("NOPE", b"") == (10, 0, bytes([254]))
     assert await mobile.request("MS", b"\xff") == (10, 18, bytes([2]))
-    assert await web.friends() == await mobile.friends() == ["assistant", "guide"]
+    assert await web.friends() == await mobile.friends() == bots_of(server)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import pytest
 from tests.conftest import SHOP
 from tests.support.clients import WsClient, eventually
 from tests.support.model_server import Cite, ErrorEvent, Pause, Used, verdict
+from tests.support.questions import CONFIDENT
 from tests.support.server import API_KEY
 
 REFUND = {"question": "How long do refunds take?"}
@@ -85,7 +86,7 @@ def test_ask_returns_the_answer_with_its_route_and_sources(server):
 
 def test_ask_tells_how_it_answered_what_it_cites_and_what_that_cost(claude_server, model):
     model.script["generate"] = ["It is free.", Cite(0), Cite(9), Used(50, 4)]
-    _, reply = claude_server.request("/ask", {"question": "Is shipping free?"})
+    _, reply = claude_server.request("/ask", {"question": CONFIDENT})
     [citation] = reply["citations"]
     assert (reply["path"], reply["choices"], citation["id"]) == ("confident", [], "policies.md")
     assert citation["quote"] and citation["quote"] in reply["sources"][0]["text"]
@@ -96,7 +97,7 @@ async def test_overload_is_a_503_that_says_when_to_retry(new_server, model, http
     server = new_server(model.settings | {"FEIDA_MAX_ANSWERS": "1", "FEIDA_QUEUE_SECONDS": "0"})
     server.ingest(SHOP)
     model.script["generate"] = ["start\n", Pause()]
-    question = "Is shipping free?"
+    question = CONFIDENT
     messages = [{"role": "user", "content": question}]
     body = {"question": question, "model": "assistant", "messages": messages, "stream": True}
     async with http.post(f"{server.start().url}/stream", json=body) as holding:

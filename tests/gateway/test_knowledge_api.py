@@ -8,6 +8,7 @@ import secrets
 import aiohttp
 import psutil
 
+from tests.support.libraries import children_running, until
 from tests.support.server import API_KEY
 from tests.support.website import page, stall
 
@@ -51,15 +52,8 @@ class Api:
         return [result["text"] for result in found["results"] if result["score"] > 0.5]
 
 
-async def until(is_so):
-    async with asyncio.timeout(60):
-        while not is_so():
-            await asyncio.sleep(0.02)
-
-
 def importers(server):
-    children = psutil.Process(server.process.pid).children()
-    return [child for child in children if "imports.child" in " ".join(child.cmdline())]
+    return children_running(psutil.Process(server.process.pid), "imports.child")
 
 
 def is_alive(process):

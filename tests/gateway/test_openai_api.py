@@ -8,9 +8,10 @@ import pytest
 
 from tests.support.clients import eventually
 from tests.support.model_server import Cite, End, ErrorEvent, HttpError, Pause, Used
+from tests.support.questions import CONFIDENT
 from tests.support.server import API_KEY
 
-SHIPPING = {"role": "user", "content": "Is shipping free?"}
+SHIPPING = {"role": "user", "content": CONFIDENT}
 
 
 def client_of(server, key=API_KEY):

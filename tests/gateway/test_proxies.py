@@ -9,10 +9,10 @@ import trustme
 from tests.conftest import SHOP
 from tests.support.model_server import Pause
 from tests.support.nginx import find_nginx, nginx
+from tests.support.questions import CONFIDENT
 from tests.support.server import API_KEY, Server
 
-QUESTION = "Is shipping free?"
-BODY = {"question": QUESTION}
+BODY = {"question": CONFIDENT}
 PROXY, INSIDE, OUTSIDE = "127.0.0.1", "127.0.0.2", "127.0.1.1"
 
 
@@ -107,7 +107,7 @@ async def test_nginx_lends_nobody_its_own_address(proxy, model):
 async def test_behind_nginx_the_first_delta_comes_before_the_answer_ends(proxy, model, path):
     url, context = proxy
     model.script["generate"] = ["First.", pause := Pause(), " Last."]
-    chat = {"model": "assistant", "messages": [{"role": "user", "content": QUESTION}]}
+    chat = {"model": "assistant", "messages": [{"role": "user", "content": CONFIDENT}]}
     async with (
         session_at(OUTSIDE, context, headers={"Authorization": f"Bearer {API_KEY}"}) as session,
         session.post(url + path, json=BODY | chat | {"stream": True}) as response,

@@ -9,11 +9,11 @@ import pytest
 from agent.answers import OPERATOR
 from agent.learning.votes import VoteLog
 from agent.learning.votes_http import Caller, voter_id
+from tests.support.questions import UNSURE
 from tests.support.server import API_KEY
 from tests.support.turns import database_of, lessons
 
 HOURS, INVOICE = "What are your opening hours?", "怎么开发票？"
-UNCLEAR = "Does tea from Australia taste of glass?"
 
 
 @pytest.fixture
@@ -64,9 +64,9 @@ async def test_a_reference_serves_only_its_caller_and_a_login_is_one_voter(serve
 
 
 async def test_a_pick_is_recorded_for_a_userid(server, userid):
-    assert ask(server, UNCLEAR, userid=userid)["choices"]
+    assert ask(server, UNSURE, userid=userid)["choices"]
     picked = ask(server, "1", userid=userid)
-    assert await lessons_of(server, userid) == [("pick", [UNCLEAR], [picked["sources"][0]["id"]])]
+    assert await lessons_of(server, userid) == [("pick", [UNSURE], [picked["sources"][0]["id"]])]
 
 
 async def test_streams_and_completions_carry_references(claude_server, userid):

@@ -1,8 +1,10 @@
 """A private Redis server on a free loopback port, which keeps nothing on disk."""
 
+import shutil
 import subprocess
 import time
 
+import pytest
 import redis
 
 from tests.support.server import free_port
@@ -10,6 +12,8 @@ from tests.support.server import free_port
 
 class RedisServer:
     def __init__(self) -> None:
+        if shutil.which("redis-server") is None:
+            pytest.skip("needs redis-server on PATH")
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.client = redis.Redis(port=self.port, host="127.0.0.1", retry=None, protocol=2)

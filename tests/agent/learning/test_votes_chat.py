@@ -19,12 +19,12 @@ from storage.vote_tables import votes
 from tests.support.clients import TcpClient, WsClient, eventually
 from tests.support.model_server import Cite, Hangup, Pause
 from tests.support.python_client import client_for
+from tests.support.questions import CONFIDENT, UNSURE
 from tests.support.server import API_KEY
 from tests.support.turns import database_of, lessons
 from tests.support.ws_client import NativeClient
 
 HOURS, INVOICE = "What are your opening hours?", "怎么开发票？"
-UNCLEAR = "Does tea from Australia taste of glass?"
 
 
 async def answered(client, question, **where):
@@ -97,10 +97,10 @@ async def test_in_a_group_the_asker_votes_and_the_vote_holds_only_their_words(se
 @pytest.mark.parametrize("by_number", [True, False])
 async def test_a_pick_confirms_the_earlier_question_until_a_thumb_says_otherwise(server, by_number):
     async with Client.as_guest(server.url) as guest:
-        offer = await answered(guest, UNCLEAR)
+        offer = await answered(guest, UNSURE)
         picked = await answered(guest, "1" if by_number else offer.choices[0])
         await answered(guest, HOURS)  # It waits for the pick to be recorded.
-        about = [UNCLEAR], [picked.citations[0].id]
+        about = [UNSURE], [picked.citations[0].id]
         assert await lessons(server, guest.user_id) == [("pick", *about)]
         assert await guest.votes() == {}
         await guest.vote(picked.id, "down")
@@ -142,7 +142,7 @@ async def test_a_models_answer_teaches_what_it_cited_unless_it_was_cut_short(cla
         await ann.recall(answer.fragment_ids[-1])
 
         model.script["generate"] = ["Half", Hangup()]
-        failed = await answered(ann, "Is shipping free?")
+        failed = await answered(ann, CONFIDENT)
         model.script["generate"] = ["Half", Pause()]
         asking = await ann.ask("assistant", "kettle price")
         await anext(aiter(asking))

@@ -26,6 +26,7 @@ from tests.support.model_server import (
     verdict,
 )
 from tests.support.pages import Sheet
+from tests.support.questions import CONFIDENT
 from tests.support.server import free_port
 
 PASSAGES = [Chunk("a", "Tea", "Tea is hot."), Chunk("b", "Refunds", "Five days. Ask us.")]
@@ -259,4 +260,4 @@ def test_the_usual_variables_choose_an_openai_compatible_server(new_server, mode
     server = new_server(model.openai_settings)
     server.ingest(SHOP)
     model.script["generate"] = ["Five days ", "[", "1]."]
-    assert server.run("ask", "Is shipping free?").stdout.startswith("Five days.\n")
+    assert server.run("ask", CONFIDENT).stdout.startswith("Five days.\n")
