@@ -3,6 +3,7 @@
 import gc
 import itertools
 import os
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,18 @@ settings.load_profile("seeded")
 def _forking():
     with processes.forking(clean_environment({})):
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _prepared_data(tmp_path_factory):
+    @cache
+    def prepare():
+        maker = Server(tmp_path_factory.mktemp("prepared"))
+        done = maker.run("knowledge", "status", "--bot", "guide")
+        assert done.returncode == 0, done.stderr
+        return maker.data
+
+    Server.prepared_data = prepare
 
 
 def _serving(server):

@@ -3,16 +3,17 @@
 import json
 import os
 import secrets
+import shutil
 import signal
 import socket
 import subprocess
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from tests.support import processes
 
@@ -44,6 +45,9 @@ class Login:
 
 
 class Server:
+    prepared_data: ClassVar[Callable[[], Path] | None] = None
+    """Gives a data folder with the manual indexed, which is most of a first start's work."""
+
     def __init__(
         self,
         folder: Path,
@@ -66,7 +70,15 @@ class Server:
     def log(self) -> str:
         return (self.folder / "server.log").read_text()
 
+    def prepare(self) -> "Server":
+        """A cold server, and one on MySQL, still starts from nothing."""
+        is_plain = not self.cold and "FEIDA_DATABASE_URL" not in self.settings
+        if Server.prepared_data and is_plain and not self.data.exists():
+            shutil.copytree(Server.prepared_data(), self.data)
+        return self
+
     def launch(self) -> subprocess.Popen[bytes]:
+        self.prepare()
         ports = ["--port", str(self.port), "--tcp-port", str(self.tcp_port)]
         with (self.folder / "server.log").open("ab") as log:
             self.process = processes.start(
@@ -116,7 +128,7 @@ class Server:
         )
 
     def ingest(self, *sources: Path, bot: str = "assistant") -> None:
-        done = self.run("ingest", *sources, "--bot", bot)
+        done = self.prepare().run("ingest", *sources, "--bot", bot)
         assert done.returncode == 0, done.stderr
 
     def request(self, path: str, body: object = None, key: str | None = API_KEY) -> tuple[int, Any]:
