@@ -6,7 +6,7 @@ from agent.knowledge.learned.nodes import MAX_EDGES, Case, Nodes
 from agent.knowledge.learned.voted import VOTE_ODDS, VotedQuestions
 from agent.learning.voters import Ballot
 
-_DOUBT = 0.8
+_DOUBT = 0.75
 """Flattens the belief, or neighbours would talk each other into certainty."""
 
 

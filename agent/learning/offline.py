@@ -20,8 +20,8 @@ from agent.learning.voters import Ballots
 from agent.run import PASSAGES
 from messaging.clock import now_ms
 
-_SPREAD = 0.1
-"""How far a weight can move, so that an author's link is never lost to the model's opinion."""
+_MAX_RISE = 0.1
+"""No weight falls: that lost links which authors had written, and answers with them."""
 _PROBED_CHUNKS = 128
 
 
@@ -58,8 +58,9 @@ def _weights(graph: Graph, scores: Floats) -> Floats:
     values = np.empty_like(scores)
     for kind in np.unique(graph.kinds):
         own = scores[is_kind := graph.kinds == kind]
-        values[is_kind] = FIRST_WEIGHT + _SPREAD * np.tanh((own - own.mean()) / (own.std() + 0.05))
-    return values
+        values[is_kind] = np.tanh((own - own.mean()) / (own.std() + 0.05))
+    weights: Floats = FIRST_WEIGHT + _MAX_RISE * values.clip(0)
+    return weights
 
 
 async def _try(

@@ -21,9 +21,9 @@ VOTE_ODDS = 9
 
 _POOL = 400
 _NEIGHBOURS = 32
-_RIDGE = 1.0
+_RIDGE = 0.7
 _GAIN = 14
-_DISCOUNT = 0.4
+_DISCOUNT = 0.5
 """How much of a node's own shares is taken off its weights, as known to flat search already."""
 _CAUTION = 0.75
 """Votes and flat search read the same words, so their sum would be too sure."""
@@ -127,7 +127,7 @@ class VotedQuestions:
         if len(places):
             (vector,) = unpack(case.node["vector"], vectors.shape[1])
             near[places] = _blended(case, near[places], vectors @ vector)
-        near *= overlaps
+        near *= _damping(overlaps)
         order = np.argsort(-near)
         _, firsts = np.unique(self._words["source"][rows[order]], return_index=True)
         best = order[np.sort(firsts)[:_NEIGHBOURS]]
@@ -147,7 +147,7 @@ class VotedQuestions:
         entries, columns = np.unique(self._entries[rows], return_inverse=True)
         profiles = np.zeros((len(rows), len(entries)), np.float32)
         np.put_along_axis(profiles, columns.reshape(len(rows), -1), self._profiles[rows], axis=1)
-        kernel *= profiles @ profiles.T
+        kernel *= _damping(profiles @ profiles.T)
         kernel += _RIDGE * np.eye(len(rows), dtype=np.float32)
         return kernel
 
@@ -168,6 +168,11 @@ def _profile(shares: Floats) -> Floats:
     roots = shares**_PROFILE_POWER
     profile: Floats = roots / (np.linalg.norm(roots, axis=-1, keepdims=True) + _TINY)
     return profile
+
+
+def _damping(overlaps: Floats) -> Floats:
+    """Questions that flat search sends to different entries are half as alike."""
+    return (1 + overlaps) / 2
 
 
 def _agreed(pulls: Floats) -> Floats:

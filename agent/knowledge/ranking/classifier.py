@@ -8,18 +8,16 @@ entries as for 100.
 from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
 from agent.knowledge.entries import grams
 from agent.knowledge.query import Query
+from agent.knowledge.ranking.kernel import blend, gram_weights, word_cosines
 from agent.knowledge.ranking.pool import Floats, Pool
 
 COLUMNS = 9
 _MAX_PHRASINGS = 160
 _NEIGHBOURS = 10
 _RIDGE = 0.5
-# The encoder knows less of Chinese wording than of English.
-_MEANING_SHARE, _CHINESE_DISCOUNT = 0.55, 0.2
 
 
 def classify(
@@ -37,9 +35,8 @@ def classify(
     counts = np.array([len(own), *chain.from_iterable(entry.gram_counts for entry in asked)])
     features = np.frombuffer(b"".join([own, *(entry.grams for entry in asked)]), np.uint16)
     texts = np.repeat(np.arange(len(counts)), counts)
-    # A feature counts for less the more of these phrasings share it.
     spread = np.bincount(features)[features]
-    weights = np.log(len(counts) / spread, dtype=np.float32) + 1
+    weights = gram_weights(len(counts), spread)
     weights /= np.sqrt(np.bincount(texts, weights**2))[texts]
 
     kept = np.arange(len(counts))
@@ -56,14 +53,12 @@ def classify(
     place = np.full(len(counts), -1)
     place[kept] = np.arange(len(kept))
     used = (place[texts] >= 0) & (spread > 1)
-    by_words = _cosines(len(kept), place[texts[used]], features[used], weights[used])
+    by_words = word_cosines(len(kept), place[texts[used]], features[used], weights[used])
 
     kernel = by_words
     if vectors is not None:
-        share = _MEANING_SHARE - _CHINESE_DISCOUNT * query.chinese_share
         vectors = vectors[kept]
-        by_meaning = np.exp((vectors @ vectors.T - 1) * (2 / (1 - unrelated)))
-        kernel = (1 - share) * by_words + share * by_meaning
+        kernel = blend(by_words, vectors @ vectors.T, unrelated, query.chinese_share)
     between, near = kernel[1:, 1:], kernel[0, 1:]
     votes = np.linalg.solve(between + _RIDGE * np.eye(len(near), dtype=np.float32), near)
     member = (
@@ -82,14 +77,3 @@ def classify(
     evidence[:, 7] = votes @ near * (sizes > 0)
     evidence[:, 8] = np.sort(near)[-_NEIGHBOURS:].mean() * (sizes > 0)
     return evidence
-
-
-def _cosines(
-    size: int, texts: NDArray[np.intp], features: NDArray[np.uint16], weights: Floats
-) -> Floats:
-    distinct, columns = np.unique(features, return_inverse=True)
-    matrix = np.zeros((size, len(distinct)), np.float32)
-    matrix[texts, columns] = weights
-    cosines: Floats = matrix @ matrix.T
-    np.fill_diagonal(cosines, 1)
-    return cosines
