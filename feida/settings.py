@@ -69,7 +69,7 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
     )
     encoder_cache: Path = user_cache_path("feida") / "encoders"
     learn_minutes: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 10
-    train_hours: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 24
+    train_hours: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0
 
     sign_up: Literal["open", "closed"] = "closed"
     smtp_url: SecretStr | None = None

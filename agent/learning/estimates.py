@@ -6,7 +6,7 @@ from agent.knowledge.learned.nodes import MAX_EDGES, Case, Nodes
 from agent.knowledge.learned.voted import VOTE_ODDS, VotedQuestions
 from agent.learning.voters import Ballot
 
-_DOUBT = 0.75
+_DOUBT = 0.7
 """Flattens the belief, or neighbours would talk each other into certainty."""
 
 

@@ -21,7 +21,7 @@ from agent.run import PASSAGES
 from messaging.clock import now_ms
 
 _MAX_RISE = 0.1
-"""No weight falls: that lost links which authors had written, and answers with them."""
+"""No weight falls, so that no link which an author wrote is cut on the model's opinion."""
 _PROBED_CHUNKS = 128
 
 

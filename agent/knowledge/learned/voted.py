@@ -22,7 +22,7 @@ VOTE_ODDS = 9
 _POOL = 400
 _NEIGHBOURS = 32
 _RIDGE = 0.7
-_GAIN = 14
+_GAIN = 16
 _DISCOUNT = 0.5
 """How much of a node's own shares is taken off its weights, as known to flat search already."""
 _CAUTION = 0.75
