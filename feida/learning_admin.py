@@ -1,14 +1,16 @@
 """What `feida train` and `feida weights` do."""
 
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from agent.bots.store import BotStore
-from agent.knowledge.learned.sets import Summary, Trial
+from agent.knowledge.learned.sets import Outrun, Summary, Trial
+from agent.knowledge.library import Library
 from agent.learning import offline
 from agent.learning.online import Round
 from agent.learning.rollback import listing, roll_back
-from agent.learning.voters import read_ballots
+from agent.learning.voters import Ballots, read_ballots
 from agent.learning.votes import VoteLog
 from feida.console import note, show, show_json, table
 from feida.progress import progress_bar
@@ -31,7 +33,7 @@ async def train(settings: Settings, bot_id: str, *, votes_only: bool, as_json: b
             await wait_for_search(library, on_progress)
             on_progress("Learning from votes", 0, 1)
             ballots = await read_ballots(VoteLog(core.database), bot_id)
-            results = {"No new votes.": await Round(library, ballots).run(float("inf"))}
+            results = {"No new votes.": await _catch_up(library, ballots)}
             if not votes_only:
                 on_progress("Training GraphSAGE", 0, 1)
                 trained = await offline.train(core.knowledge, library, ballots)
@@ -43,6 +45,13 @@ async def train(settings: Settings, bot_id: str, *, votes_only: bool, as_json: b
         show_json(made)
     elif made:
         _show(made, [summary.version for summary in made])
+
+
+async def _catch_up(library: Library, ballots: Ballots) -> Summary | None:
+    """A running server may finish a round first, and then this starts from its set."""
+    while True:
+        with suppress(Outrun):
+            return await Round(library, ballots).run(float("inf"))
 
 
 async def show_sets(
