@@ -23,6 +23,8 @@ SHOP = Path(__file__).parent / "support" / "shop"
 
 # An encoder takes seconds to load, so a test that needs one names it in its server's settings.
 os.environ["FEIDA_ENCODER"] = "off"
+# As `feida` sets it, which is too late in a forked process. Idle BLAS threads spin.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

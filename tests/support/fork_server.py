@@ -1,6 +1,6 @@
-"""Imports Feida's libraries once, then forks a real `python -m feida` process for each request.
+"""Imports Feida and its libraries once, then forks a real `python -m feida` process for each request.
 
-Run by `tests.support.processes`. Feida's own modules are imported afresh by each process.
+Run by `tests.support.processes`.
 """
 
 import atexit
@@ -44,6 +44,18 @@ LIBRARIES = (
     "typer",
     "uvloop",
     "websockets.asyncio.client",
+)
+# These may read no setting and start no thread as they load.
+OWN_MODULES = (
+    "agent.graph",
+    "agent.providers.chat_completions",
+    "agent.providers.claude",
+    "feida.bot_admin",
+    "feida.cli",
+    "feida.knowledge_admin",
+    "feida.server",
+    "feida.terminal",
+    "feida.user_admin",
 )
 
 
@@ -106,8 +118,9 @@ if __name__ == "__main__":
     exit_codes: list[int] = []
     atexit.register(leave, exit_codes)
     gc.disable()
-    for library in LIBRARIES:
-        importlib.import_module(library)
+    for module in (*LIBRARIES, *OWN_MODULES):
+        importlib.import_module(module)
+    del sys.modules["feida"]  # Each process looks for it, as `python -m` does.
     gc.freeze()  # Or each process would copy all the memory that its collector walks.
     gc.enable()
     serve(socket.socket(fileno=int(sys.argv[1])))

@@ -1,4 +1,4 @@
-"""Starts commands. In tests, `feida` is forked from a process that has its libraries loaded."""
+"""Starts commands. In tests, `feida` is forked from a process that has its modules loaded."""
 
 import json
 import os
