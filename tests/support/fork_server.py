@@ -1,4 +1,4 @@
-"""Imports Feida and its libraries once, then forks a real `python -m feida` process for each request.
+"""Imports Feida once, then forks a real `python -m feida` process for each request.
 
 Run by `tests.support.processes`.
 """
