@@ -2,7 +2,7 @@
 
 from agent.knowledge.keys import digest
 from agent.knowledge.search import Found
-from agent.sureness import is_confident, is_sure_faq, may_be_quoted
+from agent.sureness import is_confident
 
 _ONE_TURN_IN = 10
 _NEAR_EQUAL = 0.5
@@ -17,11 +17,9 @@ def explore(found: Found, turn: str) -> Found:
     if len(found.hits) < 2 or not explores(turn):
         return found
     best, rival, *rest = found.hits
-    if best.is_exact or is_sure_faq(best) or is_confident(best):
+    if best.is_exact or is_confident(best):
         return found
     # Chunks under one heading have one share, and are no rivals.
     if not _NEAR_EQUAL * best.share <= rival.share < best.share:
-        return found
-    if may_be_quoted(best) and not may_be_quoted(rival):
         return found
     return found._replace(hits=[rival, best, *rest], sequel=None)

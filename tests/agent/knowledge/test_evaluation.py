@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from lxml import etree
 
 from agent.knowledge.evaluation.labelled import Labelled, read_labelled
 from agent.knowledge.evaluation.metrics import Figures, Outcome, measure
@@ -63,24 +62,3 @@ def test_a_set_is_scored_beside_the_original_and_apart_from_the_data(new_server,
     assert figures == [("Feida, keywords", 100, 100), ("Original BM25", 50, 50)]
     assert "keywords alone" in done.stderr
     assert not server.data.exists()
-
-
-def test_learning_is_scored_by_curves_and_an_ablation(new_server, tmp_path):
-    folder = tmp_path / "a<b"
-    folder.mkdir()
-    entries = {"lost": "My card is missing", "late": "When will my card arrive?"}
-    write(
-        folder / "docs.jsonl", *({"id": i, "question": q, "answer": i} for i, q in entries.items())
-    )
-    misread = "my new card is still missing from the post"
-    write(folder / "queries.jsonl", {"query": misread, "relevant": ["late"]})
-    server, svg = new_server(), tmp_path / "curves.svg"
-    assert "has no feedback.jsonl" in server.run("eval", folder, "--thumbs").stderr
-    said = (f"{misread} {word}" for word in ("today", "again", "sadly", "now") * 20)
-    write(folder / "feedback.jsonl", *({"query": q, "relevant": ["late"]} for q in said))
-    done = server.run("eval", folder, "--ablation", "--curves", "--plot", svg, "--json")
-    (report,) = json.loads(done.stdout)
-    assert [stage["hit_at_1"] for stage in report["ablation"]] == [0, 0, 0, 100]
-    assert report["thumbs"]["errors_cut"] == 100
-    assert report["confirmed"] == [{"lines": 0, "hit_at_1": 0}, {"lines": 80, "hit_at_1": 100}]
-    assert len(etree.parse(svg).findall(".//{*}polyline")) == 2

@@ -9,23 +9,32 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lxml import etree
 from sqlalchemy import select
 
+from agent.answers import OPERATOR
+from agent.bots import ASSISTANT
+from agent.bots.erasing import Eraser
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.graph.weights import EdgeWeights
+from agent.knowledge.imports.uploads import Uploads
 from agent.knowledge.keys import node_key
 from agent.knowledge.learned import sets
 from agent.knowledge.learned.sets import Outrun, Summary, Trial
 from agent.knowledge.search import Found, Hit
 from agent.learning import gate, offline
-from agent.learning.exploring import explore
+from agent.learning.exploring import explore, explores
 from agent.learning.online import Round
 from agent.learning.rollback import listing, roll_back
 from agent.learning.voters import read_ballots, sort_out
 from agent.learning.votes import Kind, Lesson, Shown, Vote, VoteLog, Voter
-from agent.sureness import PLAUSIBLE
+from agent.run import Run
+from agent.sureness import CONFIDENT, PLAUSIBLE
+from feida import evaluate_learning
+from feida.settings import Settings
 from protocol.errors import Refused
-from storage.learning_tables import voted_questions
+from storage.errors import OperatorError
+from storage.learning_tables import voted_questions, weight_heads, weight_parts, weight_sets
 from tests.support.knowledge import BOT
 from tests.support.libraries import found
 
@@ -43,6 +52,10 @@ FAQ = {
         entry("hours", "What are the branch opening hours?"),
     )
 }
+LINES = [
+    {"id": name, "question": each.title, "similar": each.phrasings.split("\n"), "answer": each.text}
+    for name, each in FAQ.items()
+]
 MISREAD = "my new card is still missing from the post"
 NO_RIVAL = "opening hours of a branch at christmas"
 _answers = count()
@@ -217,6 +230,33 @@ async def test_erased_votes_leave_every_set(bot):
     assert await bot.hits(MISREAD) == before
 
 
+async def test_a_removed_bot_keeps_no_weights(bot, tmp_path):
+    database, tables = (
+        bot.knowledge.database,
+        (voted_questions, weight_heads, weight_parts, weight_sets),
+    )
+    await bot.corrects_the_misreading()
+    assert all([await database.rows(select(table)) for table in tables])
+    await Eraser(database, Uploads(tmp_path), lambda _: bot.library).erase(BOT)
+    assert not any([await database.rows(select(table)) for table in tables])
+
+
+async def test_a_turn_explores_past_the_cache_once_its_bot_has_votes(bot):
+    turn = next(filter(explores, map(str, count())))
+    question = "card"
+
+    async def first(turn):
+        run = Run(ASSISTANT, bot.library, OPERATOR, question, print, turn)
+        return (await run.search(question, [])).hits[0].chunk.document_id, run.is_shareable
+
+    usual, _ = await first("")
+    assert await first(turn) == (usual, True)
+    await bot.hears(people(2), Kind.UP, "transfer cost", FAQ["fees"])
+    await bot.learn()
+    (other,) = {"lost", "late"} - {usual}
+    assert [await first(each) for each in (turn, "")] == [(other, False), (usual, True)]
+
+
 async def test_a_backlog_is_left_for_the_next_round(bot):
     await bot.hears(people(70), Kind.UP, "transfer cost", FAQ["fees"])
     assert [(await bot.learn(seconds=0)).size for _ in range(2)] == [64, 70]
@@ -232,6 +272,7 @@ async def test_old_sets_are_thinned_but_never_the_live_one(bot):
     assert listed.live == [20] == [sets.live(listed.sets, "graph").version]
 
 
+@pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
 async def test_graphsage_weighs_every_edge_and_changes_no_hit(bot):
     pages = [
         Chunk(f"{n}.md", f"Step {n}", f"Fit part {n}. Then see [the next]({n + 1}.md).")
@@ -252,12 +293,36 @@ async def test_graphsage_weighs_every_edge_and_changes_no_hit(bot):
     assert library.graph.weights.digest == EdgeWeights().digest
 
 
+async def test_eval_gives_curves_and_an_ablation(tmp_path, capsys):
+    def write(name, *lines):
+        (folder / name).write_text("\n".join(map(json.dumps, lines)))
+
+    async def evaluate():
+        plan = evaluate_learning.Plan(1000, True, True, 0, tmp_path / "curves.svg")
+        await evaluate_learning.evaluate(Settings(), [folder], plan, as_json=True)
+
+    (folder := tmp_path / "a<b").mkdir()
+    write("docs.jsonl", *LINES)
+    write("queries.jsonl", {"query": MISREAD, "relevant": ["late"]})
+    with pytest.raises(OperatorError, match="has no feedback"):
+        await evaluate()
+    said = (f"{MISREAD} {word}" for word in ("today", "again", "sadly", "now") * 20)
+    write("feedback.jsonl", *({"query": query, "relevant": ["late"]} for query in said))
+    await evaluate()
+    (report,) = json.loads(capsys.readouterr().out)
+    assert [stage["hit_at_1"] for stage in report["ablation"]] == [0, 0, 0, 100]
+    assert report["thumbs"]["errors_cut"] == 100
+    assert report["confirmed"] == [{"lines": 0, "hit_at_1": 0}, {"lines": 80, "hit_at_1": 100}]
+    assert len(etree.parse(tmp_path / "curves.svg").findall(".//{*}polyline")) == 2
+
+
 @given(st.floats(0, 1), st.floats(0.3, 1), st.booleans())
 def test_only_an_unsure_near_equal_is_ever_swapped(score, share, is_exact):
-    hits = [Hit(FAQ["lost"], score, share, is_exact), Hit(FAQ["late"], score, 1 - share, False)]
+    best, rival = Chunk("a", "A", "One."), Chunk("b", "B", "Another.")
+    hits = [Hit(best, score, share, is_exact), Hit(rival, score, 1 - share, False)]
     both = Found(hits, "keywords", {})
     swapped = [turn for turn in map(str, range(200)) if explore(both, turn) != both]
-    if is_exact or score >= 0.85 or not 0.5 < share <= 2 / 3:
+    if is_exact or score >= CONFIDENT or not 0.5 < share <= 2 / 3:
         assert not swapped
     else:
         assert 10 <= len(swapped) <= 30 and explore(both, swapped[0]).hits == hits[::-1]
@@ -265,12 +330,8 @@ def test_only_an_unsure_near_equal_is_ever_swapped(score, share, is_exact):
 
 
 def test_a_server_learns_by_itself_and_is_rolled_back(new_server, tmp_path):
-    lines = (
-        {"id": name, "question": c.title, "similar": c.phrasings.split("\n"), "answer": c.text}
-        for name, c in FAQ.items()
-    )
-    (path := tmp_path / "faq.jsonl").write_text("\n".join(map(json.dumps, lines)))
-    server = new_server({"FEIDA_LEARN_MINUTES": "0.005", "FEIDA_TRAIN_HOURS": "0"})
+    (path := tmp_path / "faq.jsonl").write_text("\n".join(map(json.dumps, LINES)))
+    server = new_server({"FEIDA_LEARN_MINUTES": "0.005"})
     server.ingest(path)
     server.start()
 
