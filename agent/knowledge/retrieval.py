@@ -2,6 +2,7 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from agent.knowledge.cache.searches import Asked
@@ -28,7 +29,8 @@ class Unsure(NamedTuple):
     judged: Judgement
 
 
-class Retrieval(NamedTuple):
+@dataclass(frozen=True)
+class Retrieval:
     index: Snapshot
     asked: Asked
     weights: LiveWeights
