@@ -55,14 +55,15 @@ class _Line(asyncio.Protocol):
 class _Load:
     def __init__(self, count: int) -> None:
         self.done = asyncio.Future[None]()
-        self.idle: list[_Line] = []
+        self.idle: deque[_Line] = deque()
+        """Used in turn, since the server closes one that stays silent."""
         self.started = 0.0
         self._late: deque[Call] = deque()
         self._left = count
 
     def send(self, call: Call) -> None:
         if self.idle:
-            self.idle.pop().send(call)
+            self.idle.popleft().send(call)
         else:
             self._late.append(call)
 

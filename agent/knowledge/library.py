@@ -80,7 +80,7 @@ class Library:
 
     @property
     def is_pressed(self) -> bool:
-        return self._worker.is_pressed
+        return self._worker.crowd.is_pressed
 
     def is_at(self, version: int) -> bool:
         """Whether both indexes have this version, so that a check has nothing to do."""
@@ -230,16 +230,15 @@ class Library:
 
     async def _search_in(self, index: Snapshot, asked: Asked) -> Found:
         has_vectors = self.status.method == "hybrid"
-        may_encode = has_vectors and not self._worker.is_busy
-        if may_encode and self._worker.is_idle:  # Then it can work while keywords do.
+        if has_vectors and self._worker.crowd.is_idle:  # Then it can work while keywords do.
             context = Context(asked.earlier)
             texts = [Query(asked.question).text, *context.texts]
             self._worker.prepare(self._bot_id, self.encoder, texts, context.weights)
         retrieval = Retrieval(index, asked, self.weights, self.graph, has_vectors)
-        if isinstance(so_far := await retrieval.begin(may_encode), Found):
-            return so_far
-        meanings = None if self._worker.is_busy else await self.meanings(so_far.search)
-        return await retrieval.finish(so_far, meanings)
+        with self._worker.crowd.joining(has_vectors) as may_encode:
+            if isinstance(so_far := await retrieval.begin(may_encode), Found):
+                return so_far
+            return await retrieval.finish(so_far, await self.meanings(so_far.search))
 
     async def _settle_within(
         self, seconds: float, is_worth_waiting: Callable[[VectorStatus], bool]

@@ -14,6 +14,7 @@ from time import monotonic
 
 from msgspec import msgpack
 
+from agent.knowledge.meaning.crowd import Crowd
 from agent.knowledge.meaning.vectors import Meanings, unpack
 from agent.knowledge.meaning.wire import Order, Reply, Request, Vectors, VectorStatus, receive, send
 from agent.knowledge.processes import child_process
@@ -28,8 +29,6 @@ _HUNG_SECONDS = 60
 _STEADY_SECONDS = 60
 _MAX_PAUSE_SECONDS = 60
 _MAX_WAITING = 256
-_LONG_QUEUE = 4
-_BURST, _BURST_SECONDS = 32, 10
 _MAX_REPLY_BYTES = 2**26
 _decode_reply = msgpack.Decoder(Reply).decode
 
@@ -48,6 +47,7 @@ def _has_extra() -> bool:
 
 class WorkerLink:
     def __init__(self, order: Order) -> None:
+        self.crowd = Crowd()
         self._order = order
         self._keeper: asyncio.Task[None] | None = None
         self._writer: asyncio.StreamWriter | None = None
@@ -58,7 +58,6 @@ class WorkerLink:
         """By bot and encoder."""
         self._while_away = VectorStatus("loading")
         self._silent_since: float | None = None
-        self._patience_left = float(_BURST), monotonic()
 
     def last_status(self, bot_id: str, encoder: str) -> VectorStatus:
         if reason := why_off(encoder):
@@ -73,21 +72,6 @@ class WorkerLink:
         request = Request(next(self._numbers), bot_id, encoder, self._is_owner)
         await self._ask(request, _STATUS_SECONDS)
         return self.last_status(bot_id, encoder)
-
-    @property
-    def is_idle(self) -> bool:
-        """It has time for work that may turn out to be wasted."""
-        return not self._waiting and self._patience() == _BURST
-
-    @property
-    def is_busy(self) -> bool:
-        """Its queue is long, and has been for more than a burst."""
-        return len(self._waiting) >= _LONG_QUEUE and self._patience() < 1
-
-    @property
-    def is_pressed(self) -> bool:
-        """It has lately been busy, and has no time to spare now."""
-        return bool(self._waiting) and self._patience() < _BURST / 2
 
     def prepare(
         self, bot_id: str, encoder: str, texts: list[str], weights: tuple[float, ...]
@@ -108,8 +92,6 @@ class WorkerLink:
         """None unless all of `views` have vectors."""
         if self.last_status(bot_id, encoder).state != "serving":
             return None
-        if len(self._waiting) >= _LONG_QUEUE:
-            self._patience_left = self._patience() - 1, monotonic()
         number = next(self._numbers)
         request = Request(number, bot_id, encoder, self._is_owner, texts, weights, views)
         reply = await self._ask(request, _FIND_SECONDS)
@@ -124,11 +106,6 @@ class WorkerLink:
         if self._keeper is not None:
             self._keeper.cancel()
             await asyncio.wait([self._keeper])
-
-    def _patience(self) -> float:
-        """How many more searches may join a long queue."""
-        left, since = self._patience_left
-        return min(max(left, 0) + (monotonic() - since) * _BURST / _BURST_SECONDS, _BURST)
 
     async def _ask(self, request: Request, seconds: float) -> Reply | None:
         if (writer := self._writer) is None or len(self._waiting) >= _MAX_WAITING:
