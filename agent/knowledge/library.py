@@ -20,7 +20,6 @@ from agent.knowledge.meaning.embeddings import Embeddings
 from agent.knowledge.meaning.link import NO_ENCODER, WorkerLink
 from agent.knowledge.meaning.vectors import Meanings
 from agent.knowledge.meaning.wire import VectorStatus
-from agent.knowledge.query import Context, Query
 from agent.knowledge.ranking.scorer import Method
 from agent.knowledge.retrieval import Retrieval, wants_meaning
 from agent.knowledge.search import Found, Search
@@ -230,10 +229,6 @@ class Library:
 
     async def _search_in(self, index: Snapshot, asked: Asked) -> Found:
         has_vectors = self.status.method == "hybrid"
-        if has_vectors and self._worker.crowd.is_idle:  # Then it can work while keywords do.
-            context = Context(asked.earlier)
-            texts = [Query(asked.question).text, *context.texts]
-            self._worker.prepare(self._bot_id, self.encoder, texts, context.weights)
         retrieval = Retrieval(index, asked, self.weights, self.graph, has_vectors)
         with self._worker.crowd.joining(has_vectors) as may_encode:
             if isinstance(so_far := await retrieval.begin(may_encode), Found):

@@ -19,11 +19,6 @@ class Crowd:
         self._left, self._since = float(_BURST), clock()
 
     @property
-    def is_idle(self) -> bool:
-        """There is time for work that may turn out to be wasted."""
-        return not self._under_way and self._patience == _BURST
-
-    @property
     def is_pressed(self) -> bool:
         """It has lately been crowded, and has no time to spare now."""
         return bool(self._under_way) and self._patience < _BURST / 2

@@ -1,7 +1,6 @@
 """Answers the worker's searches. Those that arrive together share one pass of the encoder."""
 
-from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 from cachetools import LRUCache
@@ -17,49 +16,31 @@ _NEAREST_WITH_CONTEXT = 4
 _CACHED_QUESTIONS = 5000
 
 
-class _Probe(NamedTuple):
-    asked: bytes
-    nearest: list[int]
-
-
 class Finder:
     """It blocks, and one thread uses it."""
 
     def __init__(self) -> None:
         # A question comes back as the context of the next.
         self._encoded: LRUCache[tuple[str, str], NDArray[np.float32]] = LRUCache(_CACHED_QUESTIONS)
-        self._prepared: tuple[Hashable, _Probe] | None = None
 
     def find(self, follower: VectorFollower, requests: Sequence[Request]) -> list[Vectors | None]:
         index, card = follower.index, follower.encoder.card
         complete = [r for r in requests if all(view in index.lines for view in r.views)]
         if not complete or not index.lines:
             return [None] * len(requests)
+        vectors = self._encode(follower.encoder, [text for r in complete for text in r.texts])
+        asked = [_with_context([vectors[text] for text in r.texts], r.weights) for r in complete]
+        nearest = iter(index.nearest(np.concatenate([rows.cumsum(axis=0) for rows in asked])))
         found = {}
-        for request, probe in zip(complete, self._probe(follower, complete), strict=True):
-            lines = index.vectors(request.views + probe.nearest)
+        for request, rows in zip(complete, asked, strict=True):
+            views = request.views + next(nearest)[:_NEAREST]
+            if request.weights:
+                views += next(nearest)[:_NEAREST_WITH_CONTEXT]
+            lines = index.vectors(views)
             if all(view in lines for view in request.views):
-                found[id(request)] = Vectors(card.dimensions, card.unrelated, probe.asked, lines)
+                packed = b"".join(map(pack, rows))
+                found[id(request)] = Vectors(card.dimensions, card.unrelated, packed, lines)
         return [found.get(id(request)) for request in requests]
-
-    def _probe(self, follower: VectorFollower, requests: Sequence[Request]) -> list[_Probe]:
-        state = requests[0].bot_id, follower.encoder.digest, follower.version, len(follower.pending)
-        keys: list[Hashable] = [(state, request.weights, *request.texts) for request in requests]
-        known = dict([self._prepared] if self._prepared else [])
-        if new := {key: r for key, r in zip(keys, requests, strict=True) if key not in known}:
-            vectors = self._encode(follower.encoder, [t for r in new.values() for t in r.texts])
-            asked = [_with_context([vectors[t] for t in r.texts], r.weights) for r in new.values()]
-            probes = np.concatenate([rows.cumsum(axis=0) for rows in asked])
-            nearest = iter(follower.index.nearest(probes))
-            for key, rows in zip(new, asked, strict=True):
-                views = next(nearest)[:_NEAREST]
-                if len(rows) > 1:
-                    views += next(nearest)[:_NEAREST_WITH_CONTEXT]
-                known[key] = _Probe(b"".join(map(pack, rows)), views)
-        for key, request in zip(keys, requests, strict=True):
-            if request.is_notice:
-                self._prepared = key, known[key]
-        return [known[key] for key in keys]
 
     def _encode(self, encoder: Encoder, texts: list[str]) -> dict[str, NDArray[np.float32]]:
         known = {t: v for t in texts if (v := self._encoded.get((encoder.digest, t))) is not None}

@@ -73,14 +73,6 @@ class WorkerLink:
         await self._ask(request, _STATUS_SECONDS)
         return self.last_status(bot_id, encoder)
 
-    def prepare(
-        self, bot_id: str, encoder: str, texts: list[str], weights: tuple[float, ...]
-    ) -> None:
-        """Have it begin on what `find` is about to ask."""
-        if self._writer is not None and not self._writer.is_closing():
-            number, is_owner = next(self._numbers), self._is_owner
-            send(self._writer, Request(number, bot_id, encoder, is_owner, texts, weights, [], True))
-
     async def find(
         self,
         bot_id: str,

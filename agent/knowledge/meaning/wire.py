@@ -60,8 +60,6 @@ class Request(Struct, array_like=True):
     """The question, and then the earlier ones."""
     weights: tuple[float, ...] = ()
     views: list[int] = []
-    is_notice: bool = False
-    """The same texts will probably be asked for in a moment. It gets no reply."""
 
 
 class Vectors(Struct, array_like=True):

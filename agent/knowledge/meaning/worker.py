@@ -71,7 +71,7 @@ class Worker:
             else [None] * len(batch)
         )
         for (request, writer), vectors in zip(batch, found, strict=True):
-            if not (request.is_notice or writer.is_closing()):
+            if not writer.is_closing():
                 send(writer, Reply(request.number, bot.status, vectors))
             if vectors is None:
                 bot.nudge.set()

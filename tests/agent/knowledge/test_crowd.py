@@ -14,8 +14,8 @@ def test_a_burst_is_served_whole_and_a_flood_is_not():
             allowed = [searches.enter_context(crowd.joining(True)) for _ in range(count)]
             return sum(allowed), crowd.is_pressed
 
-    assert served(3) == (3, False) and crowd.is_idle
+    assert served(3) == (3, False)
     assert served(100) == (35, True)
-    assert served(100) == (3, True) and not (crowd.is_idle or crowd.is_pressed)
+    assert served(100) == (3, True) and not crowd.is_pressed
     now = 10
-    assert crowd.is_idle and served(10) == (10, False)
+    assert served(10) == (10, False)
