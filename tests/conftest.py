@@ -9,10 +9,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from storage.database import Database
-from storage.schema import migrate
 from tests.support import processes
 from tests.support.clients import TcpClient, WsClient
+from tests.support.databases import Migrated, NewDatabase
 from tests.support.model_server import ModelServer
 from tests.support.mysql import MysqlServer, find_mysqld
 from tests.support.server import Server, clean_environment
@@ -67,10 +66,7 @@ def mysql():
 @pytest.fixture(scope="session", params=["sqlite", "mysql"])
 def new_database(request):
     """Each call gives the settings for a new, empty database. Its tests run on both kinds."""
-    if request.param == "sqlite":
-        return dict
-    mysql = request.getfixturevalue("mysql")
-    return lambda: {"FEIDA_DATABASE_URL": mysql.new_database()}
+    return NewDatabase(request.getfixturevalue("mysql") if request.param == "mysql" else None)
 
 
 @pytest.fixture(scope="session")
@@ -136,12 +132,16 @@ async def connect():
         await client.close()
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    return Migrated(tmp_path_factory.mktemp("migrated"))
+
+
 @pytest.fixture
-async def database(new_database, tmp_path):
+async def database(new_database, migrated, tmp_path):
     """A new database with the current schema, opened in the test's own process."""
-    url = new_database().get("FEIDA_DATABASE_URL")
-    database = Database.mysql(url) if url else Database.sqlite(tmp_path / "feida.db")
-    await migrate(database)
+    mysql = new_database.mysql
+    database = await (migrated.mysql(mysql) if mysql else migrated.sqlite(tmp_path / "feida.db"))
     yield database
     await database.close()
 

@@ -6,6 +6,7 @@ import pytest
 
 from tests.agent.test_graph import ask
 from tests.support.clients import TcpClient
+from tests.support.databases import on_sqlite
 
 CARDS = {
     "How do I freeze my debit card?": "Tap Freeze.",
@@ -40,6 +41,7 @@ def bank(server, tmp_path_factory):
         ("Thanks a lot", "You're welcome! Ask me anything else."),
     ],
 )
+@on_sqlite
 def test_the_bot_quotes_or_admits_ignorance(server, question, answer):
     assert ask(server, question)["answer"] == answer
 

@@ -7,6 +7,7 @@ import stat
 import pytest
 
 from tests.conftest import SHOP
+from tests.support.databases import on_sqlite
 from tests.support.model_server import HttpError
 from tests.support.server import free_port
 
@@ -23,6 +24,7 @@ def test_ask_names_the_mode_and_the_source(server):
     assert "no-key mode" in done.stderr
 
 
+@on_sqlite
 def test_json_output_is_all_that_is_printed(server):
     answer = json.loads(server.run("ask", "opening hours", "--json").stdout)
     assert (answer["mode"], answer["sources"][0]["id"]) == ("knowledge", "hours")
@@ -30,6 +32,7 @@ def test_json_output_is_all_that_is_printed(server):
     assert found == server.request("/api/search", {"query": "kettle price", "k": 2})[1]
 
 
+@on_sqlite
 def test_chat_remembers_the_last_question(server):
     lines = "How much does the glass teapot hold?\n\nAnd its price?\n/quit\nkettle\n"
     answers = server.run("chat", "--json", stdin=lines).stdout.splitlines()

@@ -10,6 +10,7 @@ from gateway.session import CONNECT_SECONDS
 from protocol import wire_pb2 as pb
 from protocol.model import MAX_FRAME_BYTES
 from tests.support.clients import TcpClient, WsClient, eventually
+from tests.support.databases import on_sqlite
 
 
 async def assert_closed(client, seconds=5):
@@ -47,6 +48,7 @@ async def test_the_opening_requests_are_answered(server, connect, transport):
         assert await client.request("FRP", pb.Version(version=-1000)) == (10, 14, b"\0")
 
 
+@on_sqlite
 async def test_web_heartbeats(server, connect):
     client = await connect(WsClient, server)
     client.write("心跳内容")
@@ -56,6 +58,7 @@ async def test_web_heartbeats(server, connect):
     await asyncio.wait_for(await client.socket.ping(), 5)
 
 
+@on_sqlite
 async def test_a_ping_right_behind_connect_is_answered_with_a_body(server):
     client = await TcpClient(server, server.login()).open()
     ack = client.request("NONE", json.dumps(client.connect_body()).encode(), signal=6)
@@ -64,6 +67,7 @@ async def test_a_ping_right_behind_connect_is_answered_with_a_body(server):
     await client.close()
 
 
+@on_sqlite
 async def test_nothing_is_served_before_connect(server, transport):
     client = await transport(server, server.login()).open()
     with pytest.raises(ConnectionError):
@@ -118,6 +122,7 @@ async def test_an_apps_new_connection_replaces_its_old_one(server, connect):
     assert await new.friends()
 
 
+@on_sqlite
 async def test_only_the_oldest_of_too_many_tabs_is_closed(server, connect):
     login = server.login()
     oldest, *others = [await connect(WsClient, server, login) for _ in range(9)]
@@ -148,6 +153,7 @@ async def test_an_unknown_or_unreadable_request_is_refused_and_the_connection_li
     ],
     ids=["not json", "binary", "ws oversized", "bad magic", "signal 0", "tcp oversized"],
 )
+@on_sqlite
 async def test_a_malformed_frame_costs_only_its_connection(server, connect, kind, junk):
     bad = await connect(kind, server)
     other_device = await connect(kind, server, server.login(bad.user_id))

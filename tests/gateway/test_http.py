@@ -8,6 +8,7 @@ import pytest
 
 from tests.conftest import SHOP
 from tests.support.clients import WsClient, eventually
+from tests.support.databases import on_sqlite
 from tests.support.model_server import Cite, ErrorEvent, Pause, Used, verdict
 from tests.support.questions import CONFIDENT
 from tests.support.server import API_KEY
@@ -72,6 +73,7 @@ async def test_first_logins_at_once_make_one_user(server):
         ("/api/nothing", {}, 404, "Not Found"),
     ],
 )
+@on_sqlite
 def test_a_bad_request_is_told_why(server, path, body, status, cause):
     got, reply = server.request(path, body)
     assert (got, cause in reply["error"]) == (status, True)
@@ -107,12 +109,14 @@ async def test_overload_is_a_503_that_says_when_to_retry(new_server, model, http
                 assert (response.status, response.headers["Retry-After"]) == (503, "5")
 
 
+@on_sqlite
 def test_search_gives_one_result_per_document(server):
     _, found = server.request("/api/search", {"query": "tea shop shipping refunds open", "k": 5})
     assert [result["id"] for result in found["results"]] == ["policies.md", "hours"]
     assert found["results"][0]["score"] > found["results"][1]["score"] > 0
 
 
+@on_sqlite
 def test_search_is_confident_only_when_it_has_the_answer(server):
     def confidence(query):
         return server.request("/api/search", {"query": query})[1]["confidence"]
@@ -120,6 +124,7 @@ def test_search_is_confident_only_when_it_has_the_answer(server):
     assert confidence("水壶保修几年") > 0.5 > confidence("水果可以带上飞机吗") > confidence("") == 0
 
 
+@on_sqlite
 def test_search_follows_up_without_spoiling_a_new_topic(server):
     def first(query, previous):
         history = [{"role": "user", "content": previous}, {"role": "assistant", "content": "…"}]

@@ -7,8 +7,6 @@ from aiohttp.test_utils import TestServer
 from feida.media_settings import MediaSettings, open_media
 from gateway import media_routes
 from gateway.http_json import errors_as_json
-from storage.database import Database
-from storage.schema import migrate
 from tests.media.site import Site
 from tests.support.s3 import S3Server, find_weed
 
@@ -30,16 +28,15 @@ def store(request):
 
 
 @pytest.fixture
-async def new_site(tmp_path, monkeypatch, caplog):
+async def new_site(migrated, tmp_path, monkeypatch, caplog):
     """Sites of one test share a data folder and, unless given another, a SQLite database."""
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     async with AsyncExitStack() as stack:
 
         async def make(database=None, **settings):
             if database is None:
-                database = Database.sqlite(tmp_path / "site.db")
+                database = await migrated.sqlite(tmp_path / "site.db")
                 stack.push_async_callback(database.close)
-                await migrate(database)
             opening = open_media(MediaSettings(**settings), tmp_path, database)
             media = await stack.enter_async_context(opening)
             app = web.Application(middlewares=[errors_as_json])

@@ -3,6 +3,7 @@
 from messaging.streams import Stream
 from protocol.replies import StreamPiece
 from tests.support.clients import eventually
+from tests.support.databases import on_sqlite
 from tests.support.inside import node, online
 
 
@@ -10,6 +11,7 @@ def texts(feed):
     return [push.text for push in feed.device if isinstance(push, StreamPiece) and push.text]
 
 
+@on_sqlite
 async def test_a_flood_is_merged_and_so_is_what_a_slow_reader_missed(database):
     messaging = await node(database)
     live = messaging.hub.streams

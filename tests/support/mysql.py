@@ -50,6 +50,9 @@ class MysqlServer:
             f"--socket={self._folder / 'socket'}",
             "--character-set-server=latin1",
             "--collation-server=latin1_swedish_ci",
+            # No test cuts the power, so none need wait for the disk.
+            "--innodb-flush-log-at-trx-commit=2",
+            "--innodb-file-per-table=OFF",
         ]
         with (self._folder / "log").open("ab") as log:
             self.process = subprocess.Popen(
@@ -75,10 +78,7 @@ class MysqlServer:
         shutil.rmtree(self._folder)
 
     def query(self, sql: str, database: str | None = None) -> list[Any]:
-        connection = pymysql.connect(
-            host="127.0.0.1", port=self.port, user="root", database=database, autocommit=True
-        )
-        with connection, connection.cursor() as cursor:
+        with self._connect(database) as connection, connection.cursor() as cursor:
             cursor.execute(sql)
             return list(cursor.fetchall())
 
@@ -87,3 +87,20 @@ class MysqlServer:
         name = f"feida_{secrets.token_hex(4)}"
         self.query(f"CREATE DATABASE {name}")
         return f"mysql://root@127.0.0.1:{self.port}/{name}"
+
+    def copy_of(self, url: str) -> str:
+        """A new database with the same tables and rows."""
+        copy = self.new_database()
+        old, new = (each.rpartition("/")[2] for each in (url, copy))
+        with self._connect(new) as connection, connection.cursor() as cursor:
+            cursor.execute("SET foreign_key_checks = 0")
+            for (table,) in self.query("SHOW TABLES", old):
+                cursor.execute(f"SHOW CREATE TABLE {old}.`{table}`")
+                cursor.execute(cursor.fetchall()[0][1])
+                cursor.execute(f"INSERT INTO `{table}` SELECT * FROM {old}.`{table}`")
+        return copy
+
+    def _connect(self, database: str | None) -> Any:
+        return pymysql.connect(
+            host="127.0.0.1", port=self.port, user="root", database=database, autocommit=True
+        )

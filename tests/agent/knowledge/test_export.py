@@ -11,9 +11,10 @@ from agent.knowledge.examples import Example, teach
 from agent.knowledge.export import export
 from agent.knowledge.reading.reader import FileReader
 from protocol.errors import Refused
+from tests.support.databases import on_sqlite
 from tests.support.knowledge import BOT, faq
 
-pytestmark = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
+pytestmark = on_sqlite
 
 PIECES = [
     *"=+-@'\",;|\t\\#&退货😀ａ\N{NO-BREAK SPACE}\N{LINE SEPARATOR}\x0b\x1b ",

@@ -2,14 +2,13 @@
 
 import os
 
-import pytest
-
 from agent.knowledge import drafts, files
 from agent.knowledge.ingest import Ingester, ingest_manual
 from agent.knowledge.reading.reader import FileReader
+from tests.support.databases import on_sqlite
 from tests.support.knowledge import BOT, texts
 
-pytestmark = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
+pytestmark = on_sqlite
 
 
 def write(folder, contents):

@@ -12,10 +12,10 @@ from agent.knowledge.chunks import Chunk
 from agent.knowledge.items import Target
 from agent.knowledge.keyword_index import FORMAT
 from agent.knowledge.shared_read import SharedRead
+from tests.support.databases import on_sqlite
 from tests.support.knowledge import BOT, faq
 from tests.support.libraries import children_running, found, until
 
-on_sqlite = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
 PARTS = [Chunk(f"p{n}", "", f"Part {n} is in bin {n % 7}.") for n in range(400)]
 
 

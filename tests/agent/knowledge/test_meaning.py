@@ -7,12 +7,12 @@ import sqlite3
 from contextlib import closing
 
 import psutil
-import pytest
 from sqlalchemy import select
 
 from agent.knowledge.chunks import Chunk
 from storage.knowledge_tables import embeddings
 from tests.support import processes
+from tests.support.databases import on_sqlite
 from tests.support.knowledge import BOT
 from tests.support.libraries import ENCODER, children_running, found, until
 from tests.support.server import FEIDA, clean_environment
@@ -134,7 +134,7 @@ async def test_a_server_starts_offline_and_outlives_its_worker_and_its_vectors(
     shutil.rmtree(tmp_path / "saved")
 
 
-@pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
+@on_sqlite
 def test_status_is_for_operators_and_says_that_the_encoder_is_off(server):
     assert status_of(server) == {
         "method": "keywords",

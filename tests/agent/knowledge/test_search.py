@@ -5,10 +5,11 @@ import pytest
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.examples import Example, teach
 from agent.knowledge.quoting import quote
+from tests.support.databases import on_sqlite
 from tests.support.knowledge import BOT
 from tests.support.libraries import found
 
-pytestmark = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
+pytestmark = on_sqlite
 
 FILLER = "Our story began long ago in a small town by the sea, far from any city. " * 7
 DOCUMENTS = {

@@ -15,11 +15,11 @@ from agent.knowledge.graph.weights import EdgeWeights
 from agent.knowledge.items import Target
 from agent.knowledge.search import Found
 from storage.tables import bots
+from tests.support.databases import on_sqlite
 from tests.support.knowledge import BOT
 from tests.support.libraries import found, until
 from tests.support.redis import RedisServer
 
-on_sqlite = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
 SHOP = [
     Chunk("refunds", "Refunds", "Refunds take five days.", learned="my card 4111 wants a refund"),
     Chunk("tea", "Tea", "We ship tea from Hangzhou."),

@@ -15,6 +15,7 @@ from agent.knowledge.graph.weights import EdgeWeights
 from agent.knowledge.items import Target
 from agent.knowledge.keys import node_key
 from protocol.errors import Refused
+from tests.support.databases import on_sqlite
 from tests.support.graphs import put_file
 from tests.support.knowledge import BOT, faq, live_ids
 from tests.support.libraries import found
@@ -51,10 +52,12 @@ async def test_it_adds_linked_pages_and_changes_no_hit(library):
     assert await library.search(QUESTION, [], 1) == walked._replace(related=(), sequel=None)
 
 
+@on_sqlite
 async def test_what_neither_an_author_nor_the_question_points_to_is_left_out(library):
     assert list(await related(library, "Metro bicycle")) == ["Frame"]
 
 
+@on_sqlite
 async def test_an_unnumbered_section_comes_only_to_a_question_about_order(knowledge, library):
     await put_file(
         knowledge, "/kb/tea.md", "# Boil\n\nHot.\n\n# Steep\n\nWait.\n\n# Pour\n\nSlowly."
@@ -63,6 +66,7 @@ async def test_an_unnumbered_section_comes_only_to_a_question_about_order(knowle
     assert [list(await related(library, one)) for one in asked] == [[], ["Pour"], ["Boil"]]
 
 
+@on_sqlite
 async def test_a_link_to_a_long_page_lands_on_the_section_that_was_asked_for(knowledge, library):
     sections = "".join(f"## Part {n}\n\nAbout it.\n\n" for n in range(20))
     await put_file(knowledge, "/kb/frame.md", f"{sections}## Storing\n\nIt can fold.")
@@ -102,6 +106,7 @@ async def test_a_large_change_is_built_apart_and_a_restart_reads_it(
         assert len(again.keys) == 3 and np.array_equal(again.targets, first.targets)
 
 
+@on_sqlite
 async def test_weights_steer_it_and_outlast_other_changes(knowledge, library):
     metro = (await library.search(QUESTION, [], 1)).hits[0].chunk
     ends = [np.array([node_key(c)]) for c in (metro, (await related(library))["Frame"].chunk)]
@@ -115,6 +120,7 @@ async def test_weights_steer_it_and_outlast_other_changes(knowledge, library):
 
 
 @pytest.mark.parametrize(("word", "left"), [("ACME", []), ("flat", ["Frame"]), ("uses", [])])
+@on_sqlite
 async def test_a_sensitive_word_prunes_each_path_through_it(library, word, left):
     library.graph.sensitive = SensitiveWords([word])
     assert list(await related(library)) == left

@@ -35,6 +35,7 @@ from feida.settings import Settings
 from protocol.errors import Refused
 from storage.errors import OperatorError
 from storage.learning_tables import voted_questions, weight_heads, weight_parts, weight_sets
+from tests.support.databases import on_sqlite
 from tests.support.knowledge import BOT
 from tests.support.libraries import found
 
@@ -156,7 +157,7 @@ def test_a_campaign_from_one_address_or_one_guest_is_one_bounded_source(is_one_g
     assert 0 < len(counted) <= 100 and len({ballot.source for ballot in counted}) == 1
 
 
-@pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
+@on_sqlite
 async def test_thousands_of_votes_from_one_address_steer_nothing(bot):
     await bot.corrects_the_misreading()
     questions = [MISREAD, NO_RIVAL, "lost card", "transfer cost", "when does the card arrive"]
