@@ -31,6 +31,7 @@ _SHORT_BACKLOG = 500
 _IMPORT_SECONDS = 15
 _EDIT_SECONDS = 0.5
 _POLL_SECONDS = 0.02
+_JUDGE_ATTEMPTS = 3
 
 
 class SearchStatus(Struct):
@@ -126,8 +127,11 @@ class Library:
         """Flat search's, past the cache and before any vote."""
         search = await self.begin(question, earlier)
         judged = await asyncio.to_thread(search.judge)
-        if wants_meaning(judged) and (meanings := await self.meanings(search)):
-            return await asyncio.to_thread(search.judge, meanings)
+        # Nobody is waiting, so a worker that was slow once is asked again.
+        for _ in range(_JUDGE_ATTEMPTS * wants_meaning(judged)):
+            if meanings := await self.meanings(search):
+                return await asyncio.to_thread(search.judge, meanings)
+            await self._worker.status(self._bot_id, self.encoder)
         return judged
 
     async def begin(self, question: str, earlier: Sequence[str]) -> Search:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from agent.knowledge.evaluation.labelled import Labelled
 from agent.knowledge.evaluation.metrics import Outcome, measure, percent, sureness
-from agent.knowledge.evaluation.scoring import search_all
+from agent.knowledge.evaluation.scoring import search_all, steady_search
 from agent.knowledge.examples import Example, teach
 from agent.knowledge.learned.sets import Summary
 from agent.knowledge.library import Library
@@ -120,13 +120,14 @@ class Experiments:
         outcomes = await self._search()
         figures = measure(part, self._questions, outcomes, is_chance=True)
         answerable = [question for question in self._questions if question.relevant]
+        search = await steady_search(self._library)
         complete = if_flat = related = 0
         for done, question in enumerate(answerable):
             self._on_progress("Walking", done, len(answerable))
-            found = flat = await self._library.search(question.query, question.earlier, PASSAGES)
+            found = flat = await search(question.query, question.earlier, PASSAGES, False)
             passages = [*found.hits, *found.related]
             if found.related:
-                flat = await self._library.search(question.query, question.earlier, len(passages))
+                flat = await search(question.query, question.earlier, len(passages), False)
             complete += _is_complete(question, passages)
             if_flat += _is_complete(question, flat.hits)
             related += len(found.related)

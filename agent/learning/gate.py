@@ -14,7 +14,8 @@ from agent.learning.voters import Ballot
 _PROBES = 128
 _ONE_THUMB = math.log(VOTE_ODDS)
 """The most that one held-back source can cost a set, so none can stop learning by itself."""
-_OWN_SLACK = 0.02
+_OWN_SLACK = 0.1
+"""As asked, they are never corrected. Treated as new, a few in a hundred turn under good sets."""
 
 _W = TypeVar("_W")
 

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 
 import numpy as np
 
+from agent.knowledge.evaluation.scoring import steady_search
 from agent.knowledge.graph.arrays import Edge, Graph
 from agent.knowledge.graph.weights import FIRST_WEIGHT, EdgeWeights
 from agent.knowledge.keys import node_key
@@ -75,10 +76,11 @@ async def _try(
     asked += [(probe.question, ()) for probe in probes]
     shown = [[each.node for each in ballot.lesson.shown] for ballot in held_back]
     linked = [_with_links(graph, node_key(probe.chunk)) for probe in probes]
+    search = await steady_search(library)
     live, walks = library.graph.weights, []
     try:
         for library.graph.weights in (new, live, EdgeWeights()):
-            walks.append([await library.search(*each, PASSAGES) for each in asked])
+            walks.append([await search(*each, PASSAGES, False) for each in asked])
     finally:
         library.graph.weights = live
     split = len(held_back)
