@@ -25,6 +25,7 @@ RATE = 700
 REPEATS = 0.72
 _CONNECTIONS = 400
 _WARM_UP = 200
+_ROUNDS = 25
 _NEW_QUESTIONS = 1500
 _NEW_AT_ONCE = 3
 _SETTLE_SECONDS = 600
@@ -76,7 +77,9 @@ async def measure_on(server: Server, traffic: Traffic, seconds: float) -> dict[s
     mixed = await _put(server, questions, _CONNECTIONS, RATE)
     memory = sum(process.memory_info().rss for process in _processes(server))
     new = await _put(server, [traffic.new() for _ in range(_NEW_QUESTIONS)], _NEW_AT_ONCE)
-    repeats = await _put(server, [traffic.repeat() for _ in questions], _NEW_AT_ONCE)
+    popular = [traffic.repeat() for _ in range(_WARM_UP)]
+    await _put(server, popular, 1)  # Those that the flood left to keywords are searched again.
+    repeats = await _put(server, popular * _ROUNDS, _NEW_AT_ONCE)
     waits = [call.waited for call in mixed.calls]
     spread = " / ".join(f"{percentile_ms(waits, share):,.1f}" for share in (0.5, 0.99, 1))
     cached = (mixed.counts["cachedAnswers"] + mixed.counts["cachedSearches"]) / len(questions)
