@@ -5,6 +5,7 @@ import itertools
 import os
 from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import settings
@@ -32,6 +33,13 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def _forking():
     with processes.forking(clean_environment({})):
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _same_environment():
+    """PyTorch sets variables as it loads, and every later start would then be cold."""
+    with mock.patch.dict(os.environ):
         yield
 
 

@@ -14,6 +14,8 @@ from tests.support.clients import WsClient
 from tests.support.server import Server
 
 BUILT_PAGE = Path(__file__).parents[2] / "client_web" / "dist" / "index.html"
+# With no GPU, each frame of an animation is drawn by the processor.
+_PROFILE = {"locale": "en-US", "reduced_motion": "reduce", **DESKTOP}
 
 expect.set_options(timeout=15_000)
 
@@ -36,7 +38,7 @@ async def new_page(browser, request):
 
     async def make(beside=None, **options):
         if beside is None:
-            contexts.append(await browser.new_context(**{"locale": "en-US", **DESKTOP, **options}))
+            contexts.append(await browser.new_context(**(_PROFILE | options)))
         context = beside.page.context if beside else contexts[-1]
         pages.append(ChatPage(await context.new_page()))
         return pages[-1]

@@ -14,7 +14,7 @@ from typing import Any
 FEIDA = (sys.executable, "-m", "feida")
 
 # Any other variable may be one that Python or a library reads only as it loads.
-_READ_LATER = ("FEIDA_", "PYTEST_")
+_READ_LATER = ("FEIDA_", "PYTEST_", "HF_")
 _READ_LATER_ENDINGS = ("_API_KEY", "_BASE_URL")
 
 

@@ -273,7 +273,7 @@ async def test_old_sets_are_thinned_but_never_the_live_one(bot):
     assert listed.live == [20] == [sets.live(listed.sets, "graph").version]
 
 
-@pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
+@on_sqlite
 async def test_graphsage_weighs_every_edge_and_changes_no_hit(bot):
     pages = [
         Chunk(f"{n}.md", f"Step {n}", f"Fit part {n}. Then see [the next]({n + 1}.md).")
