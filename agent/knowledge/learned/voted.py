@@ -172,7 +172,7 @@ def _profile(shares: Floats) -> Floats:
 
 def _damping(overlaps: Floats) -> Floats:
     """Questions that flat search sends to different entries are half as alike."""
-    return (1 + overlaps) / 2
+    return ((1 + overlaps) / 2).astype(np.float32)
 
 
 def _agreed(pulls: Floats) -> Floats:
