@@ -8,7 +8,7 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from tests.support import processes
 from tests.support.clients import TcpClient, WsClient
@@ -26,7 +26,13 @@ os.environ["FEIDA_ENCODER"] = "off"
 # As `feida` sets it, which is too late in a forked process. Idle BLAS threads spin.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 
