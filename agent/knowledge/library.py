@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from agent.knowledge.cache.intent import as_searched
 from agent.knowledge.cache.searches import Asked, CachedSearches, Source, Stamp
 from agent.knowledge.cache.subgraphs import Subgraphs
 from agent.knowledge.graph.knowledge_graph import KnowledgeGraph
@@ -20,6 +21,7 @@ from agent.knowledge.meaning.embeddings import Embeddings
 from agent.knowledge.meaning.link import NO_ENCODER, WorkerLink
 from agent.knowledge.meaning.vectors import Meanings
 from agent.knowledge.meaning.wire import VectorStatus
+from agent.knowledge.query import recent
 from agent.knowledge.ranking.scorer import Method
 from agent.knowledge.retrieval import Retrieval, wants_meaning
 from agent.knowledge.search import Found, Search
@@ -110,8 +112,7 @@ class Library:
         source = Source(
             stamp, partial(self._search, index), partial(self.keeps, stamp), self.is_pressed
         )
-        # A cached search must not depend on how its first asker spaced the words.
-        *before, text = (" ".join(each.split()) for each in (*earlier, question))
+        *before, text = map(as_searched, (*recent(earlier), question))
         asked = Asked(text, before, limit, per_document, with_related)
         return await self._cache.find(source, asked, turn)
 

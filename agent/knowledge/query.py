@@ -47,6 +47,11 @@ def clipped(text: str) -> str:
     return text if len(text) <= _MAX_LENGTH else f"{text[:half]} {text[-half:]}"
 
 
+def recent(earlier: Sequence[str]) -> Sequence[str]:
+    """All that search reads of the earlier questions."""
+    return earlier[-len(_CONTEXT_WEIGHTS) :]
+
+
 class Query:
     def __init__(self, text: str) -> None:
         self.text = clipped(text)
@@ -82,8 +87,7 @@ class Context:
 
     def __init__(self, earlier: Sequence[str]) -> None:
         """`earlier` is oldest first."""
-        recent = map(Query, reversed(earlier[-len(_CONTEXT_WEIGHTS) :]))
-        queries = [query for query in recent if query.boosts]
+        queries = [query for query in map(Query, reversed(recent(earlier))) if query.boosts]
         self.texts = [query.text for query in queries]
         self.weights = _CONTEXT_WEIGHTS[: len(queries)]
         self.boosts: dict[str, float] = {}
