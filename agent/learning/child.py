@@ -73,6 +73,8 @@ async def _learn(store: KnowledgeStore, bot_id: str, library: Library, kind: Kin
         await train(store, library, ballots)
         return True
     made = await Round(library, ballots).run()
+    if made and made.refusal:
+        log.warning("%s's set of weights %d was refused: %s.", bot_id, made.version, made.refusal)
     return made is None or made.last_vote >= ballots.last_vote
 
 

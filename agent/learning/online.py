@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from agent.knowledge.chunk_rows import pages
+from agent.knowledge.entries import Entry
 from agent.knowledge.judgement import Judgement
 from agent.knowledge.keys import node_key
 from agent.knowledge.learned.node_rows import body_of
@@ -39,10 +40,17 @@ class Round:
         self._basis = library.basis
         self._by_vote = {ballot.vote: ballot for ballot in ballots.taught}
         self._random = random.Random(ballots.last_vote)
-        self._met: list[Judgement] = []
+        self._at_stake: dict[int, Entry] = {}
 
     async def run(self, seconds: float = _LEARNING_SECONDS) -> Summary | None:
         """None if nothing has changed. Votes past the summary's last are left for the next."""
+        try:
+            return await self._run(seconds)
+        finally:
+            # It may have stored the words of a vote that was erased meanwhile.
+            await self._library.weights.rows.prune()
+
+    async def _run(self, seconds: float) -> Summary | None:
         weights, last_vote = self._library.weights, self._ballots.last_vote
         # A refused set is built on too, since more votes may put it right.
         draft = newest(await weights.sets.history(), "votes")
@@ -88,31 +96,28 @@ class Round:
         return np.concatenate([np.delete(nodes, old), batch])
 
     async def _nodes_for(self, ballots: Sequence[Ballot]) -> Nodes:
-        judgements = await self._judge_all(ballots)
-        self._met += judgements
-        made = (
-            node_for(ballot, judgement.case(), self._basis)
-            for ballot, judgement in zip(ballots, judgements, strict=True)
-        )
+        """One at a time: a customer's search waits for one at most, and none is kept whole."""
+        made = []
+        for ballot in ballots:
+            judged = await self._judge(ballot.lesson.question, ballot.lesson.earlier)
+            self._at_stake |= {entry.id: entry for entry, _, _ in judged.ranked()[:3]}
+            made.append(node_for(ballot, judged.case(), self._basis))
         return stacked([node for node in made if node is not None])
-
-    async def _judge_all(self, ballots: Sequence[Ballot]) -> list[Judgement]:
-        """One at a time, so that a customer's search waits for one at most."""
-        return [await self._judge(each.lesson.question, each.lesson.earlier) for each in ballots]
 
     async def _try(self, new: VotedQuestions, live: VotedQuestions | None) -> tuple[Trial, Trial]:
         ballots = self._ballots.held_back
-        judgements = await self._judge_all(ballots)
-        cases = [judgement.case() for judgement in judgements]
+        cases: list[tuple[Case, bool]] = []
+        for ballot in ballots:
+            judged = await self._judge(ballot.lesson.question, ballot.lesson.earlier)
+            cases.append((judged.case(), bool(judged.exact)))
         # The operator's questions are answered without votes, so these stand for ones near them.
-        at_stake = {entry.id: entry for each in self._met for entry, _, _ in each.ranked()[:3]}
-        probes = gate.probes_among(entry.chunk() for entry in at_stake.values())
+        probes = gate.probes_among(entry.chunk() for entry in self._at_stake.values())
         own = [(await self._judge(probe.question, ())).case() for probe in probes]
 
         def likelihood(voted: VotedQuestions | None) -> float:
             chances = [
-                _chance(case if judgement.exact else _corrected(case, voted), ballot)
-                for case, judgement, ballot in zip(cases, judgements, ballots, strict=True)
+                _chance(case if is_exact else _corrected(case, voted), ballot)
+                for (case, is_exact), ballot in zip(cases, ballots, strict=True)
             ]
             return gate.log_likelihood(ballots, chances)
 

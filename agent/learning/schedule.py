@@ -26,23 +26,17 @@ class Schedule:
         self._libraries = registry.libraries
         self._places = places
         self._train_ms = train_seconds * 1000 if can_train() else 0
-        self._pruned: dict[str, tuple[int, int]] = {}
+        self._pruned: dict[str, int] = {}
         self._prune_at = 0.0
         self._done: dict[tuple[Kind, str], tuple[int, int]] = {}
         """The log's head and the knowledge, when a bot last had nothing left to learn."""
         self._train_at: dict[str, float] = {}
 
     async def follow(self) -> None:
-        current = await stamps(self._database)
-        if current and monotonic() >= self._prune_at:
+        if monotonic() >= self._prune_at:
             self._prune_at = monotonic() + _PRUNE_SECONDS
-            heads = await self._log.heads()
-            for bot_id, stamp in current.items():
-                state = heads.get(bot_id, 0), stamp
-                if state != self._pruned.get(bot_id) and (library := self._libraries.get(bot_id)):
-                    await library.weights.rows.prune()
-                    self._pruned[bot_id] = state
-        for bot_id, stamp in current.items():
+            await self._prune()
+        for bot_id, stamp in (await stamps(self._database)).items():
             if (library := self._libraries.get(bot_id)) and library.weights.version != stamp:
                 await library.weights.follow()
 
@@ -62,6 +56,13 @@ class Schedule:
         await work(
             "graph", [b for b in changed("graph") if await self._is_due(b, libraries[b], states[b])]
         )
+
+    async def _prune(self) -> None:
+        """Also for a bot with no set, since a round that was cut short has stored words."""
+        for bot_id, head in (await self._log.heads()).items():
+            if head != self._pruned.get(bot_id) and (library := self._libraries.get(bot_id)):
+                await library.weights.rows.prune()
+                self._pruned[bot_id] = head
 
     async def _is_due(self, bot_id: str, library: Library, state: tuple[int, int]) -> bool:
         if not self._train_ms or now_ms() < self._train_at.get(bot_id, 0):
