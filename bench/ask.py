@@ -139,8 +139,10 @@ async def _until_settled(server: Server, encoder: str) -> None:
             if vectors["state"] == "unavailable":
                 raise RuntimeError(vectors["reason"])
             before = sum(_cpu(server)[:2])
-            await asyncio.sleep(1)
-            is_idle = sum(_cpu(server)[:2]) - before < 0.05  # The guide's manual is encoded too.
+            await asyncio.sleep(2)
+            # The guide's manual is encoded too, and a child that builds a graph may come or go.
+            is_idle = abs(sum(_cpu(server)[:2]) - before) < 0.1
+            is_idle &= len(_processes(server)) == (1 if encoder == NO_ENCODER else 2)
             if vectors["state"] == wanted and not vectors.get("pending") and is_idle:
                 return
 

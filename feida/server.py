@@ -45,6 +45,7 @@ from messaging.sign_in.courier import Courier
 from messaging.sign_in.links import Links, link_address
 from messaging.sign_in.passwords import Passwords
 
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _SHUTDOWN_SECONDS = 2
 _KEEPALIVE_SECONDS = 75  # Longer than a proxy keeps an idle connection.
 _READ_BOTS_SECONDS = 0.25
@@ -203,6 +204,8 @@ async def _warm_up(agent: Agent) -> None:
     # The libraries' objects live for good, and each full collection would walk them again.
     gc.collect()
     gc.freeze()
+    # A burst of questions makes many objects that soon go by themselves.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _run_beside(stack: AsyncExitStack, job: Coroutine[Any, Any, None]) -> None:
