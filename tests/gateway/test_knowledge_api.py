@@ -64,7 +64,7 @@ def is_alive(process):
 
 
 async def test_an_upload_is_imported_edited_taught_exported_and_removed(server):
-    api, word = Api(server, "guide"), secrets.token_hex(6)
+    api, word = Api(server, "guide"), "zyxquorvath"  # Like no word or number in the manual.
     source = f"upload:../问答-{word}.csv"
     name = source.removeprefix("upload:")
     files = {name: f"id,问题,答案\n{word},Is {word} sold?,Yes\n", "bad.pdf": "no", "a.exe": "x"}
