@@ -96,7 +96,6 @@ async def answer_from(models: Models, run: Run, hits: list[Hit], checks: Checks 
         if run.has_text:
             run.sources, run.citations = hits, draft.citations()
             run.shown = draft.cited_hits()
-    _require_text(run)
     return True
 
 
@@ -107,9 +106,3 @@ async def answer_generally(models: Models, run: Run) -> None:
         page.write("", is_last=True)
     except StatesPolicy:
         run.interrupt(phrases.NOT_FOR_POLICIES, run.bot.next_step)
-    _require_text(run)
-
-
-def _require_text(run: Run) -> None:
-    if not run.has_text:
-        raise ModelFailure(phrases.MODEL_ERROR, "the model wrote nothing")

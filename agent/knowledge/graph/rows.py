@@ -8,11 +8,8 @@ import numpy as np
 from sqlalchemy import delete, select
 
 from agent.knowledge.chunk_rows import PAGE_ROWS, ChunkRows, pages, pages_by_size
-from agent.knowledge.graph.arrays import Graph, Keys
-from agent.knowledge.graph.edges import join
+from agent.knowledge.graph.arrays import Keys
 from agent.knowledge.graph.nodes import FORMAT, Nodes, Row
-from agent.knowledge.live_chunks import LiveChunks
-from agent.knowledge.store import KnowledgeStore
 from storage.bulk import Bulk
 from storage.database import Database
 from storage.graph_tables import nodes
@@ -60,11 +57,3 @@ class NodeRows:
 
 def in_order(manifests: Iterable[Sequence[int]]) -> Keys:
     return np.fromiter(chain.from_iterable(manifests), np.int64)
-
-
-async def read_graph(store: KnowledgeStore, bot_id: str) -> Graph:
-    """As SQL holds it, without the chunks that no follower has come to yet."""
-    live = LiveChunks(store, bot_id)
-    await live.read()
-    order = in_order(ids for _, ids in sorted(live.manifests.items()))
-    return await asyncio.to_thread(join, await NodeRows(store.database, bot_id).read(order), order)

@@ -9,11 +9,13 @@ from agent.knowledge import edits
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.examples import Example, teach
 from agent.knowledge.graph import blocks, follower
-from agent.knowledge.graph.rows import NodeRows, read_graph
+from agent.knowledge.graph.edges import join
+from agent.knowledge.graph.rows import NodeRows, in_order
 from agent.knowledge.graph.sensitive import SensitiveWords
 from agent.knowledge.graph.weights import EdgeWeights
 from agent.knowledge.items import Target
 from agent.knowledge.keys import node_key
+from agent.knowledge.live_chunks import LiveChunks
 from protocol.errors import Refused
 from tests.support.databases import on_sqlite
 from tests.support.graphs import put_file
@@ -144,3 +146,11 @@ async def test_a_wrong_id_blocks_and_unblocks_nothing(knowledge):
         with pytest.raises(Refused, match="typo"):
             await change(knowledge, BOT, [known, "typo"])
     assert [block.id for block in await blocks.list_blocks(knowledge, BOT)] == ["a"]
+
+
+async def read_graph(store, bot_id):
+    """As SQL holds it, with no follower."""
+    live = LiveChunks(store, bot_id)
+    await live.read()
+    order = in_order(ids for _, ids in sorted(live.manifests.items()))
+    return join(await NodeRows(store.database, bot_id).read(order), order)
