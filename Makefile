@@ -13,7 +13,7 @@ run:
 semantic: .venv/semantic
 	$(BIN)/feida encoder
 
-test: .venv/dev semantic client_web/dist/index.html
+test: .venv/dev semantic client_web/node_modules/.dev client_web/dist/index.html
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
 lint: .venv/dev client_web/node_modules/.dev

@@ -8,6 +8,7 @@ export default defineConfig({
   build: {
     reportCompressedSize: false,
     rollupOptions: {
+      input: ["index.html", "team.html"],
       onwarn(warning, warn) {
         // Rollup mistakes a prose comment in @noble/ciphers for an annotation.
         if (warning.code !== "INVALID_ANNOTATION") warn(warning);

@@ -1,65 +1,63 @@
-"""Bots over HTTP, for the operator and admins. A change is in force when its reply is sent."""
+"""Bots over HTTP. A change is in force when its reply is sent."""
 
-from typing import TypeVar
+from msgspec import Struct
 
-from aiohttp import web
+from agent.bots.profile import Change, View
+from gateway.api import Call, Routes
+from gateway.http_auth import Access
 
-from agent.bots.profile import Change
-from agent.bots.registry import Registry
-from gateway.http_auth import require_admin
-from gateway.http_json import json_response, read_json
-from gateway.services import SERVICES
-
-routes = web.RouteTableDef()
+routes = Routes("Bots")
 
 _MAX_BODY_BYTES = 8 * 2**20  # For a full list of sensitive words.
-_C = TypeVar("_C", bound=Change)
 
 
-class _NewBot(Change, kw_only=True):
+class NewBot(Change, kw_only=True):
     id: str
 
 
-@routes.get("/api/bots")
-async def list_bots(request: web.Request) -> web.Response:
-    return json_response({"bots": await (await _accept(request)).store.views()})
+class Bots(Struct):
+    bots: list[View]
 
 
-@routes.post("/api/bots")
-async def add(request: web.Request) -> web.Response:
-    registry = await _accept(request)
-    new = await _read(request, _NewBot)
-    view = await registry.store.add(new.id, new)
+class RemovedBot(Struct):
+    removed: str
+
+
+@routes.get("/api/bots", Access.ADMIN)
+async def list_bots(call: Call) -> Bots:
+    """Lists every bot, without its sensitive words."""
+    return Bots(await call.services.agent.registry.store.views())
+
+
+@routes.post("/api/bots", Access.ADMIN, status=201, max_body_bytes=_MAX_BODY_BYTES)
+async def add_bot(call: Call, body: NewBot) -> View:
+    """Adds a bot, hidden from guests until it is published."""
+    registry = call.services.agent.registry
+    view = await registry.store.add(body.id, body)
     await registry.read()
-    return json_response(view, 201)
+    return view
 
 
-@routes.get("/api/bots/{id}")
-async def show(request: web.Request) -> web.Response:
-    return json_response(await (await _accept(request)).store.view(request.match_info["id"]))
+@routes.get("/api/bots/{id}", Access.ADMIN)
+async def show_bot(call: Call, id: str) -> View:
+    """Gives a bot as it is in force."""
+    return await call.services.agent.registry.store.view(id)
 
 
-@routes.patch("/api/bots/{id}")
-async def change(request: web.Request) -> web.Response:
-    registry = await _accept(request)
-    view = await registry.store.change(request.match_info["id"], await _read(request, Change))
+@routes.patch("/api/bots/{id}", Access.ADMIN, max_body_bytes=_MAX_BODY_BYTES)
+async def change_bot(call: Call, id: str, body: Change) -> View:
+    """Changes the fields that are given."""
+    registry = call.services.agent.registry
+    view = await registry.store.change(id, body)
     await registry.read()
-    return json_response(view)
+    return view
 
 
-@routes.delete("/api/bots/{id}")
-async def remove(request: web.Request) -> web.Response:
-    registry, bot_id = await _accept(request), request.match_info["id"]
-    await registry.store.remove(bot_id)
+@routes.delete("/api/bots/{id}", Access.ADMIN)
+async def remove_bot(call: Call, id: str) -> RemovedBot:
+    """Removes a bot with its knowledge. Its chats stay readable."""
+    registry = call.services.agent.registry
+    await registry.store.remove(id)
     await registry.read()
-    await request.app[SERVICES].eraser.erase(bot_id)
-    return json_response({"removed": bot_id})
-
-
-async def _accept(request: web.Request) -> Registry:
-    await require_admin(request)
-    return request.app[SERVICES].agent.registry
-
-
-async def _read(request: web.Request, shape: type[_C]) -> _C:
-    return await read_json(request.clone(client_max_size=_MAX_BODY_BYTES), shape)
+    await call.services.eraser.erase(id)
+    return RemovedBot(id)

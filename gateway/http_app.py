@@ -27,6 +27,7 @@ from storage.database import DATABASE_ERRORS
 MAX_BODY_BYTES = 2**20
 _READY_SECONDS = 3
 _PORTRAITS = Path(__file__).parent / "portraits"
+_PAGES = {"/": "index.html", "/desk": "team.html", "/console": "team.html"}
 _SECURITY_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; "
@@ -38,8 +39,9 @@ _SECURITY_HEADERS = {
 
 
 def build_app(services: Services, web_client: Path) -> web.Application:
-    async def page(_request: web.Request) -> web.StreamResponse:
-        return web.FileResponse(web_client / "index.html", headers={"Cache-Control": "no-cache"})
+    async def page(request: web.Request) -> web.StreamResponse:
+        file = web_client / _PAGES[request.path]
+        return web.FileResponse(file, headers={"Cache-Control": "no-cache"})
 
     app = web.Application(middlewares=[errors_as_json], client_max_size=MAX_BODY_BYTES)
     app[SERVICES] = services
@@ -61,7 +63,8 @@ def build_app(services: Services, web_client: Path) -> web.Application:
         app.add_routes(module.routes)
     media_routes.add_routes(app, services.media)
     if web_client.is_dir():
-        app.add_routes([web.get("/", page), web.static("/assets", web_client / "assets")])
+        app.add_routes(web.get(path, page) for path in _PAGES)
+        app.add_routes([web.static("/assets", web_client / "assets")])
     return app
 
 

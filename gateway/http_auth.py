@@ -1,6 +1,7 @@
 """Who is calling: the operator, by the API key, or a user, by a login's token."""
 
 import hmac
+from enum import Enum
 
 from aiohttp import web
 
@@ -8,6 +9,32 @@ from gateway.services import SERVICES
 from messaging.logins import Login
 from messaging.users import Role
 from protocol.errors import Refused, Status
+
+
+class Access(Enum):
+    """Who may call a route."""
+
+    PUBLIC = "anyone"
+    USER = "the API key or a login"
+    STAFF = "the API key, staff or an admin"
+    ADMIN = "the API key or an admin"
+    KEY = "the API key"
+
+
+_ROLES = {
+    Access.USER: tuple(Role),
+    Access.STAFF: (Role.STAFF, Role.ADMIN),
+    Access.ADMIN: (Role.ADMIN,),
+    Access.KEY: (),
+}
+
+
+async def admit_to(access: Access, request: web.Request) -> Login | None:
+    if access is Access.PUBLIC:
+        return None
+    if (login := await authenticate(request)) and login.role not in _ROLES[access]:
+        raise Refused(Status.NO_PERMISSION, f"Only {access.value} may do this.")
+    return login
 
 
 async def authenticate(request: web.Request) -> Login | None:
@@ -26,10 +53,8 @@ async def authenticate(request: web.Request) -> Login | None:
 
 
 async def require_admin(request: web.Request) -> None:
-    if (login := await authenticate(request)) and login.role != Role.ADMIN:
-        raise Refused(Status.NO_PERMISSION, "Only the API key or an admin may do this.")
+    await admit_to(Access.ADMIN, request)
 
 
 async def require_operator(request: web.Request) -> None:
-    if await authenticate(request) is not None:
-        raise Refused(Status.NO_PERMISSION, "Only the API key may do this.")
+    await admit_to(Access.KEY, request)

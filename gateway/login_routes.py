@@ -95,5 +95,13 @@ async def describe_caller(request: web.Request) -> web.Response:
     )
 
 
+@routes.delete("/api/me")
+async def sign_out(request: web.Request) -> web.Response:
+    if (login := await authenticate(request)) is None:
+        raise Refused(Status.NOT_FOUND, "The API key is no user.")
+    await request.app[SERVICES].messaging.logins.revoke(login)
+    return json_response({})
+
+
 def _granted(user_id: str, token: str) -> web.Response:
     return json_response({"userId": user_id, "token": token})

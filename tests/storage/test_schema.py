@@ -1,18 +1,20 @@
 """The migrations against the tables that the code uses."""
 
+from importlib import import_module
+from pkgutil import iter_modules
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-import storage.graph_tables
-import storage.import_tables
-import storage.knowledge_tables
-import storage.learning_tables
-import storage.media_tables
-import storage.vote_tables  # noqa: F401  (Its tables join the metadata.)
+import storage
 from storage.errors import OperatorError
 from storage.schema import migrate
 from storage.tables import metadata
+
+for module in iter_modules(storage.__path__, "storage."):
+    if module.name.endswith("_tables"):
+        import_module(module.name)  # Its tables join the metadata.
 
 
 async def run(database, *statements):

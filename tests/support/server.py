@@ -18,6 +18,7 @@ from typing import Any, ClassVar
 from tests.support import processes
 
 API_KEY = "test-operator-key"
+PASSWORD = "correct horse battery"
 FEIDA = processes.FEIDA
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -131,13 +132,15 @@ class Server:
         done = self.prepare().run("ingest", *sources, "--bot", bot)
         assert done.returncode == 0, done.stderr
 
-    def request(self, path: str, body: object = None, key: str | None = API_KEY) -> tuple[int, Any]:
-        """POST if there is a body, else GET. Returns the status and the decoded JSON."""
+    def request(
+        self, path: str, body: object = None, key: str | None = API_KEY, method: str | None = None
+    ) -> tuple[int, Any]:
+        """By default POST if there is a body, else GET. Returns the status and the decoded JSON."""
         data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         try:
             response = _DIRECT.open(
-                urllib.request.Request(self.url + path, data, headers), None, 60
+                urllib.request.Request(self.url + path, data, headers, method=method), None, 60
             )
         except urllib.error.HTTPError as error:
             response = error
@@ -150,6 +153,19 @@ class Server:
         client_id = client_id or secrets.token_hex(8)
         body = {"userId": user_id, "clientId": client_id, **more}
         status, reply = self.request("/api/logins", body)
+        assert status == 200, reply
+        return Login(user_id, client_id, reply["token"])
+
+    def team_login(self, role: str = "staff", name: str = "") -> Login:
+        """A new admin or member of staff, whose password is PASSWORD."""
+        user_id, client_id = f"{role}-{secrets.token_hex(4)}", secrets.token_hex(8)
+        added = self.run(
+            "user", "add", user_id, "--role", role, "--name", name or user_id, "--json"
+        )
+        assert added.returncode == 0, added.stderr
+        link = json.loads(added.stdout)["link"].partition("#link=")[2]
+        body = {"link": link, "password": PASSWORD, "clientId": client_id}
+        status, reply = self.request("/api/public/links/use", body, key=None)
         assert status == 200, reply
         return Login(user_id, client_id, reply["token"])
 

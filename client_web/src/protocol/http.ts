@@ -117,15 +117,20 @@ export class Server {
 
   private async call<T>(path: string, options: RequestInit): Promise<T> {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
-    const response = await fetch(new URL(path, this.base), { ...options, signal });
-    if (response.ok) return (await response.json()) as T;
-    // A proxy's error page is not JSON.
-    const { error = "" } = (await response.json().catch(() => ({}))) as { error?: string };
-    throw new HttpError(response.status, error);
+    const response = await checked(await fetch(new URL(path, this.base), { ...options, signal }));
+    return (await response.json()) as T;
   }
 }
 
-function bearer(token: string): HeadersInit {
+/** Throws an HttpError unless the status is a success. */
+export async function checked(response: Response): Promise<Response> {
+  if (response.ok) return response;
+  // A proxy's error page is not JSON.
+  const { error = "" } = (await response.json().catch(() => ({}))) as { error?: string };
+  throw new HttpError(response.status, error);
+}
+
+export function bearer(token: string): Record<string, string> {
   return { Authorization: `Bearer ${token}` };
 }
 

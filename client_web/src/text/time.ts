@@ -7,6 +7,7 @@ function formatter(options: Intl.DateTimeFormatOptions) {
 
 const clock = formatter({ timeStyle: "short" });
 const longDate = formatter({ dateStyle: "long" });
+const moment = formatter({ dateStyle: "medium", timeStyle: "short" });
 const shortDate = formatter({ month: "short", day: "numeric" });
 
 /** Midnight at the start of the timestamp's local day. */
@@ -34,4 +35,8 @@ export function briefLabel(timestamp: number): string {
   const recent = recentDay(timestamp);
   if (recent === "today") return timeLabel(timestamp);
   return recent ? words.value[recent] : shortDate.value.format(timestamp);
+}
+
+export function momentLabel(timestamp: number): string {
+  return moment.value.format(timestamp);
 }

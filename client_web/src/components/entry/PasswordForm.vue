@@ -6,7 +6,7 @@ import { words } from "../../text/words";
 import FailureNote from "../base/FailureNote.vue";
 import TextField from "../base/TextField.vue";
 
-const { account } = defineProps<{ account: Account }>();
+const { account } = defineProps<{ account: Pick<Account, "server" | "signIn"> }>();
 
 const name = ref("");
 const password = ref("");

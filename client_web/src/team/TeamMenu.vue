@@ -1,0 +1,139 @@
+<script setup lang="ts">
+import { computed } from "vue";
+import { useRoute } from "vue-router";
+import logo from "../assets/logo.svg";
+import AppIcon from "../components/base/AppIcon.vue";
+import IconButton from "../components/base/IconButton.vue";
+import PreferenceButtons from "../components/base/PreferenceButtons.vue";
+import UnreadBadge from "../components/base/UnreadBadge.vue";
+import { words } from "../text/words";
+import { GROUPS, linkTo, type Section } from "./sections";
+import { session, type Me } from "./session";
+import { teamWords } from "./words";
+
+const { sections } = defineProps<{ sections: Section[]; me: Me }>();
+const route = useRoute();
+
+const groups = computed(() =>
+  GROUPS.map((name) => ({
+    name,
+    items: sections.flatMap((section) =>
+      section.menu?.group === name
+        ? { ...section.menu, title: section.title(), link: linkTo(section) }
+        : [],
+    ),
+  })).filter(({ items }) => items.length),
+);
+
+const isCurrent = (link: string) => `${route.path}/`.startsWith(`${link}/`);
+</script>
+
+<template>
+  <nav :aria-label="teamWords.menu">
+    <a class="brand" href="./" :title="teamWords.openChat">
+      <img :src="logo" alt="" width="26" height="26" />{{ words.product }}
+    </a>
+    <div class="groups">
+      <div v-for="{ name, items } in groups" :key="name">
+        <p :id="`menu-${name}`" class="group">{{ teamWords.groups[name] }}</p>
+        <ul class="rows" :aria-labelledby="`menu-${name}`">
+          <li v-for="{ link, icon, title, count } in items" :key="link">
+            <RouterLink class="row" :to="link" :aria-current="isCurrent(link) ? 'page' : undefined">
+              <AppIcon :name="icon" :size="18" />
+              <span class="label truncate">{{ title }}</span>
+              <UnreadBadge v-if="count?.()" :count="count()" />
+            </RouterLink>
+          </li>
+        </ul>
+      </div>
+    </div>
+    <div class="account">
+      <div class="label">
+        <p class="truncate" :title="me.userId">{{ me.displayName }}</p>
+        <p class="role">{{ teamWords.roles[me.role] }}</p>
+      </div>
+      <PreferenceButtons />
+      <IconButton icon="signOut" :label="words.signOut" @click="session.signOut()" />
+    </div>
+  </nav>
+</template>
+
+<style scoped>
+nav {
+  display: flex;
+  flex-direction: column;
+  border-right: 1px solid var(--line);
+  background: var(--surface-sunken);
+  font-size: 14px;
+}
+
+a {
+  color: inherit;
+  text-decoration: none;
+}
+
+.brand {
+  display: flex;
+  align-items: center;
+  gap: 9px;
+  margin: 16px 18px 4px;
+  font-size: 17px;
+  font-weight: 700;
+}
+
+.groups {
+  flex: 1;
+  padding: 0 8px 8px;
+  overflow-y: auto;
+}
+
+.group {
+  margin: 12px 10px 3px;
+  color: var(--text-muted);
+  font-size: 12px;
+  font-weight: 600;
+}
+
+.rows {
+  gap: 0;
+}
+
+.row {
+  padding: 5px 10px;
+  border-radius: 8px;
+}
+
+.row[aria-current] {
+  background: var(--selected);
+  color: var(--accent-text);
+  font-weight: 600;
+}
+
+.label {
+  flex: 1;
+  min-width: 0;
+}
+
+.account {
+  display: flex;
+  align-items: center;
+  padding: 8px 6px 8px 18px;
+  border-top: 1px solid var(--line);
+  line-height: 1.3;
+}
+
+.role {
+  color: var(--text-muted);
+  font-size: 12px;
+}
+
+@media (max-width: 820px) {
+  .brand {
+    display: none;
+  }
+
+  .row {
+    padding: 10px;
+  }
+}
+</style>

@@ -1,0 +1,59 @@
+/** The state of a screen's calls: what it has loaded, and what it is doing. */
+
+import { reactive, shallowReactive, watch, type WatchSource } from "vue";
+import { HttpError } from "../protocol/http";
+import { teamWords } from "./words";
+
+export function problemOf(error: unknown): string {
+  const { refused, unreachable } = teamWords.value;
+  return error instanceof HttpError ? refused(error.status, error.message) : unreachable;
+}
+
+export interface Loaded<T> {
+  data: T | null;
+  error: unknown;
+  busy: boolean;
+  /** Keeps the old data in view meanwhile. */
+  reload: () => Promise<void>;
+}
+
+/** Loads now and whenever an input changes. Only the latest reply counts. */
+export function useLoad<T>(load: () => Promise<T>, inputs: WatchSource[] = []): Loaded<T> {
+  let latest = 0;
+  const loaded: Loaded<T> = shallowReactive({ data: null, error: null, busy: false, reload });
+
+  async function reload(): Promise<void> {
+    const request = ++latest;
+    loaded.busy = true;
+    const outcome = await load().then(
+      (data) => ({ data, error: null }),
+      (error: unknown) => ({ data: null, error }),
+    );
+    if (request === latest) Object.assign(loaded, outcome, { busy: false });
+  }
+
+  watch(inputs, reload);
+  void reload();
+  return loaded;
+}
+
+/** Runs one change at a time. `explain` may word a refusal in the user's language. */
+export function useTask(explain?: (error: HttpError) => string | undefined) {
+  const task = reactive({
+    busy: false,
+    problem: "",
+    async run(act: () => Promise<unknown>): Promise<boolean> {
+      if (task.busy) return false;
+      task.busy = true;
+      task.problem = "";
+      try {
+        await act();
+      } catch (error) {
+        task.problem = (error instanceof HttpError && explain?.(error)) || problemOf(error);
+      }
+      task.busy = false;
+      return !task.problem;
+    },
+  });
+  return task;
+}

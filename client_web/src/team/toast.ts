@@ -1,0 +1,13 @@
+import { ref } from "vue";
+
+const SHOWN_MS = 4000;
+let timer: number | undefined;
+
+export const toastText = ref("");
+
+/** Says that something worked. A failure belongs beside its form, where it stays. */
+export function toast(text: string): void {
+  toastText.value = text;
+  clearTimeout(timer);
+  timer = window.setTimeout(() => (toastText.value = ""), SHOWN_MS);
+}

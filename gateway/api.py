@@ -1,0 +1,110 @@
+"""An HTTP route is declared once, and its access, validation and description follow from that.
+
+    @routes.patch("/api/bots/{id}", Access.ADMIN)
+    async def change_bot(call: Call, id: str, body: Change) -> View: ...
+
+After `call`, a parameter is `query`, `body` or a part of the path. What the handler returns is sent
+as JSON, unless it is a response.
+"""
+
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias, TypeVar, get_type_hints
+
+import msgspec
+from aiohttp import web
+
+from gateway.http_auth import Access, admit_to
+from gateway.http_json import json_response, read_json
+from gateway.services import SERVICES, Services
+from messaging.logins import Login
+from protocol.errors import Refused, Status
+
+Handler: TypeAlias = Callable[..., Awaitable[Any]]
+_H = TypeVar("_H", bound=Handler)
+
+
+@dataclass
+class Call:
+    request: web.Request
+    services: Services
+    login: Login | None
+    """None for an API key, and on a public route."""
+
+
+@dataclass(frozen=True)
+class Operation:
+    method: str
+    path: str
+    access: Access
+    handler: Handler
+    status: int = 200
+    produces: str = "application/json"
+    max_body_bytes: int | None = None
+
+    @cached_property
+    def shapes(self) -> dict[str, Any]:
+        """The type of each parameter but `call`, and of `return`."""
+        hints = get_type_hints(self.handler, include_extras=True)
+        return {name: shape for name, shape in hints.items() if shape is not Call}
+
+    async def serve(self, request: web.Request) -> web.StreamResponse:
+        call = Call(request, request.app[SERVICES], await admit_to(self.access, request))
+        result = await self.handler(call, **await self._arguments(request))
+        if isinstance(result, web.StreamResponse):
+            return result
+        return json_response(result, self.status)
+
+    async def _arguments(self, request: web.Request) -> dict[str, Any]:
+        try:
+            arguments = {
+                name: msgspec.convert(text, self.shapes[name], strict=False)
+                for name, text in request.match_info.items()
+            }
+        except (msgspec.ValidationError, UnicodeError) as error:
+            raise Refused(Status.NOT_FOUND, "There is nothing at this address.") from error
+        if shape := self.shapes.get("query"):
+            try:
+                arguments["query"] = msgspec.convert(dict(request.query), shape, strict=False)
+            except (msgspec.ValidationError, UnicodeError) as error:
+                reason = f"The query string is not valid: {error}."
+                raise Refused(Status.UNREADABLE, reason) from error
+        if shape := self.shapes.get("body"):
+            if self.max_body_bytes:
+                request = request.clone(client_max_size=self.max_body_bytes)
+            arguments["body"] = await read_json(request, shape)
+        return arguments
+
+
+class Routes:
+    """One subject's operations."""
+
+    def __init__(self, subject: str) -> None:
+        self.subject = subject
+        self.operations: list[Operation] = []
+
+    def __iter__(self) -> Iterator[web.RouteDef]:
+        return (web.RouteDef(each.method, each.path, each.serve, {}) for each in self.operations)
+
+    def _route(self, method: str, path: str, access: Access, **more: Any) -> Callable[[_H], _H]:
+        def add(handler: _H) -> _H:
+            self.operations.append(Operation(method, path, access, handler, **more))
+            return handler
+
+        return add
+
+    def get(self, path: str, access: Access, **more: Any) -> Callable[[_H], _H]:
+        return self._route("GET", path, access, **more)
+
+    def post(self, path: str, access: Access, **more: Any) -> Callable[[_H], _H]:
+        return self._route("POST", path, access, **more)
+
+    def put(self, path: str, access: Access, **more: Any) -> Callable[[_H], _H]:
+        return self._route("PUT", path, access, **more)
+
+    def patch(self, path: str, access: Access, **more: Any) -> Callable[[_H], _H]:
+        return self._route("PATCH", path, access, **more)
+
+    def delete(self, path: str, access: Access, **more: Any) -> Callable[[_H], _H]:
+        return self._route("DELETE", path, access, **more)

@@ -1,0 +1,33 @@
+"""Settings that admins change while the server runs. Each is one struct, stored as JSON."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import msgspec
+from sqlalchemy import delete, select
+
+from storage.bulk import Bulk
+from storage.database import Database
+from storage.team_tables import team_settings
+
+_S = TypeVar("_S", bound=msgspec.Struct)
+
+
+@dataclass(frozen=True)
+class TeamSetting(Generic[_S]):
+    name: str
+    shape: type[_S]
+    """Every field needs a default, which holds until the setting is written."""
+
+    async def read(self, database: Database) -> _S:
+        stored = await database.value(select(team_settings.c.value).filter_by(name=self.name))
+        return msgspec.json.decode(stored or "{}", type=self.shape)
+
+    async def write(self, database: Database, value: _S) -> None:
+        row = (self.name, msgspec.json.encode(value).decode())
+        async with database.transaction() as connection:
+            await Bulk(connection).insert(team_settings, [row], replace=True)
+
+    async def clear(self, database: Database) -> None:
+        async with database.transaction() as connection:
+            await connection.execute(delete(team_settings).filter_by(name=self.name))
