@@ -11,18 +11,10 @@ from agent.api_memory import ApiMemory
 from agent.bots import ASSISTANT
 from agent.knowledge.query import Said, questions_in
 from agent.learning.votes_http import KEYLESS, Caller, UserId
-from gateway.asking import (
-    EVENT_STREAM,
-    Asking,
-    admit,
-    event,
-    is_guest,
-    is_keyless,
-    open_stream,
-    with_status_of,
-)
+from gateway.asking import Asking, admit, is_guest, is_keyless, with_status_of
 from gateway.http_auth import authenticate, require_operator
 from gateway.http_json import json_response, read_json
+from gateway.http_streams import EVENT_STREAM, event, open_stream
 from gateway.services import SERVICES
 from messaging.turns import Round
 from protocol.errors import Refused, Status

@@ -4,24 +4,26 @@
     async def change_bot(call: Call, id: str, body: Change) -> View: ...
 
 After `call`, a parameter is `query`, `body` or a part of the path. What the handler returns is sent
-as JSON, unless it is a response.
+as JSON, unless it is a response. What it yields is sent as server-sent events.
 """
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from inspect import isasyncgen
 from typing import Any, TypeAlias, TypeVar, get_type_hints
 
 import msgspec
 from aiohttp import web
 
-from gateway.http_auth import Access, admit_to
+from gateway.http_auth import ROLES, Access, Actor, admit_to
 from gateway.http_json import json_response, read_json
+from gateway.http_streams import send_events
 from gateway.services import SERVICES, Services
 from messaging.logins import Login
 from protocol.errors import Refused, Status
 
-Handler: TypeAlias = Callable[..., Awaitable[Any]]
+Handler: TypeAlias = Callable[..., Awaitable[Any] | AsyncIterator[Any]]
 _H = TypeVar("_H", bound=Handler)
 
 
@@ -31,6 +33,23 @@ class Call:
     services: Services
     login: Login | None
     """None for an API key, and on a public route."""
+    audit_target: str = ""
+    audit_detail: str = ""
+
+    @property
+    def actor(self) -> Actor:
+        return Actor("user", self.login.user_id) if self.login else Actor("key", "")
+
+    def may(self, access: Access) -> bool:
+        """Whether the caller could also call such a route. Not every key has an admin's power."""
+        return self.login is None or self.login.role in ROLES[access]
+
+    def audit(self, target: str = "", detail: str = "") -> None:
+        """Adds to this call's entry in the audit log. Never a secret, or what a customer wrote.
+
+        `target` stands in for the ids in the path and the query string.
+        """
+        self.audit_target, self.audit_detail = target, detail
 
 
 @dataclass(frozen=True)
@@ -42,6 +61,16 @@ class Operation:
     status: int = 200
     produces: str = "application/json"
     max_body_bytes: int | None = None
+    consumes: str = ""
+    """The type of a body that the handler reads itself, such as `multipart/form-data`."""
+    returns: Any = None
+    """The shape of the JSON, or of each event, in a response that the handler makes itself."""
+    errors: tuple[int, ...] = ()
+    """Statuses beyond those that any such route may give, such as 409 and 502."""
+    audited: bool | None = None
+    """By default, an admin's changes and downloads are."""
+    calls_out: bool = False
+    """Whether it makes the server reach another host, now or later."""
 
     @cached_property
     def shapes(self) -> dict[str, Any]:
@@ -51,7 +80,10 @@ class Operation:
 
     async def serve(self, request: web.Request) -> web.StreamResponse:
         call = Call(request, request.app[SERVICES], await admit_to(self.access, request))
-        result = await self.handler(call, **await self._arguments(request))
+        outcome: Any = self.handler(call, **await self._arguments(request))
+        if isasyncgen(outcome):
+            return await send_events(request, outcome, partial(admit_to, self.access, request))
+        result = await outcome
         if isinstance(result, web.StreamResponse):
             return result
         return json_response(result, self.status)

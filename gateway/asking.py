@@ -1,9 +1,7 @@
 """One question asked over HTTP: who asks it, and its answer on the way to them."""
 
 import asyncio
-from contextlib import suppress
 
-import msgspec
 from aiohttp import web
 
 from agent.answers import OPERATOR, Answer, Asker, Recall, Stop
@@ -13,7 +11,6 @@ from gateway.services import SERVICES
 from messaging.logins import Login
 from messaging.users import Role
 
-EVENT_STREAM = "text/event-stream"
 _CALLER_CHECK_SECONDS = 0.5
 _RETRY_SECONDS = 5
 
@@ -110,18 +107,3 @@ def with_status_of(answer: Answer, response: web.Response) -> web.Response:
     elif answer.error:
         response.set_status(502)
     return response
-
-
-async def open_stream(request: web.Request, content_type: str) -> web.StreamResponse:
-    # Without the second header, nginx would keep the text until its buffer is full.
-    response = web.StreamResponse(headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"})
-    response.content_type = content_type
-    response.charset = "utf-8"
-    with suppress(ConnectionError):  # The first write raises it again.
-        await response.prepare(request)
-    return response
-
-
-def event(data: object, name: str = "") -> bytes:
-    head = b"event: %s\n" % name.encode() if name else b""
-    return b"%sdata: %s\n\n" % (head, msgspec.json.encode(data))

@@ -1,7 +1,8 @@
-"""Who is calling: the operator, by the API key, or a user, by a login's token."""
+"""Who is calling, by an API key or a login's token, and what they may call."""
 
 import hmac
 from enum import Enum
+from typing import NamedTuple
 
 from aiohttp import web
 
@@ -19,20 +20,29 @@ class Access(Enum):
     STAFF = "the API key, staff or an admin"
     ADMIN = "the API key or an admin"
     KEY = "the API key"
+    OWNER = "an admin or the server's own API key"
 
 
-_ROLES = {
+ROLES = {
     Access.USER: tuple(Role),
     Access.STAFF: (Role.STAFF, Role.ADMIN),
     Access.ADMIN: (Role.ADMIN,),
     Access.KEY: (),
+    Access.OWNER: (Role.ADMIN,),
 }
+
+
+class Actor(NamedTuple):
+    kind: str
+    """`user`, `key` or `command`."""
+    id: str
+    """A user's id, or a key's name. Empty for the server's own key."""
 
 
 async def admit_to(access: Access, request: web.Request) -> Login | None:
     if access is Access.PUBLIC:
         return None
-    if (login := await authenticate(request)) and login.role not in _ROLES[access]:
+    if (login := await authenticate(request)) and login.role not in ROLES[access]:
         raise Refused(Status.NO_PERMISSION, f"Only {access.value} may do this.")
     return login
 

@@ -22,6 +22,7 @@ _HTTP_STATUS = {
     Status.BAD_CREDENTIALS: 401,
     Status.NO_PERMISSION: 403,
     Status.NOT_FOUND: 404,
+    Status.ALREADY_REQUESTED: 409,
     Status.RATE_LIMITED: 429,
     Status.SERVER_ERROR: 503,
 }

@@ -10,9 +10,10 @@ from agent import phrases
 from agent.answers import Answer
 from agent.bots import Bot
 from agent.learning.votes_http import Caller
-from gateway.asking import EVENT_STREAM, Asking, admit, event, is_guest, open_stream, with_status_of
+from gateway.asking import Asking, admit, is_guest, with_status_of
 from gateway.http_auth import authenticate
 from gateway.http_json import json_response, openai_error, read_json
+from gateway.http_streams import EVENT_STREAM, event, open_stream
 from gateway.openai_requests import ChatRequest, conversation_in
 from gateway.services import SERVICES
 from messaging.turns import Round
