@@ -1,9 +1,11 @@
 <script setup lang="ts">
+import { ref } from "vue";
 import AppDialog from "../../components/base/AppDialog.vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import type { HttpError } from "../../protocol/http";
 import { words } from "../../text/words";
 import { useTask } from "../requests";
+import { teamWords } from "../words";
 
 /** A form, or a question to confirm. It closes once `act` has worked. */
 const { act, explain } = defineProps<{
@@ -20,13 +22,28 @@ const task = useTask((error) => explain?.(error));
 async function submit(): Promise<void> {
   if (await task.run(act)) emit("close");
 }
+
+const writing = ref<"none" | "unsaved" | "warned">("none");
+
+function noteWriting({ target }: Event): void {
+  if (target instanceof HTMLTextAreaElement) writing.value = "unsaved";
+}
+
+/** A stray Esc, or a click beside the dialog, must not throw a long text away. */
+function leave(event?: Event): void {
+  if (writing.value === "unsaved") {
+    event?.preventDefault();
+    writing.value = "warned";
+  } else emit("close");
+}
 </script>
 
 <template>
-  <AppDialog :title="title" :class="{ wide }" @close="emit('close')">
-    <form class="stack" @submit.prevent="submit">
+  <AppDialog :title="title" :class="{ wide }" @cancel.self="leave" @close="leave()">
+    <form class="stack" @submit.prevent="submit" @input="noteWriting">
       <slot />
       <FailureNote v-if="task.problem">{{ task.problem }}</FailureNote>
+      <FailureNote v-if="writing === 'warned'">{{ teamWords.unsaved }}</FailureNote>
       <div class="buttons">
         <button type="button" class="button quiet" @click="emit('close')">
           {{ words.cancel }}

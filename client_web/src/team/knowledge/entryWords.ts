@@ -1,0 +1,56 @@
+/** The words of the parts that other screens use too. */
+
+import { inBothLanguages } from "../../text/words";
+
+export const entryWords = inBothLanguages(
+  {
+    newFaq: "Add an FAQ entry",
+    question: "Question",
+    answer: "Answer",
+    answerHelp: "Given word for word when the bot is sure. Markdown works.",
+    similar: "Other ways to ask it",
+    similarHelp: "One a line. Optional, and each helps the bot find this entry.",
+    blank: "Type something other than spaces.",
+    find: "Search the knowledge",
+    found: "Entries and passages",
+    typeToFind: "Type a few words of the entry that answers it.",
+    nothingFound: "Nothing in the knowledge matches. Try other words.",
+    path: "Path through the graph",
+    confirmedQuestion: "A confirmed question",
+    weight: (weight: string) => `weight ${weight}`,
+    edges: {
+      hit: "found by search",
+      link: "links to",
+      next: "continues in",
+      confirmed: "confirmed together",
+      backlink: "is linked from",
+      previous: "follows",
+      similar: "is similar to",
+    },
+  },
+  {
+    newFaq: "添加问答",
+    question: "问题",
+    answer: "答案",
+    answerHelp: "机器人有把握时会原样给出。支持 Markdown。",
+    similar: "相似问法",
+    similarHelp: "每行一个，可不填。问法越多，机器人越容易找到这条问答。",
+    blank: "内容不能只有空格。",
+    find: "搜索知识库",
+    found: "问答与段落",
+    typeToFind: "输入几个关键词，找到能回答它的那一条。",
+    nothingFound: "知识库中没有匹配的内容，请换个关键词。",
+    path: "图谱路径",
+    confirmedQuestion: "一个已确认的问题",
+    weight: (weight) => `权重 ${weight}`,
+    edges: {
+      hit: "检索命中",
+      link: "链接到",
+      next: "下一段",
+      confirmed: "确认关联",
+      backlink: "被链接自",
+      previous: "上一段",
+      similar: "相似内容",
+    },
+  },
+);

@@ -1,0 +1,141 @@
+import { inBothLanguages } from "../../../text/words";
+import { counted, figure } from "../format";
+
+const filesEn = (name: string, count: number) =>
+  count > 1 ? `${name} and ${counted(count - 1, "other file")}` : name;
+const filesZh = (name: string, count: number) =>
+  count > 1 ? `${name} 等 ${figure(count)} 个文件` : name;
+
+export const importWords = inBothLanguages(
+  {
+    drop: "Drop files here",
+    formats:
+      "PDF, Word, Excel, CSV, Markdown, HTML, text or JSON, up to 100 MB each. A file replaces an earlier one of the same name.",
+    choose: "Choose files",
+    files: filesEn,
+    sending: (name: string, count: number) => `Uploading ${filesEn(name, count)}`,
+    notSent: (name: string, count: number, reason: string) =>
+      `Could not upload ${filesEn(name, count)}. ${reason}`,
+    tooLarge: (name: string) => `${name} is over 100 MB. Split it into parts.`,
+    isFolder: (name: string) => `${name} cannot be read. If it is a folder, drop the files in it.`,
+
+    states: {
+      queued: "Waiting",
+      running: "Importing",
+      done: "Done",
+      failed: "Failed",
+      cancelled: "Cancelled",
+    },
+    partly: "Partly done",
+    progress: (done: number, total: number) => `${figure(done)} of ${figure(total)}`,
+    outcomes: {
+      added: "Added",
+      replaced: "Updated",
+      unchanged: "Unchanged",
+      removed: "Removed",
+      skipped: "Skipped",
+      failed: "Failed",
+      incomplete: "Incomplete",
+    },
+    all: "All",
+    show: "Show",
+    details: "Details",
+    dismiss: "Dismiss",
+    staysImported: "What it had imported stays.",
+    pieces: (count: number) => counted(count, "entry or passage", "entries and passages"),
+    conflicts: "Some of your edits are in conflict with this version.",
+
+    addSite: "Add a website",
+    start: "Start reading",
+    address: "Address",
+    addressHelp: "A page, a sitemap or a document.",
+    scope: "What to read",
+    scopes: {
+      folder: "This page and the others in its folder",
+      site: "The whole site",
+      page: "Only this page",
+      path: "Everything under a path…",
+    },
+    within: "Path",
+    pages: "Pages at most",
+    syncHours: "Sync every (hours)",
+    syncHelp: "0 never syncs again.",
+    more: "More options",
+    limits: {
+      depth: "Links deep at most",
+      minutes: "Minutes for the whole site",
+      pageMegabytes: "Largest page (MB)",
+      pageSeconds: "Seconds for one page",
+      delay: "Seconds between requests",
+    },
+    obeyRobots: "Obey robots.txt",
+    user: "User name",
+    password: "Password",
+    loginHelp: "For a site with basic authentication. They are never shown again.",
+  },
+  {
+    drop: "把文件拖到这里",
+    formats:
+      "支持 PDF、Word、Excel、CSV、Markdown、HTML、文本和 JSON，每个不超过 100 MB。同名文件会替换之前的版本。",
+    choose: "选择文件",
+    files: filesZh,
+    sending: (name, count) => `正在上传 ${filesZh(name, count)}`,
+    notSent: (name, count, reason) => `未能上传 ${filesZh(name, count)}。${reason}`,
+    tooLarge: (name) => `${name} 超过了 100 MB，请拆分后再上传。`,
+    isFolder: (name) => `无法读取 ${name}。如果是文件夹，请拖入其中的文件。`,
+
+    states: {
+      queued: "排队中",
+      running: "导入中",
+      done: "已完成",
+      failed: "失败",
+      cancelled: "已取消",
+    },
+    partly: "部分完成",
+    progress: (done, total) => `${figure(done)} / ${figure(total)}`,
+    outcomes: {
+      added: "新增",
+      replaced: "更新",
+      unchanged: "无变化",
+      removed: "移除",
+      skipped: "跳过",
+      failed: "失败",
+      incomplete: "不完整",
+    },
+    all: "全部",
+    show: "显示",
+    details: "详情",
+    dismiss: "收起",
+    staysImported: "已导入的内容会保留。",
+    pieces: (count) => `${figure(count)} 条问答或段落`,
+    conflicts: "您的部分修改与这个版本有冲突。",
+
+    addSite: "添加网站",
+    start: "开始抓取",
+    address: "网址",
+    addressHelp: "可以是网页、站点地图或文档的地址。",
+    scope: "抓取范围",
+    scopes: {
+      folder: "此页及同目录下的页面",
+      site: "整个网站",
+      page: "仅此一页",
+      path: "指定路径下的页面…",
+    },
+    within: "路径",
+    pages: "最多页数",
+    syncHours: "同步间隔（小时）",
+    syncHelp: "填 0 则不再同步。",
+    more: "更多选项",
+    limits: {
+      depth: "最大链接层数",
+      minutes: "总时限（分钟）",
+      pageMegabytes: "单页上限（MB）",
+      pageSeconds: "单页时限（秒）",
+      delay: "请求间隔（秒）",
+    },
+    obeyRobots: "遵守 robots.txt",
+    user: "用户名",
+    password: "密码",
+    loginHelp: "用于需要 Basic 认证的网站，保存后不再显示。",
+  },
+);
