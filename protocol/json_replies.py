@@ -8,6 +8,7 @@ from msgspec.json import encode
 
 from protocol import replies
 from protocol.errors import Refused
+from protocol.hand_off import Standing
 from protocol.model import Gap, Message
 from protocol.people import FriendRequest, Group, Member, MemberType, Profile, Report, Setting
 from protocol.requests import Frame
@@ -70,7 +71,7 @@ def encode_reply(frame: Frame, reply: replies.Reply) -> bytes:
             content = _reports(reply.reports, reply.head)
         case replies.Settings():
             content = [_setting(setting) for setting in reply.settings]
-        case replies.UploadUrl():
+        case replies.UploadUrl() | Standing():
             content = reply
         case replies.Votes():
             content = reply.thumbs
@@ -101,6 +102,8 @@ def encode_push(push: replies.Push) -> bytes:
         case replies.Voted():
             vote = {"messageUid": str(push.answer_id), "vote": push.thumb}
             return _envelope("PUBLISH", "AVN", 0, vote)
+        case Standing():
+            return _envelope("PUBLISH", "HON", 0, push)
         case replies.Changed():
             change = {_VERSION_KEYS[push.topic]: str(push.version), "type": 0}
             return _envelope("PUBLISH", push.topic.value, 0, change)

@@ -121,6 +121,10 @@ def _read_history(load: shapes.History) -> Request:
     return requests.LoadHistory(conversation, _id(load.before_uid), load.count)
 
 
+def _read_left_message(body: shapes.LeftMessage) -> Request:
+    return requests.LeaveMessage(body.target, body.text, body.contact, _id(body.local_message_id))
+
+
 def _read_new_group(body: shapes.NewGroup) -> Request:
     info, members = body.group_info, _member_ids(body.group_members)
     return requests.CreateGroup(
@@ -145,6 +149,13 @@ _READERS: dict[str, Callable[[Raw], Request]] = {
     "SAS": _reader(shapes.StopAnswer, lambda body: requests.StopAnswer(_id(body.turn))),
     "AV": _reader(shapes.Vote, lambda body: requests.CastVote(_id(body.message_uid), body.vote)),
     "AVP": lambda _: requests.GetVotes(),
+    "HOG": _reader(shapes.HandOff, lambda body: requests.GetHandOff(body.target)),
+    "HOA": _reader(shapes.HandOff, lambda body: requests.AskForPerson(body.target, body.language)),
+    "HOC": _reader(shapes.HandOff, lambda body: requests.CancelHandOff(body.target)),
+    "HOM": _reader(shapes.LeftMessage, _read_left_message),
+    "HOR": _reader(
+        shapes.Rating, lambda body: requests.RateHandOff(body.target, body.rating, body.comment)
+    ),
     "UPUI": _reader(list[str | None], lambda ids: requests.GetProfiles(list(filter(None, ids)))),
     "US": _reader(shapes.Search, lambda body: requests.SearchUsers(body.keyword, body.page)),
     "MMI": _reader(

@@ -4,6 +4,7 @@ from typing import Annotated, TypeAlias
 
 from msgspec import Meta, Raw, Struct
 
+from protocol.hand_off import MAX_COMMENT_LENGTH, MAX_CONTACT_LENGTH, Language, Stars
 from protocol.model import Thumb
 
 # Whatever one transport accepts, the other must be able to deliver.
@@ -73,6 +74,22 @@ class StopAnswer(Struct):
 class Vote(Struct, rename="camel"):
     message_uid: Id
     vote: Thumb | None
+
+
+class HandOff(Struct, rename="camel"):
+    target: str
+    language: Language | None = None
+
+
+class LeftMessage(HandOff):
+    text: str = ""
+    contact: Annotated[str, Meta(max_length=MAX_CONTACT_LENGTH)] = ""
+    local_message_id: Id = None
+
+
+class Rating(HandOff, kw_only=True):
+    rating: Stars
+    comment: Annotated[str, Meta(max_length=MAX_COMMENT_LENGTH)] = ""
 
 
 class Search(Struct):

@@ -53,13 +53,17 @@ class Citation(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Notes(Struct, frozen=True, omit_defaults=True, gc=False):
-    """What a bot's answer tells native clients. The field names are also the stored format."""
+    """What a bot's message tells native clients. The field names are also the stored format."""
 
     citations: tuple[Citation, ...] = ()
     choices: tuple[str, ...] = ()
     stopped: bool = False
     fragments: tuple[int, ...] = ()
     """The earlier messages that it answers too."""
+    staff: str = ""
+    """On a person's reply, or a notice about them, their display name."""
+    notice: str = ""
+    """On a hand-off notice, its kind."""
 
 
 class Content(Struct, omit_defaults=True, gc=False):
@@ -116,6 +120,10 @@ class Message(Struct, gc=False):
     """In a bot's answer, the id of the question."""
     id: int = 0
     sent_at: int = 0
+    author: str = ""
+    """Who really wrote it, if not the sender. Never on the wire."""
+    is_note: bool = False
+    """Only staff may see it."""
 
 
 class Gap(Struct):

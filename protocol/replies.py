@@ -7,6 +7,7 @@ from typing import Protocol, TypeAlias
 from msgspec import Struct
 
 from protocol.errors import Refused
+from protocol.hand_off import Standing
 from protocol.model import Gap, Message, Thumb
 from protocol.people import Friend, FriendRequest, Group, Member, Profile, Report, Setting
 from protocol.requests import Frame
@@ -168,8 +169,9 @@ Reply: TypeAlias = (
     | Settings
     | UploadUrl
     | Votes
+    | Standing
 )
-Push: TypeAlias = Notice | StreamPiece | Transparent | Recalled | Changed | Voted
+Push: TypeAlias = Notice | StreamPiece | Transparent | Recalled | Changed | Voted | Standing
 
 
 class Encoder(Protocol):

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from protocol.errors import Status
+from protocol.hand_off import Language
 from protocol.model import Content, Conversation, Thumb
 from protocol.people import ReportType
 
@@ -64,6 +65,34 @@ class CastVote(Request):
 
 class GetVotes(Request):
     pass
+
+
+class AboutHandOff(Request):
+    bot: str
+
+
+class GetHandOff(AboutHandOff):
+    pass
+
+
+class AskForPerson(AboutHandOff):
+    language: Language | None = None
+    """For the notices, if the customer has written nothing to tell it by."""
+
+
+class CancelHandOff(AboutHandOff):
+    pass
+
+
+class LeaveMessage(AboutHandOff):
+    text: str
+    contact: str
+    local_id: int = 0
+
+
+class RateHandOff(AboutHandOff):
+    rating: int
+    comment: str
 
 
 class GetProfiles(Request):

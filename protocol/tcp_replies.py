@@ -10,6 +10,7 @@ from google.protobuf.message import Message as Protobuf
 from protocol import replies
 from protocol import wire_pb2 as pb
 from protocol.errors import Refused, Status
+from protocol.hand_off import Standing
 from protocol.model import Content, Conversation, Gap, Message
 from protocol.people import FriendRequest, Group, Profile, Report, Setting
 from protocol.requests import Frame
@@ -74,8 +75,8 @@ def encode_reply(frame: Frame, reply: replies.Reply) -> bytes:
             body = pb.GetUserSettingResult(entry=map(_setting, reply.settings))
         case replies.UploadUrl():
             body = pb.GetMinioUploadUrlResult(url=reply.url, domain=reply.domain)
-        case replies.Votes():
-            raise TypeError("votes are on WebSocket only")
+        case replies.Votes() | Standing():
+            raise TypeError("votes and hand-off requests are on WebSocket only")
         case _:
             assert_never(reply)
     data = body if isinstance(body, bytes) else body.SerializeToString()
@@ -108,8 +109,8 @@ def encode_push(push: replies.Push) -> bytes:
             return pack(Signal.PUBLISH, Sub.MRN, 0, reports.SerializeToString())
         case replies.Changed():
             return pack(Signal.PUBLISH, Sub[push.topic.value], 0, push.version.to_bytes(8))
-        case replies.Voted():
-            raise TypeError("votes are on WebSocket only")
+        case replies.Voted() | Standing():
+            raise TypeError("votes and hand-off requests are on WebSocket only")
         case _:
             assert_never(push)
 

@@ -1,0 +1,119 @@
+"""What customers type about hand-off. In doubt, a text is an ordinary message."""
+
+import re
+from unicodedata import normalize
+
+from protocol.hand_off import MAX_COMMENT_LENGTH
+
+_MAX_LENGTH = 300
+_SIMPLIFIED = str.maketrans(
+    "轉專員務線請幫給繫聯絡換個們機將與話說對沒別麼嗎還為隊結續時間點電幾費麻煩煩謝趕緊諮詢裡",
+    "转专员务线请帮给系联络换个们机将与话说对没别么吗还为队结续时间点电几费麻烦烦谢赶紧咨询里",
+)
+_HINT = re.compile(
+    "人工|真人|活人|客服|专员|工作人员|human|person|people|agent|operator|rep|one|body|staff"
+    "|support|service"
+)
+_CLAUSE_END = re.compile(r"[,.!?;:。、~…\n]+")
+
+_WHO_ZH = "(?:人工(?:客服|服务|坐席|座席)?|真人(?:客服)?|活人|客服(?:人员|专员)?|专员|工作人员)"
+_HUMAN_ZH = "(?:人工(?:客服|服务|坐席|座席)?|真人(?:客服)?|活人)"
+_YOURS_ZH = "(?:一下|下|到|给|成)?(?:你们的?)?(?:一?[个位名])?"
+_END_ZH = (
+    "(?:一下|在吗|在哪里?|在不在|处理|解决|回复|回答|帮忙|帮我|来|谢谢|好吗|行吗|可以吗"
+    "|[吧啊呀呢吗么啦哈嘛])*"
+)
+_ASKS_ZH = re.compile(
+    # "转人工" says it anywhere. The rest must end a clause: 人工 and 真人 begin many other words.
+    "转(?:接|到|给|一下|下|个)?人工(?!智|费|成本)"
+    f"|(?:转接?|找|叫|换|接通?|联系|联络|呼叫|咨询|要|来){_YOURS_ZH}{_HUMAN_ZH}{_END_ZH}$"
+    f"|(?:转接?|呼叫|我要找?|我想找|[帮给]我(?:找|叫|接|联系)|我[要想]联系|^找|^叫|^联系)"
+    f"{_YOURS_ZH}{_WHO_ZH}{_END_ZH}$"
+    f"|[和跟与]{_YOURS_ZH}{_HUMAN_ZH}(?:说|聊|谈|沟通|对话|交流)[话聊谈天]?{_END_ZH}$"
+    f"|^(?:请问|请|麻烦|你好|您好)?(?:有没有|有|让)?(?:{_HUMAN_ZH})+{_END_ZH}$|^客服$"
+)
+_NOT_ZH = re.compile(
+    "(?<!能)(?<!可)(?<!要)不[要用想必需]|(?<!能)不转|(?<![特分区])别|[无没][需必]|取消|退出|结束"
+    "|什么意思|是什么|几点|时间|收费|电话"
+)
+
+_HUMAN_EN = (
+    "(?:(?:real|live|actual|human) (?:human|person|people|agent|operator|support|representative)"
+    "|human(?: being)?|operator|representative)"
+)
+_WHO_EN = (
+    f"(?:{_HUMAN_EN}|person|agent|rep|some(?:one|body)(?: real)?|(?:member of )?staff(?: member)?"
+    "|(?:customer )?(?:support|service|care)(?: (?:agent|team|rep|representative|staff))?)"
+)
+_A = "(?:(?:an?|the|your|some) )?"
+_END_EN = "(?: (?:please|pls|plz|now|right now|asap|instead|here|there|available|thanks))*"
+_ASKS_EN = re.compile(
+    r"\b(?:(?:talk|speak|chat)(?:ing)? (?:to|with)"
+    "|(?:connect|transfer|put|pass|hand|switch|escalate)(?: me| this)?(?: through| over)?"
+    f" (?:to|with)) {_A}{_WHO_EN}"
+    f"(?:{_END_EN}$| (?:about|regarding|who|because|not|and|to|please|from your|on your)\\b)"
+    rf"|\b(?:want|need|get|give me|get me|like|prefer|reach|is there) {_A}"
+    f"(?:{_HUMAN_EN}|agent|person)(?: to (?:help|talk to|speak to)(?: me)?)?{_END_EN}$"
+    f"|^(?:please |just )?{_A}(?:{_HUMAN_EN}|agent|customer service){_END_EN}$"
+)
+_NOT_EN = re.compile(
+    r"\b(?:don'?t|do not|not|never|no need|without|rather than|instead of|what time|when|hours)\b"
+)
+
+_CANCELS = re.compile(
+    "(?:我?[要想])?(?:(?:取消|退出|结束)(?:排队|等待|留言|转?人工(?:客服|服务)?)?|不排队?了|不等了"
+    "|不用了|算了|不[要用需]要?转?人工(?:客服)?了?|(?:返回|回到|转|继续问)机器人)(?:吧|谢谢)*"
+    "|(?:please)?(?:cancel|nevermind|forgetit|nothanks|(?:leave|exit|cancel)(?:the)?queue"
+    "|stopwaiting|(?:go)?backto(?:the)?bot)(?:please|thanks)?"
+)
+_RATING = re.compile(
+    r"([1-5])(?:(?:\s*(?:分|颗?星|stars?\b|/5\b))[\s,.:!。]*|[.!。]*$|[,:]\s*(?!\d))"
+)
+_CONTACT = re.compile(
+    r"(?<![\w.+-])[\w.+-]{1,64}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){1,3}"
+    # A bare run of digits may be an order number, so a phone number needs its shape or its name.
+    r"|(?<![\w+-])(?:1[3-9]\d[ -]?\d{4}[ -]?\d{4}|\+\d[\d ()-]{6,18}\d|0\d{2,3}-\d{7,8}"
+    r"|\(?\d{3}\)?[ -]\d{3}-\d{4})(?![\w-])"
+    r"|(?:电话|手机号?|\b(?:phone|tel|call me(?: on| at)?|qq|whatsapp))(?: number)?(?: is|是)?"
+    r"[ :]{0,3}\d[\d -]{4,18}\d"
+    r"|(?:微信号?|\b(?:vx|wx|wechat(?: id)?)(?: is |:)) ?[是:]? ?[a-z][\w-]{5,19}",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+def asks_for_person(text: str) -> bool:
+    if len(text) > _MAX_LENGTH or not _HINT.search(text := _plain(text)):
+        return False
+    for clause in _CLAUSE_END.split(text):
+        words = " ".join(re.findall(r"[\w']+", clause))
+        joined = words.replace(" ", "")
+        if _ASKS_ZH.search(joined) and not _NOT_ZH.search(joined):
+            return True
+        if (found := _ASKS_EN.search(words)) and not _NOT_EN.search(words, 0, found.start()):
+            return True
+    return False
+
+
+def cancels(text: str) -> bool:
+    """Only if it says nothing else: "取消订单" is about an order."""
+    return len(text) <= _MAX_LENGTH and bool(_CANCELS.fullmatch(re.sub(r"\W", "", _plain(text))))
+
+
+def rating_in(text: str) -> tuple[int, str] | None:
+    """A digit from 1 to 5, alone or before a comment. "3 days ago" is none."""
+    if len(text := text.strip()) > MAX_COMMENT_LENGTH:
+        return None
+    # Character for character, so that the comment stays as it was typed.
+    start = "".join(normalize("NFKC", each)[0] for each in text[:20]).lower()
+    found = _RATING.match(start)
+    return (int(found[1]), text[found.end() :].strip()) if found else None
+
+
+def contact_in(text: str) -> str:
+    """The first e-mail address, phone number or WeChat id."""
+    found = _CONTACT.search(normalize("NFKC", text[:5000]))
+    return found[0] if found else ""
+
+
+def _plain(text: str) -> str:
+    return normalize("NFKC", text).lower().translate(_SIMPLIFIED).replace("’", "'")
