@@ -1,44 +1,64 @@
 """What the web client needs to know about this server, and word that its bots changed."""
 
-from contextlib import suppress
-from typing import Any
+from typing import Annotated
 
-from aiohttp import web
+from msgspec import Meta, Struct
 
 from agent.bots import ASSISTANT, GUIDE, Bot
-from gateway.http_auth import authenticate
-from gateway.http_json import json_response
-from gateway.services import SERVICES
+from gateway.api import Call, Routes
+from gateway.http_auth import Access
 from gateway.session import Sessions
 from messaging.clock import now_ms
+from messaging.logins import Login
 from messaging.users import Role
 from protocol.replies import Changed, Topic
 
-routes = web.RouteTableDef()
+routes = Routes("Web client")
 
 
-@routes.get("/api/public/config")
-async def describe_server(request: web.Request) -> web.Response:
-    services = request.app[SERVICES]
-    agent, is_guest = services.agent, await _is_guest(request)
+class BotFace(Struct):
+    """Each text by the page's language. A bot that keeps to one greets every page in it."""
+
+    id: str
+    name: dict[str, str]
+    greeting: dict[str, str]
+    suggestions: dict[str, tuple[str, ...]]
+    empty: Annotated[bool, Meta(description="Whether it has no knowledge yet.")]
+
+
+class PublicConfig(Struct, rename="camel"):
+    mode: Annotated[str, Meta(description="`model`, or `knowledge` with no model key.")]
+    guests: bool
+    sign_up: bool
+    max_upload_bytes: int
+    max_guest_upload_bytes: int
+    default_bot: str
+    bots: list[BotFace]
+    role: Annotated[str, Meta(description="Of the login that was sent, or `guest`.")]
+
+
+@routes.get("/api/public/config", Access.PUBLIC)
+async def describe_server(call: Call) -> PublicConfig:
+    """Gives the server's limits and its bots. A member's token adds those not published."""
+    services, login = call.services, await _login_if_any(call)
+    agent, role = services.agent, login.role if login else Role.GUEST
     empty = await agent.registry.empty_ids()
     bots = {
-        bot.id: {**_face(bot), "empty": bot.id in empty}
-        for bot in agent.bots_for(is_guest=is_guest)
+        bot.id: _face(bot, is_empty=bot.id in empty)
+        for bot in agent.bots_for(is_guest=role is Role.GUEST)
+        if login is None or login.only_bot in ("", bot.id)
     }
     # An assistant with nothing to say gives way to the guide.
     preferred = [ASSISTANT.id, GUIDE.id, *bots]
-    default = min(filter(bots.__contains__, preferred), key=empty.__contains__, default="")
-    return json_response(
-        {
-            "mode": agent.mode,
-            "guests": services.messaging.logins.admits_guests,
-            "signUp": services.codes.sign_up,
-            "maxUploadBytes": services.media.max_bytes,
-            "maxGuestUploadBytes": services.media.max_guest_bytes,
-            "defaultBot": default,
-            "bots": list(bots.values()),
-        }
+    return PublicConfig(
+        agent.mode,
+        services.messaging.logins.admits_guests,
+        services.codes.sign_up,
+        services.media.max_bytes,
+        services.media.max_guest_bytes,
+        min(filter(bots.__contains__, preferred), key=empty.__contains__, default=""),
+        list(bots.values()),
+        role,
     )
 
 
@@ -55,20 +75,20 @@ def announce_bot(sessions: Sessions, before: Bot | None, after: Bot | None) -> N
             session.push(notice)
 
 
-async def _is_guest(request: web.Request) -> bool:
+async def _login_if_any(call: Call) -> Login | None:
     """A page whose login has ended needs the config too, to offer signing in."""
-    with suppress(web.HTTPUnauthorized):
-        login = await authenticate(request)
-        return login is not None and login.role is Role.GUEST
-    return True
+    token = call.request.headers.get("Authorization", "").partition(" ")[2].strip()
+    if not (token and token.isascii()):
+        return None
+    return await call.services.messaging.logins.by_token(token, or_widgets=True)
 
 
-def _face(bot: Bot) -> dict[str, Any]:
-    """By the page's language. A bot that keeps to one language greets every page in it."""
+def _face(bot: Bot, *, is_empty: bool = False) -> BotFace:
     spoken = {page: bot.language or page for page in ("en", "zh")}
-    return {
-        "id": bot.id,
-        "name": bot.name._asdict(),
-        "greeting": {page: getattr(bot.greeting, own) for page, own in spoken.items()},
-        "suggestions": {page: getattr(bot.suggestions, own) for page, own in spoken.items()},
-    }
+    return BotFace(
+        bot.id,
+        bot.name._asdict(),
+        {page: getattr(bot.greeting, own) for page, own in spoken.items()},
+        {page: getattr(bot.suggestions, own) for page, own in spoken.items()},
+        is_empty,
+    )

@@ -18,6 +18,8 @@ from gateway import (
     openai_routes,
     vote_routes,
     weight_routes,
+    widget_pages,
+    widget_routes,
 )
 from gateway.http_json import errors_as_json, json_response
 from gateway.services import SERVICES, Services
@@ -59,12 +61,15 @@ def build_app(services: Services, web_client: Path) -> web.Application:
         weight_routes,
         knowledge_routes,
         import_routes,
+        widget_routes,
     ):
         app.add_routes(module.routes)
     media_routes.add_routes(app, services.media)
     if web_client.is_dir():
         app.add_routes(web.get(path, page) for path in _PAGES)
         app.add_routes([web.static("/assets", web_client / "assets")])
+        policy = _SECURITY_HEADERS["Content-Security-Policy"]
+        app.add_routes(widget_pages.routes_for(web_client, policy))
     return app
 
 

@@ -4,9 +4,11 @@ import hashlib
 import hmac
 import secrets
 from collections.abc import Callable
+from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import delete, select
+from msgspec.structs import astuple
+from sqlalchemy import Row, Select, delete, func, select
 
 from messaging.clock import now_ms
 from messaging.fields import is_valid_id
@@ -16,7 +18,7 @@ from protocol.errors import Refused, Status
 from protocol.model import MAX_INT64
 from storage.bulk import Bulk
 from storage.database import Database
-from storage.tables import CLIENT_ID_LENGTH, logins, users
+from storage.tables import CLIENT_ID_LENGTH, logins, sync_marks, users
 
 # A multiple of four, or the web clients would pad it with zeros.
 _CREDENTIAL_BYTES = 24
@@ -27,6 +29,8 @@ _VALID = (
 )
 # Longer than a revocation can take to commit.
 _REVOCATION_WINDOW_MS = 120_000
+_WIDGET_LOGIN_MS = 24 * 3_600_000
+_SWEPT_AT_ONCE = 20
 
 
 class Login(Struct, frozen=True):
@@ -34,6 +38,19 @@ class Login(Struct, frozen=True):
     client_id: str
     role: Role
     issued_at: int = 0
+    only_bot: str = ""
+    """Set on a widget's login, which reaches the chat with this bot and nothing else."""
+
+
+class Confinement(Struct, frozen=True):
+    """A widget login's columns."""
+
+    bot_id: str | None = None
+    vouched: str | None = None
+    expires_at: int | None = None
+
+
+_UNCONFINED = Confinement()
 
 
 def check_client_id(client_id: str) -> None:
@@ -55,13 +72,18 @@ class Logins:
     ) -> None:
         """`on_end` is told of a device whose login was replaced or logged out."""
         self.admits_guests = admits_guests
-        self._valid = _VALID if admits_guests else _VALID.where(users.c.role != Role.GUEST.value)
+        self._admitted = _VALID if admits_guests else _VALID.where(users.c.role != Role.GUEST.value)
         self._on_end = on_end
         self._database = database
         self._users = directory
 
     async def issue(
-        self, user_id: str, client_id: str, *, unless_revoked_after: int = MAX_INT64
+        self,
+        user_id: str,
+        client_id: str,
+        *,
+        unless_revoked_after: int = MAX_INT64,
+        confinement: Confinement = _UNCONFINED,
     ) -> str:
         """Return a token that replaces the device's last one.
 
@@ -76,7 +98,14 @@ class Logins:
             if user.is_disabled or user.revoked_at > unless_revoked_after:
                 raise Refused(Status.NO_PERMISSION, "This account is disabled.")
             issued_at = max(now_ms(), user.revoked_at + 1)
-            row = (user_id, client_id, secret, _digest(credential), issued_at)
+            row = (
+                user_id,
+                client_id,
+                secret,
+                _digest(credential),
+                issued_at,
+                *astuple(confinement),
+            )
             await Bulk(connection).insert(logins, [row], replace=True)
         self._on_end(Login(user_id, client_id, Role(user.role)))
         return cipher.make_token(credential, secret)
@@ -86,6 +115,16 @@ class Logins:
         check_client_id(client_id)
         await self._users.ensure(user_id, Role.MEMBER, display_name)
         return await self.issue(user_id, client_id)
+
+    async def issue_for_widget(
+        self, user_id: str, display_name: str, bot_id: str, vouched: str
+    ) -> tuple[str, int]:
+        """Return a token and when it expires. Each is a new device, so no tab logs out another."""
+        await self._users.ensure(user_id, Role.MEMBER, display_name)
+        await self._sweep_expired()
+        client_id, expires_at = f"widget-{secrets.token_hex(12)}", now_ms() + _WIDGET_LOGIN_MS
+        confinement = Confinement(bot_id, vouched, expires_at)
+        return await self.issue(user_id, client_id, confinement=confinement), expires_at
 
     async def issue_to_guest(self, client_id: str) -> tuple[str, str]:
         """Return a new guest's id and token."""
@@ -105,24 +144,25 @@ class Logins:
     async def by_password(self, user_id: str, client_id: str, password: str) -> Login | None:
         if not (is_valid_id(user_id) and is_valid_id(client_id, CLIENT_ID_LENGTH)):
             return None
-        query = self._valid.where(logins.c.user_id == user_id, logins.c.client_id == client_id)
+        query = self._valid().where(logins.c.user_id == user_id, logins.c.client_id == client_id)
         for row in await self._database.rows(query):
             try:
                 credential = cipher.read_password(password, row.secret)
             except ValueError:
                 return None
             if hmac.compare_digest(_digest(credential), row.credential_digest):
-                return Login(user_id, client_id, Role(row.role), row.created_at)
+                return _login(row)
         return None
 
-    async def by_token(self, token: str) -> Login | None:
+    async def by_token(self, token: str, *, or_widgets: bool = False) -> Login | None:
+        """A widget's login counts only for a caller that will keep it to its bot."""
         try:
             credential, _ = cipher.read_token(token)
         except ValueError:
             return None
-        query = self._valid.where(logins.c.credential_digest == _digest(credential))
+        query = self._valid().where(logins.c.credential_digest == _digest(credential))
         for row in await self._database.rows(query):
-            return Login(row.user_id, row.client_id, Role(row.role), row.created_at)
+            return _login(row) if or_widgets or not row.bot_id else None
         return None
 
     async def revoke(self, login: Login) -> None:
@@ -133,6 +173,22 @@ class Logins:
                 )
             )
         self._on_end(login)
+
+    def _valid(self) -> Select[*tuple[Any, ...]]:
+        return self._admitted.where(func.coalesce(logins.c.expires_at, MAX_INT64) > now_ms())
+
+    async def _sweep_expired(self) -> None:
+        """Each new widget login clears away several old ones, so they cannot pile up."""
+        query = select(logins.c.user_id, logins.c.client_id).where(logins.c.expires_at < now_ms())
+        if expired := await self._database.rows(query.limit(_SWEPT_AT_ONCE)):
+            async with self._database.transaction() as connection:
+                for table in (logins, sync_marks):
+                    for row in sorted(expired):
+                        await connection.execute(delete(table).filter_by(**row._asdict()))
+
+
+def _login(row: Row[*tuple[Any, ...]]) -> Login:
+    return Login(row.user_id, row.client_id, Role(row.role), row.created_at, row.bot_id or "")
 
 
 def _digest(credential: bytes) -> str:

@@ -72,7 +72,12 @@ logins = _table(
     _required("secret", String(32)),
     _required("credential_digest", _Digest),
     _required("created_at", BigInteger),
+    # These three are set on a widget's login, which reaches one bot's chat for a while.
+    Column("bot_id", _Id),
+    Column("vouched", Text),  # What the host site's server said of the user, as JSON.
+    Column("expires_at", BigInteger),
     Index("logins_by_credential", "credential_digest", unique=True),
+    Index("logins_by_expiry", "expires_at"),
 )
 
 sync_marks = _table(
