@@ -3,22 +3,18 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from agent import phrases
-from agent.answer_cache import AnswerCache
 from agent.answers import MAX_QUESTION_LENGTH, Answer, Passage, Recall, Stop
 from agent.capacity import Capacity
 from agent.capacity.slots import Overloaded
+from agent.engine import Engine
 from agent.learning.votes_lessons import basis_of
 from agent.models import ModelFailure, Models
 from agent.run import Run
 from agent.words import Censor, Words
-
-if TYPE_CHECKING:
-    from agent.graph import Graph
 
 log = logging.getLogger(__name__)
 
@@ -27,26 +23,36 @@ _OFF_TOPIC = ("general", "declined", "small_talk", "blocked")
 
 
 class Answering:
-    def __init__(self, open_models: Callable[[], Models] | None, capacity: Capacity) -> None:
-        self.mode = "model" if open_models else "knowledge"
-        self._open_models = open_models
+    def __init__(self, capacity: Capacity) -> None:
         self._capacity = capacity
-        self._cache = AnswerCache()
-        self._models: Models | None = None
-        self._loading: asyncio.Task[Graph] | None = None
+        self._engine = Engine(None, capacity)
+        self._retiring: set[asyncio.Task[None]] = set()
 
-    async def load(self) -> "Graph":
-        """The graph's libraries take seconds to import, so chat starts without them."""
-        if self._loading is None:
-            self._loading = asyncio.create_task(asyncio.to_thread(self._build))
-        return await asyncio.shield(self._loading)
+    @property
+    def mode(self) -> str:
+        return "model" if self._engine.has_model else "knowledge"
+
+    def use(self, open_models: Callable[[], Models] | None) -> None:
+        """For new questions. Answers under way finish on the models that they began with."""
+        old, self._engine = self._engine, Engine(open_models, self._capacity)
+        if old.is_wanted:
+            self._engine.load()
+        self._retiring.add(task := asyncio.create_task(old.close_when_idle()))
+        task.add_done_callback(self._retiring.discard)
+
+    async def load(self) -> None:
+        await asyncio.shield(self._engine.load())
 
     async def answer(self, run: Run, recall: Recall, stop: Stop) -> Answer:
+        with self._engine.in_use() as engine:
+            return await self._answer_on(engine, run, recall, stop)
+
+    async def _answer_on(self, engine: Engine, run: Run, recall: Recall, stop: Stop) -> Answer:
         error, words = "", await run.library.graph.sensitive.words()
         run.censor = Censor(words)
         try:
             async with run.held, stop.cutting(_MAX_ANSWER_SECONDS):
-                if repeated := await self._answer(run, recall, words):
+                if repeated := await self._answer(engine, run, recall, words):
                     run.emit(repeated.answer)
                     return repeated
         except Exception as failure:
@@ -73,17 +79,19 @@ class Answering:
             None if error or stop.is_asked else basis_of(run),
         )
         if run.stamp and run.is_shareable and run.library.keeps(run.stamp):
-            self._cache.offer(run.bot, run.stamp, answer, run.is_partial)
+            engine.cache.offer(run.bot, run.stamp, answer, run.is_partial)
         return answer
 
     async def close(self) -> None:
-        if self._loading is not None:
-            await asyncio.wait([self._loading])
-        if self._models is not None:
-            await self._models.close()
+        for task in self._retiring:
+            task.cancel()
+        await asyncio.gather(*self._retiring, return_exceptions=True)
+        await self._engine.close()
         await self._capacity.close()
 
-    async def _answer(self, run: Run, recall: Recall, words: Words) -> Answer | None:
+    async def _answer(
+        self, engine: Engine, run: Run, recall: Recall, words: Words
+    ) -> Answer | None:
         """Writes to the run, unless the same question has just been answered."""
         if len(run.question) > MAX_QUESTION_LENGTH:
             raise ModelFailure(phrases.QUESTION_TOO_LONG, "the question is over the length limit")
@@ -103,20 +111,14 @@ class Answering:
             return None
         if not run.history and run.is_shareable:
             run.stamp = await run.library.stamp()
-            kept = self._cache.get(run.bot, run.stamp, run.question)
+            kept = engine.cache.get(run.bot, run.stamp, run.question)
             if kept and (not kept.is_partial or run.library.is_pressed):
                 run.library.counts.cached_answers += 1
                 run.library.counts.without_encoder += kept.is_partial
                 return kept.answer
-        run.has_model = self._open_models is not None
-        await (await self.load()).ainvoke({}, context=run)
+        run.has_model = engine.has_model
+        await (await asyncio.shield(engine.load())).ainvoke({}, context=run)
         return None
-
-    def _build(self) -> "Graph":
-        from agent.graph import build_graph
-
-        self._models = self._open_models() if self._open_models else None
-        return build_graph(self._models, self._capacity)
 
 
 def _notice_of(failure: Exception, run: Run) -> phrases.Phrase:

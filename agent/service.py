@@ -11,6 +11,7 @@ from agent.bots import Bot
 from agent.bots.registry import Registry
 from agent.bots.store import no_such_bot
 from agent.knowledge.ranking.scorer import Method
+from agent.model_switch import ModelSwitch
 from agent.models import Emit
 from agent.run import Run
 
@@ -23,14 +24,18 @@ class Ranking(Struct):
 
 
 class Agent:
-    def __init__(self, registry: Registry, answering: Answering) -> None:
+    def __init__(self, registry: Registry, answering: Answering, models: ModelSwitch) -> None:
         self.registry = registry
         self.bots = registry.bots
         self.libraries = registry.libraries
-        self.mode = answering.mode
+        self.models = models
         self._answering = answering
         self._is_warm = False
         self._first_bots = set(self.bots)
+
+    @property
+    def mode(self) -> str:
+        return self._answering.mode
 
     @property
     def is_ready(self) -> bool:

@@ -1,7 +1,6 @@
 """The settings that bound what answers may cost."""
 
 import math
-from collections.abc import Callable
 from typing import Annotated, TypeAlias
 
 from pydantic import BaseModel, Field
@@ -10,7 +9,6 @@ from agent.answering import Answering
 from agent.capacity import Capacity
 from agent.capacity.budget import Budget, DailyTokens
 from agent.capacity.slots import Slots
-from agent.models import Models
 from storage.database import Database
 
 _Tokens: TypeAlias = Annotated[int, Field(ge=0)]
@@ -27,9 +25,7 @@ class CostSettings(BaseModel):
     guest_address_daily_tokens: _Tokens = 500_000
 
 
-def open_answering(
-    settings: CostSettings, open_models: Callable[[], Models] | None, database: Database
-) -> Answering:
+def open_answering(settings: CostSettings, database: Database) -> Answering:
     def limit(name: str, lifted: float = math.inf) -> float:
         """Turning rate limits off lifts the defaults, and keeps what was set."""
         holds = settings.rate_limits or name in settings.model_fields_set
@@ -43,4 +39,4 @@ def open_answering(
         limit("guest_address_daily_tokens"),
     )
     slots = Slots(size, max(size // 2, 1), settings.queue_seconds)
-    return Answering(open_models, Capacity(slots, Budget(database, tokens)))
+    return Answering(Capacity(slots, Budget(database, tokens)))

@@ -1,40 +1,17 @@
 """The settings for language models, and the providers that they name."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, Field, JsonValue, SecretStr, field_validator
 from pydantic_core import from_json
 from pydantic_settings import NoDecode
-from yarl import URL
 
-from agent.models import Models
-from agent.providers.dialects import default_model
-from agent.providers.settings import (
-    Effort,
-    FailoverSettings,
-    Kind,
-    ModelRole,
-    ProviderSettings,
-    Thinking,
-)
+from agent.providers.lineup import Lineup
+from agent.providers.settings import USUAL, Effort, Kind, ModelRole, ProviderSettings, Thinking
 
 _Seconds: TypeAlias = Annotated[float, Field(gt=0, le=600)]
 _Fields: TypeAlias = Annotated[dict[str, JsonValue], NoDecode]
-
-_FAST_CLAUDE = "claude-haiku-5-5"
-_DEFAULTS: dict[Kind, ProviderSettings] = {
-    "anthropic": ProviderSettings(
-        "anthropic",
-        "https://api.anthropic.com",
-        "",
-        classify=ModelRole(_FAST_CLAUDE),
-        grade=ModelRole(_FAST_CLAUDE, "adaptive"),
-        answer=ModelRole("claude-sonnet-5-5"),
-    ),
-    "openai": ProviderSettings("openai", "https://api.openai.com/v1", ""),
-}
 
 
 class ModelSettings(BaseModel):
@@ -71,22 +48,14 @@ class ModelSettings(BaseModel):
         return from_json(value) if isinstance(value, str) else value
 
 
-def describe_mode(settings: ModelSettings) -> str:
-    if (first := _first(settings)) is None:
-        return (
-            "no-key mode: answers are quoted from the knowledge "
-            "(ANTHROPIC_API_KEY or OPENAI_BASE_URL turns a model on)"
-        )
-    backup = _backup(settings)
-    more = f", or {_describe(backup)} if it fails" if backup else ""
-    return f"model mode: {_describe(first)} writes the answers from the knowledge{more}"
-
-
-def model_opener(settings: ModelSettings) -> Callable[[], Models] | None:
-    if (first := _first(settings)) is None:
-        return None
-    backup = _backup(settings)
-    return (FailoverSettings(first, backup, settings.backup_after) if backup else first).open
+def lineup_of(settings: ModelSettings) -> Lineup:
+    return Lineup(
+        _first(settings),
+        _backup(settings),
+        settings.backup_after,
+        settings.model_timeout,
+        is_pinned=settings.provider is not None,
+    )
 
 
 def _first(settings: ModelSettings) -> ProviderSettings | None:
@@ -129,8 +98,8 @@ def _usual(settings: ModelSettings, kind: Kind) -> ProviderSettings:
         "openai": (settings.openai_base_url, settings.openai_api_key),
     }[kind]
     return replace(
-        _DEFAULTS[kind],
-        base_url=url or _DEFAULTS[kind].base_url,
+        USUAL[kind],
+        base_url=url or USUAL[kind].base_url,
         api_key=key.get_secret_value() if key else "",
         stall_seconds=settings.model_timeout,
     )
@@ -148,8 +117,3 @@ def _with_roles(
         )
     )
     return replace(provider, classify=classify, grade=grade, answer=answer)
-
-
-def _describe(provider: ProviderSettings) -> str:
-    model = provider.answer.model or default_model(provider.base_url) or "the model"
-    return f"{model} at {URL(provider.base_url).host}"

@@ -23,7 +23,6 @@ from agent.turn_runner import TurnRunner
 from feida.data_folder import DataFolder
 from feida.listeners import BACKLOG, Listener, address_to_open, open_listeners
 from feida.media_settings import open_media
-from feida.model_settings import describe_mode
 from feida.search_text import describe
 from feida.settings import Settings
 from feida.wiring import WEB_CLIENT, Core, open_core, places_of
@@ -32,6 +31,7 @@ from gateway.config_routes import announce_bot
 from gateway.dispatch import Dispatch
 from gateway.http_app import build_app
 from gateway.http_silence import SilenceWatch
+from gateway.model_routes import announce_mode
 from gateway.services import Services
 from gateway.session import CONNECT_SECONDS
 from gateway.tcp import serve_tcp
@@ -55,6 +55,7 @@ _RESUME_TURNS_SECONDS = 30
 _CLOSE_SILENT_SECONDS = 2
 _FORGET_CODES_SECONDS = 600
 _FOLLOW_WEIGHTS_SECONDS = 1
+_FOLLOW_MODEL_SECONDS = 1
 
 
 async def serve(settings: Settings) -> None:
@@ -81,6 +82,7 @@ async def serve(settings: Settings) -> None:
         services = _services(settings, folder, core, messaging, media, http, votes, secret)
         registry = core.agent.registry
         registry.watchers += [partial(announce_bot, services.sessions), core.eraser.note_change]
+        core.agent.models.watchers.append(partial(announce_mode, services.sessions))
         await services.imports.recover()
         address = address_to_open(settings, http.port)
         folder.address_file.write_text(address)
@@ -91,6 +93,7 @@ async def serve(settings: Settings) -> None:
             messaging.keep_house(),
             services.imports.run(),
             repeat(registry.read, _READ_BOTS_SECONDS),
+            repeat(core.agent.models.follow, _FOLLOW_MODEL_SECONDS),
             repeat(registry.check_libraries, _REFRESH_INDEX_SECONDS),
             repeat(core.eraser.finish_removals, 0),
             repeat(core.knowledge.sweep, _SWEEP_CHUNKS_SECONDS),
@@ -230,7 +233,8 @@ def _banner(
 ) -> str:
     lines = [
         f"Feida is running. Open {address}",
-        f"  Bots      {describe_mode(settings)}",
+        f"  Console   {address}/console, and the support desk at {address}/desk",
+        f"  Bots      {core.agent.models.lineup.describe()}",
         f"  Search    {_search_mode(core.agent)}",
         f"  Database  {core.database.label}",
         f"  TCP       {tcp.host} port {tcp.port}, {'with' if tcp.tls else 'without'} TLS",

@@ -12,7 +12,6 @@ from agent.answers import MEMORY_ROUNDS, OPERATOR
 from agent.bots import Bot
 from agent.service import Agent
 from feida.console import excerpt, note, show, show_json
-from feida.model_settings import describe_mode
 from feida.search_text import describe
 from feida.settings import Settings
 from feida.wiring import open_core
@@ -63,8 +62,9 @@ def converse(settings: Settings, bot_id: str, questions: Iterable[str], *, as_js
         try:
             agent, bot = runner.run(stack.enter_async_context(_open_bot(settings, bot_id)))
             if not as_json:
-                note(f"[{bot.id}, {describe_mode(settings)}]")
+                note(f"[{bot.id}, {agent.models.lineup.describe()}]")
             for question in questions:
+                runner.run(agent.models.follow())
                 emit = (lambda _: None) if as_json else show
                 answer = runner.run(agent.answer(bot, OPERATOR, question, recall, emit))
                 if as_json:

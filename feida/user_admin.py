@@ -2,16 +2,15 @@
 
 from collections.abc import Awaitable, Callable
 
-import msgspec
-
 from feida.console import show, show_json, table
 from feida.data_folder import DataFolder
 from feida.listeners import address_to_open
 from feida.settings import Settings
 from feida.wiring import note_if_new, open_database
-from messaging.sign_in.accounts import Account, Accounts
+from messaging.sign_in.accounts import Account
+from messaging.sign_in.administration import Administration, ChangedAccount
 from messaging.sign_in.codes import CODE_MINUTES
-from messaging.sign_in.links import LINK_HOURS, Links, link_address
+from messaging.sign_in.links import LINK_HOURS
 from messaging.users import Role
 from storage.database import Database
 
@@ -35,38 +34,29 @@ async def administer(
 
 class UserAdmin:
     def __init__(self, database: Database, address: str, *, as_json: bool) -> None:
-        self._accounts = Accounts(database)
-        self._links = Links(database)
-        self._address = address
+        self._admin = Administration(database, address)
+        self._accounts = self._admin.accounts
         self._as_json = as_json
 
     async def add(
         self, user_id: str, role: str, name: str, mobile: str | None, email: str | None
     ) -> None:
-        await self._accounts.add(user_id, Role(role), name, mobile, email)
-        await self._report(user_id, "Added", with_link=role != Role.MEMBER or not (mobile or email))
+        self._report("Added", await self._admin.add(user_id, Role(role), name, mobile, email))
 
     async def change(
         self, user: str, role: str | None, name: str | None, mobile: str | None, email: str | None
     ) -> None:
-        account = await self._accounts.find(user)
-        await self._accounts.change(account, Role(role) if role else None, name, mobile, email)
-        is_promoted = account.role == Role.MEMBER and role not in (None, Role.MEMBER)
-        await self._report(
-            account.user_id, "Changed", with_link=is_promoted and not account.disabled
-        )
+        account, new_role = await self._accounts.find(user), Role(role) if role else None
+        self._report("Changed", await self._admin.change(account, new_role, name, mobile, email))
 
     async def disable(self, user: str) -> None:
-        await self._accounts.disable(account := await self._accounts.find(user))
-        await self._report(account.user_id, "Disabled")
+        self._report("Disabled", await self._admin.disable(await self._accounts.find(user)))
 
     async def enable(self, user: str) -> None:
-        await self._accounts.enable(account := await self._accounts.find(user))
-        await self._report(account.user_id, "Enabled")
+        self._report("Enabled", await self._admin.enable(await self._accounts.find(user)))
 
     async def reset(self, user: str) -> None:
-        await self._accounts.reset(account := await self._accounts.find(user))
-        await self._report(account.user_id, "Reset", with_link=True)
+        self._report("Reset", await self._admin.reset(await self._accounts.find(user)))
 
     async def show_all(self) -> None:
         people = await self._accounts.people()
@@ -78,17 +68,16 @@ class UserAdmin:
         self._say({"code": code}, f"{code} signs {account} in once, within {CODE_MINUTES} minutes.")
 
     async def show_admin_link(self) -> None:
-        link = link_address(self._address, await self._links.make(None))
+        link = await self._admin.link(None)
         self._say(
             {"link": link}, f"This link creates an admin, once, within {LINK_HOURS} hours:\n{link}"
         )
 
-    async def _report(self, user_id: str, verb: str, *, with_link: bool = False) -> None:
-        facts, text = msgspec.to_builtins(await self._accounts.by_id(user_id)), f"{verb} {user_id}."
-        if with_link:
-            facts["link"] = link = link_address(self._address, await self._links.make(user_id))
+    def _report(self, verb: str, account: ChangedAccount) -> None:
+        text = f"{verb} {account.user_id}."
+        if link := account.link:
             text += f" This link sets their password, once, within {LINK_HOURS} hours:\n{link}"
-        self._say(facts, text)
+        self._say(account, text)
 
     def _say(self, facts: object, text: str) -> None:
         if self._as_json:

@@ -17,11 +17,12 @@ from agent.knowledge.library import Library
 from agent.knowledge.meaning.link import WorkerLink
 from agent.knowledge.meaning.wire import Order
 from agent.knowledge.store import KnowledgeStore
+from agent.model_switch import ModelSwitch
 from agent.service import Agent
 from feida.console import note
 from feida.cost_settings import open_answering
 from feida.data_folder import DataFolder
-from feida.model_settings import model_opener
+from feida.model_settings import lineup_of
 from feida.settings import Settings
 from storage.database import Database
 from storage.schema import migrate
@@ -74,14 +75,16 @@ async def open_core(settings: Settings, *, with_manual: bool = True) -> AsyncIte
         def open_library(bot_id: str, encoder: str) -> Library:
             return Library(knowledge, bot_id, folder.indexes, worker, encoder, subgraphs)
 
-        answering = open_answering(settings, model_opener(settings), database)
+        answering = open_answering(settings, database)
         stack.push_async_callback(answering.close)
+        models = ModelSwitch(database, lineup_of(settings), answering)
+        await models.follow()
         encoder_for = partial(_encoder_for, settings)
         registry = Registry(BotStore(database), open_library, encoder_for, settings.support_contact)
         stack.push_async_callback(registry.close)
         await registry.read()
         eraser = Eraser(database, Uploads(folder.path), registry.library)
-        yield Core(database, knowledge, Agent(registry, answering), eraser, open_library)
+        yield Core(database, knowledge, Agent(registry, answering, models), eraser, open_library)
 
 
 def places_of(settings: Settings, database: Database) -> Order:

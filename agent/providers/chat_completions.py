@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from agent.models import Page
 from agent.providers.dialects import default_model, dialect_of
-from agent.providers.provider import LIMITS, NO_KEY, TIMEOUT, Call, Provider, ServerError
+from agent.providers.faults import ServerError
+from agent.providers.provider import LIMITS, NO_KEY, TIMEOUT, Call, Provider
 from agent.providers.reply import Reply
 from agent.providers.settings import ModelRole, ProviderSettings
 
@@ -81,7 +82,7 @@ class ChatCompletions(Provider):
             listing = await self._client.get("/models", cast_to=httpx2.Response)
             names = [each.id for each in msgspec.json.decode(listing.content, type=_ModelList).data]
             if len(names) != 1:
-                raise ServerError(f"no model is set, and the server lists {names}")
+                raise ServerError(f"no model is set, and the server lists {names}", fault="model")
             self._default_model = names[0]
         return replace(role, model=self._default_model)
 

@@ -17,7 +17,8 @@ from msgspec import Struct
 
 from agent.knowledge.sentences import split_pieces
 from agent.models import Prompt
-from agent.providers.provider import LIMITS, NO_KEY, TIMEOUT, Call, Provider, ServerError
+from agent.providers.faults import ServerError
+from agent.providers.provider import LIMITS, NO_KEY, TIMEOUT, Call, Provider
 from agent.providers.reply import Reply
 from agent.providers.settings import ProviderSettings
 

@@ -20,6 +20,7 @@ _DEFAULT_MODELS = {
     "api.deepseek.com": "deepseek-v4-flash",
     "dashscope.aliyuncs.com": "qwen-plus",
     "dashscope-intl.aliyuncs.com": "qwen-plus",
+    "dashscope-us.aliyuncs.com": "qwen-plus",
 }
 
 

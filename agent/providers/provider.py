@@ -6,6 +6,7 @@ takes less CPU than the model object that an SDK builds for each.
 
 import asyncio
 import re
+import ssl
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -17,6 +18,7 @@ import msgspec
 
 from agent import phrases
 from agent.models import Judgement, ModelFailure, Page, Prompt, Usage
+from agent.providers.faults import Fault, ProviderFailure, ServerError, without_key
 from agent.providers.reply import Reply
 from agent.providers.settings import ModelRole, ProviderSettings
 
@@ -43,7 +45,7 @@ _UNFINISHED = {
     "insufficient_system_resource": phrases.BUSY,
 }
 _NO_STREAM = re.compile(r"text/html|application/json")
-_BUSY = re.compile(r"rate_limit|overloaded")
+_MAX_REPORTED = 300
 # The whole reply must be one verdict: "irrelevant" contains "relevant".
 _VERDICT = re.compile(r"\W*(?:json\W+)?(?:verdict\W+)?(\w+)\W*")
 
@@ -67,17 +69,6 @@ class Call:
             "required": ["verdict"],
             "additionalProperties": False,
         }
-
-
-class ServerError(Exception):
-    """The server's own account of a failure: as an HTTP status, or as an event after a 200."""
-
-    def __init__(self, detail: object, status: int = 200) -> None:
-        super().__init__(f"HTTP {status}: {str(detail)[:300]}")
-        is_unpaid = "insufficient_quota" in str(self)  # A 429 that no waiting will cure.
-        self.is_busy = not is_unpaid and (
-            status in (429, 503, 529) or bool(_BUSY.search(str(self)))
-        )
 
 
 class _VerdictPage:
@@ -147,7 +138,7 @@ class Provider(ABC):
                 call = replace(call, role=await self.named(call.role))
                 reply = await self._stream(call, page, usage, stall)
         except TimeoutError as error:
-            raise self._failure(phrases.STALLED, call, "it stalled") from error
+            raise self._failure(phrases.STALLED, call, "it stalled", "timeout") from error
         except (ServerError, self.sdk_error, msgspec.DecodeError, UnicodeError) as error:
             raise self._failure_from(error, call) from error
         reply.finish(is_whole=reply.ending in _WHOLE)
@@ -168,7 +159,8 @@ class Provider(ABC):
                 raise
             try:
                 if _NO_STREAM.search(kind := response.headers.get("Content-Type", "")):
-                    raise ServerError(f"{kind} in place of a stream. Is the base URL right?")
+                    why = f"{kind} in place of a stream. Is the base URL right?"
+                    raise ServerError(why, fault="address")
                 with suppress(httpx2.RequestError, self.sdk_error):  # It leaves no reason to stop.
                     await self._read_events(response, reply, stall, is_paced=not call.options)
             finally:
@@ -208,16 +200,30 @@ class Provider(ABC):
     def _failure_from(self, error: Exception, call: Call) -> ModelFailure:
         if isinstance(error, self.status_error):
             error = ServerError(error.body, error.status_code)
-        is_busy = isinstance(error, ServerError) and error.is_busy
-        notice = phrases.BUSY if is_busy else phrases.MODEL_ERROR
+        fault: Fault = "unreachable" if isinstance(error, self.sdk_error) else "address"
+        said = None
+        if isinstance(error, ServerError):
+            fault, said = error.fault, error.said
         # Not by the SDK's class: one of them calls a refused connection a timeout.
         while error.__cause__ and isinstance(error.__cause__, Exception):
             error = error.__cause__
             if isinstance(error, TimeoutError):
-                return self._failure(phrases.STALLED, call, "connecting timed out")
-        return self._failure(notice, call, str(error))
+                return self._failure(phrases.STALLED, call, "connecting timed out", "unreachable")
+            if isinstance(error, ssl.SSLError):
+                fault = "certificate"
+        notice = phrases.BUSY if fault == "busy" else phrases.MODEL_ERROR
+        return self._failure(notice, call, str(error), fault, said)
 
-    def _failure(self, notice: phrases.Phrase, call: Call, why: str) -> ModelFailure:
-        if self.settings.api_key:  # Some servers repeat the key that they refuse.
-            why = why.replace(self.settings.api_key, "…")
-        return ModelFailure(notice, f"{call.role.model or 'the model'} at {self.host}: {why}")
+    def _failure(
+        self,
+        notice: phrases.Phrase,
+        call: Call,
+        why: str,
+        fault: Fault = "other",
+        said: str | None = None,
+    ) -> ModelFailure:
+        why, said = (
+            without_key(text, self.settings.api_key)[:_MAX_REPORTED] for text in (why, said or why)
+        )
+        detail = f"{call.role.model or 'the model'} at {self.host}: {why}"
+        return ProviderFailure(notice, detail, fault, said)

@@ -46,6 +46,20 @@ class ProviderSettings:
         return ChatCompletions(self)
 
 
+_FAST_CLAUDE = "claude-haiku-5-5"
+USUAL: dict[Kind, ProviderSettings] = {
+    "anthropic": ProviderSettings(
+        "anthropic",
+        "https://api.anthropic.com",
+        "",
+        classify=ModelRole(_FAST_CLAUDE),
+        grade=ModelRole(_FAST_CLAUDE, "adaptive"),
+        answer=ModelRole("claude-sonnet-5-5"),
+    ),
+    "openai": ProviderSettings("openai", "https://api.openai.com/v1", ""),
+}
+
+
 @dataclass(frozen=True)
 class FailoverSettings:
     first: ProviderSettings

@@ -1,4 +1,4 @@
-"""What the operator does to people's accounts."""
+"""What the operator and admins do to people's accounts."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,13 +16,15 @@ from protocol.errors import Refused, Status
 from storage.database import DATABASE_ERRORS, Database, is_conflict
 from storage.tables import logins, sign_in_codes, users
 
-_ACCOUNTS = select(
+_HAS_PASSWORD = users.c.password_hash.is_not(None)
+ACCOUNTS = select(
     users.c.id,
     users.c.role,
     users.c.display_name,
     users.c.mobile,
     users.c.email,
     users.c.is_disabled,
+    _HAS_PASSWORD,
 ).where(users.c.role != Role.BOT.value)
 
 
@@ -33,6 +35,7 @@ class Account(Struct, rename="camel"):
     mobile: str | None
     email: str | None
     disabled: bool
+    has_password: bool
 
 
 class Accounts:
@@ -40,7 +43,7 @@ class Accounts:
         self._database = database
 
     async def people(self) -> list[Account]:
-        query = _ACCOUNTS.where(users.c.role.in_([role.value for role in PEOPLE]))
+        query = ACCOUNTS.where(users.c.role.in_([role.value for role in PEOPLE]))
         return [Account(*row) for row in await self._database.rows(query.order_by(users.c.id))]
 
     async def find(self, name: str) -> Account:
@@ -48,7 +51,7 @@ class Accounts:
         return await self._one(name, users.c.id.in_(filter_ids([name])) | with_account(name))
 
     async def by_id(self, user_id: str) -> Account:
-        return await self._one(user_id, users.c.id == user_id)
+        return await self._one(user_id, users.c.id.in_(filter_ids([user_id])))
 
     async def add(
         self, user_id: str, role: Role, name: str, mobile: str | None, email: str | None
@@ -71,6 +74,7 @@ class Accounts:
             values["display_name"] = check_name(name)
         async with self._changing(role) as connection:
             if role and role != account.role:
+                await _keep_an_admin(connection, account)
                 # Whoever holds a member's token, a host site included, must not become staff by it.
                 await _revoke(connection, account, role=role.value)
             await connection.execute(
@@ -79,6 +83,7 @@ class Accounts:
 
     async def disable(self, account: Account) -> None:
         async with self._database.transaction() as connection:
+            await _keep_an_admin(connection, account)
             await _revoke(connection, account, is_disabled=True)
 
     async def enable(self, account: Account) -> None:
@@ -98,7 +103,7 @@ class Accounts:
         return await make_code(self._database, contact, by_hand=True)
 
     async def _one(self, name: str, matches: ColumnElement[bool]) -> Account:
-        found = [Account(*row) for row in await self._database.rows(_ACCOUNTS.where(matches))]
+        found = [Account(*row) for row in await self._database.rows(ACCOUNTS.where(matches))]
         if len(found) > 1:
             other = next(account.user_id for account in found if account.user_id != name)
             raise Refused(
@@ -149,6 +154,20 @@ def _check_can_sign_in(account: Account) -> None:
     if account.disabled:
         raise Refused(
             Status.NO_PERMISSION, f"{account.user_id} is disabled. Enable the user first."
+        )
+
+
+async def _keep_an_admin(connection: AsyncConnection, leaving: Account) -> None:
+    """Call first in a transaction. It locks the admins, so two cannot each remove the other."""
+    query = select(users.c.id, _HAS_PASSWORD).filter_by(role=Role.ADMIN.value, is_disabled=False)
+    has_password = dict((await connection.execute(query.with_for_update())).all())
+    if (own := has_password.pop(leaving.user_id, None)) is None:
+        return
+    # An admin who has yet to use their link may never do so.
+    if not (any(has_password.values()) if own else has_password):
+        raise Refused(
+            Status.ALREADY_REQUESTED,
+            f"{leaving.user_id} is the last admin. Add another, and have them set a password.",
         )
 
 

@@ -33,6 +33,7 @@ class HttpError:
 
     status: int
     kind: str = "api_error"
+    message: str = "scripted"
 
 
 @dataclass(frozen=True)
@@ -221,7 +222,7 @@ def _is_valid(body: dict[str, Any]) -> bool:
 
 
 def _refusal(error: HttpError) -> web.Response:
-    body = {"type": "error", "error": {"type": error.kind, "message": "scripted"}}
+    body = {"type": "error", "error": {"type": error.kind, "message": error.message}}
     return web.json_response(body, status=error.status, headers={"retry-after-ms": "1"})
 
 

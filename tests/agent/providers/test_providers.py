@@ -10,7 +10,7 @@ from agent.knowledge.chunks import Chunk
 from agent.models import ModelFailure, Prompt, Usage
 from agent.providers.dialects import dialect_of
 from agent.providers.settings import ModelRole
-from feida.model_settings import ModelSettings, describe_mode, model_opener
+from feida.model_settings import ModelSettings, lineup_of
 from tests.conftest import SHOP
 from tests.support.clients import eventually
 from tests.support.model_server import (
@@ -41,7 +41,7 @@ async def open_models(model):
     def make(kind="openai", **more):
         given = model.settings if kind == "anthropic" else model.openai_settings
         settings = ModelSettings(**{name.lower(): value for name, value in given.items()} | more)
-        opened.append(model_opener(settings)())
+        opened.append(lineup_of(settings).opener())
         return opened[-1]
 
     yield make
@@ -251,9 +251,9 @@ async def test_the_backup_gives_verdicts_when_the_first_is_down(open_models, bac
 
 def test_a_second_key_alone_makes_no_backup():
     keys = {"anthropic_api_key": "a", "openai_api_key": "b"}
-    assert "openai" not in describe_mode(ModelSettings(**keys))
-    assert "openai" in describe_mode(ModelSettings(**keys, backup_provider="openai"))
-    assert model_opener(ModelSettings(**keys, provider="none")) is None
+    assert "openai" not in lineup_of(ModelSettings(**keys)).describe()
+    assert "openai" in lineup_of(ModelSettings(**keys, backup_provider="openai")).describe()
+    assert lineup_of(ModelSettings(**keys, provider="none")).opener is None
 
 
 def test_the_usual_variables_choose_an_openai_compatible_server(new_server, model):
