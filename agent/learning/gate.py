@@ -12,8 +12,7 @@ from agent.knowledge.learned.voted import VOTE_ODDS
 from agent.learning.voters import Ballot
 
 _PROBES = 128
-_ONE_THUMB = math.log(VOTE_ODDS)
-"""The most that one held-back source can cost a set, so none can stop learning by itself."""
+_ROUNDING = 0.02
 _OWN_SLACK = 0.1
 """As asked, they are never corrected. Treated as new, a few in a hundred turn under good sets."""
 
@@ -39,29 +38,39 @@ def probes_among(chunks: Iterable[Chunk], *, with_titles: bool = False) -> list[
     return [Probe(question, owners[question]) for question in sorted(owners, key=digest)[:_PROBES]]
 
 
-def log_likelihood(ballots: Sequence[Ballot], chances: Iterable[float]) -> float:
-    """Of the votes, given the chance that what each was shown is right. A source counts once.
+def held_back_trial(
+    ballots: Sequence[Ballot],
+    chances: Callable[[_W], Iterable[float]],
+    new: _W,
+    live: _W,
+    without: _W,
+) -> Trial:
+    """`chances` gives, for each ballot, the chance that what it was shown is right."""
+    own, *bars = (_likelihoods(ballots, chances(weights)) for weights in (new, live, without))
+    worst = max((bar[source] - own[source] for bar in bars for source in own), default=0)
+    totals = [round(sum(each.values()), 2) for each in (own, *bars)]
+    return Trial(len(ballots), totals[0], totals[1], totals[2], round(max(worst, 0), 2))
 
-    It judges only what was shown, and allows for wrong thumbs.
-    """
-    counts = Counter(ballot.source for ballot in ballots)
-    total = 0.0
-    for ballot, chance in zip(ballots, chances, strict=True):
-        agreement = chance if ballot.strength > 0 else 1 - chance
-        total += (
-            math.log((1 + (VOTE_ODDS - 1) * agreement) / (1 + VOTE_ODDS)) / counts[ballot.source]
-        )
-    return total
 
-
-def trial(cases: int, score: Callable[[_W], float], new: _W, live: _W, without: _W) -> Trial:
+def own_trial(cases: int, score: Callable[[_W], float], new: _W, live: _W, without: _W) -> Trial:
     return Trial(cases, *(round(score(weights), 2) for weights in (new, live, without)))
 
 
 def refusal(held_back: Trial, own: Trial) -> str:
     """Empty if it may go live. Small losses cannot add up, since no weights at all is a bar too."""
-    if held_back.new < max(held_back.live, held_back.without) - _ONE_THUMB:
+    if held_back.new + held_back.spared < max(held_back.live, held_back.without) - _ROUNDING:
         return "worse on held-back votes"
     if own.new < max(own.live, own.without) - max(_OWN_SLACK * own.cases, 1):
         return "worse on the operator's own questions"
     return ""
+
+
+def _likelihoods(ballots: Sequence[Ballot], chances: Iterable[float]) -> dict[int, float]:
+    """Each source's mean log-likelihood. It judges only what was shown, and allows wrong thumbs."""
+    counts = Counter(ballot.source for ballot in ballots)
+    means = dict.fromkeys(counts, 0.0)
+    for ballot, chance in zip(ballots, chances, strict=True):
+        agreement = chance if ballot.strength > 0 else 1 - chance
+        likelihood = (1 + (VOTE_ODDS - 1) * agreement) / (1 + VOTE_ODDS)
+        means[ballot.source] += math.log(likelihood) / counts[ballot.source]
+    return means

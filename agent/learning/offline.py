@@ -85,13 +85,16 @@ async def _try(
         library.graph.weights = live
     split = len(held_back)
 
-    def likelihood(walked: list[Found]) -> float:
-        return gate.log_likelihood(held_back, map(_share_held, walked[:split], shown))
+    def chances(walked: list[Found]) -> list[float]:
+        return list(map(_share_held, walked[:split], shown))
 
     def links_kept(walked: list[Found]) -> float:
         return sum(map(_share_held, walked[split:], linked))
 
-    return gate.trial(split, likelihood, *walks), gate.trial(len(probes), links_kept, *walks)
+    return (
+        gate.held_back_trial(held_back, chances, *walks),
+        gate.own_trial(len(probes), links_kept, *walks),
+    )
 
 
 def _with_links(graph: Graph, key: int) -> list[int]:

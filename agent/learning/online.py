@@ -114,12 +114,11 @@ class Round:
         probes = gate.probes_among(entry.chunk() for entry in self._at_stake.values())
         own = [(await self._judge(probe.question, ())).case() for probe in probes]
 
-        def likelihood(voted: VotedQuestions | None) -> float:
-            chances = [
+        def chances(voted: VotedQuestions | None) -> list[float]:
+            return [
                 _chance(case if is_exact else _corrected(case, voted), ballot)
                 for (case, is_exact), ballot in zip(cases, ballots, strict=True)
             ]
-            return gate.log_likelihood(ballots, chances)
 
         def found_first(voted: VotedQuestions | None) -> int:
             return sum(
@@ -130,8 +129,8 @@ class Round:
 
         return await asyncio.to_thread(
             lambda: (
-                gate.trial(len(ballots), likelihood, new, live, None),
-                gate.trial(len(probes), found_first, new, live, None),
+                gate.held_back_trial(ballots, chances, new, live, None),
+                gate.own_trial(len(probes), found_first, new, live, None),
             )
         )
 

@@ -33,6 +33,8 @@ class Trial(Struct, rename="camel"):
     new: float
     live: float
     without: float
+    spared: float = 0
+    """The loss of the voter who fares worst. It is forgiven, so that nobody can stop learning."""
 
 
 class Summary(Struct, rename="camel"):

@@ -22,7 +22,7 @@ VOTE_ODDS = 9
 _POOL = 400
 _NEIGHBOURS = 32
 _RIDGE = 0.7
-_GAIN = 16
+_GAIN = 20
 _DISCOUNT = 0.5
 """How much of a node's own shares is taken off its weights, as known to flat search already."""
 _CAUTION = 0.75
@@ -34,6 +34,9 @@ _MAX_MAJORITY = 6
 _MAX_ANSWERABLE = 0.95
 _UNEARNED_RISE, _PRAISED = 3, 0.15
 _FEW_SOURCES, _BENEFIT = 6, 0.7
+_EVENING_POWER = 0.25
+_HALF_MATURE, _SAME_HALF_MATURE = 10, 0.5
+"""Votes have half their effect with so many sources a candidate, or on this very question."""
 _GRAMS = 0x10000
 _TINY = 1e-12
 
@@ -84,17 +87,20 @@ class VotedQuestions:
             return laid
 
         residuals = on_candidates(edges["weights"] - _DISCOUNT * edges["shares"])
-        shifts = _agreed(pulls * residuals)
-        # An entry that few have voted on, such as a new one, must not lose for that alone.
-        shifts += _BENEFIT * shifts.max().clip(0) / (1 + self._heard[entries] / _FEW_SOURCES)
-        ranks = np.log(case.shares + _TINY) + _GAIN * shifts
-        ranks /= 1 + _CAUTION * _agreed(pulls).clip(0)
+        heard = self._heard[entries]
+        usual = np.average(heard, weights=_profile(case.shares))
+        shifts = _evened(_agreed(pulls * residuals), heard, usual)
+        sameness = np.square(((near - _SAME_QUESTION) / (1 - _SAME_QUESTION)).clip(0))
+        # Where votes are sparse, which entry has one nearby is mostly chance.
+        evidence = usual / _HALF_MATURE + _agreed(sameness[:, None])[0] / _SAME_HALF_MATURE
+        maturity = evidence / (evidence + 1)
+        ranks = np.log(case.shares + _TINY) + _GAIN * maturity * shifts
+        ranks /= 1 + _CAUTION * maturity * _agreed(pulls).clip(0)
         shares = np.exp(ranks - ranks.max())
         shares /= shares.sum()
 
         # Votes on this very question also say whether any candidate answers it.
         said = on_candidates(edges["said"])
-        sameness = np.square(((near - _SAME_QUESTION) / (1 - _SAME_QUESTION)).clip(0))
         odds = VOTE_ODDS ** _majority(sameness[:, None] * said)
         shares *= odds / (shares @ odds)
         kept = float(case.shares @ odds)
@@ -173,6 +179,14 @@ def _profile(shares: Floats) -> Floats:
 def _damping(overlaps: Floats) -> Floats:
     """Questions that flat search sends to different entries are half as alike."""
     return ((1 + overlaps) / 2).astype(np.float32)
+
+
+def _evened(shifts: Floats, heard: NDArray[np.intp], usual: float) -> Floats:
+    """An entry that few have voted on, such as a new one, must not lose for that alone."""
+    scarcity = ((usual + _FEW_SOURCES) / (heard + _FEW_SOURCES)) ** _EVENING_POWER
+    evened = np.where(shifts > 0, shifts * scarcity, shifts)
+    evened += _BENEFIT * evened.max().clip(0) / (1 + heard / _FEW_SOURCES)
+    return evened.astype(np.float32)
 
 
 def _agreed(pulls: Floats) -> Floats:

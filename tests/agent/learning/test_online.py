@@ -192,10 +192,28 @@ async def test_a_set_that_turns_the_operators_questions_is_refused(bot):
     assert (await bot.learn()).refusal == "worse on the operator's own questions"
 
 
-def test_small_losses_cannot_add_up():
-    level = Trial(0, 0, 0, 0)
-    assert not gate.refusal(Trial(50, -21, -20, -30), level)
-    assert gate.refusal(Trial(50, -33, -32, -30), level)
+def test_the_gate_forgives_one_voters_loss_and_no_more():
+    ups = [vote(each, Kind.UP, MISREAD, FAQ["lost"]) for each in people(3, held_back=True)]
+    ballots, level = sort_out(ups, 0).held_back, Trial(0, 0, 0, 0)
+
+    def is_refused(new, live=(0.9, 0.9, 0.9), without=(0.5, 0.5, 0.5)):
+        return gate.refusal(gate.held_back_trial(ballots, list, new, live, without), level)
+
+    assert not is_refused((0, 0.9, 0.9))
+    assert is_refused((0.8, 0.8, 0.9))
+    assert is_refused((0.4, 0.4, 0.4), live=(0.4, 0.4, 0.4))  # Small losses cannot add up.
+
+
+@on_sqlite
+async def test_a_few_votes_on_other_questions_do_not_turn_an_answer(bot):
+    asked = "my card is still missing"
+    before = (await bot.hits(asked))[0]
+    others = ("card delivery is slow", "card has not come", "where is the card you sent")
+    for voter, question in zip(people(3), others, strict=True):
+        await bot.hears([voter], Kind.UP, question, FAQ["late"])
+    assert not (await bot.learn()).refusal
+    after = (await bot.hits(asked))[0]
+    assert after.chunk == before.chunk and after.share == pytest.approx(before.share, abs=0.02)
 
 
 async def test_a_rollback_outlasts_the_next_round_and_one_under_way(bot):
