@@ -53,6 +53,10 @@ def is_fragment(text: str) -> bool:
     return 3 * words + characters <= 3 and not folded.endswith(_ENDS)
 
 
+def is_question(text: str) -> bool:
+    return bool(_ASKS.search(fold(text)))
+
+
 def promises_more(texts: Sequence[str]) -> bool:
     """Whether these messages announce a question, and have not asked it yet."""
     return is_fragment(texts[-1]) and any(

@@ -13,6 +13,7 @@ from aiohttp import web
 from pydantic import SecretStr
 
 from agent.bots import ASSISTANT
+from agent.desk.tools import SWEEP_SECONDS, DeskTools, note_recall
 from agent.knowledge.imports.service import Imports
 from agent.knowledge.processes import share_one_heap
 from agent.learning.schedule import Schedule
@@ -83,6 +84,8 @@ async def serve(settings: Settings) -> None:
         registry = core.agent.registry
         registry.watchers += [partial(announce_bot, services.sessions), core.eraser.note_change]
         core.agent.models.watchers.append(partial(announce_mode, services.sessions))
+        messaging.recalls.erasers.append(note_recall)
+        stack.push_async_callback(services.desk_tools.index.close)
         await services.imports.recover()
         address = address_to_open(settings, http.port)
         folder.address_file.write_text(address)
@@ -97,6 +100,7 @@ async def serve(settings: Settings) -> None:
             repeat(registry.check_libraries, _REFRESH_INDEX_SECONDS),
             repeat(core.eraser.finish_removals, 0),
             repeat(core.knowledge.sweep, _SWEEP_CHUNKS_SECONDS),
+            repeat(services.desk_tools.sweep, SWEEP_SECONDS),
             repeat(runner.resume, _RESUME_TURNS_SECONDS),
             repeat(services.sessions.close_silent, _CLOSE_SILENT_SECONDS),
             repeat(services.codes.forget_expired, _FORGET_CODES_SECONDS),
@@ -160,6 +164,7 @@ def _services(
         Passwords(database, messaging.logins, rate_limits=has_limits),
         Links(database),
         _reveal(settings.api_key) or folder.api_key(),
+        desk_tools=DeskTools(core.knowledge, core.agent, folder.indexes, rate_limits=has_limits),
         guest_rate=RateLimit(
             "new guests from this address", per_second=1, burst=120, enabled=has_limits
         ),

@@ -11,6 +11,9 @@ from gateway import (
     bot_routes,
     code_routes,
     config_routes,
+    desk_bot_routes,
+    desk_reply_routes,
+    desk_search_routes,
     import_routes,
     knowledge_routes,
     login_routes,
@@ -68,6 +71,9 @@ def build_app(services: Services, web_client: Path) -> web.Application:
         knowledge_routes,
         import_routes,
         widget_routes,
+        desk_bot_routes,
+        desk_reply_routes,
+        desk_search_routes,
     ):
         app.add_routes(module.routes)
     media_routes.add_routes(app, services.media)

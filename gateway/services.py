@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 from agent.bots.erasing import Eraser
+from agent.desk.tools import DeskTools
 from agent.knowledge.imports.service import Imports
 from agent.knowledge.store import KnowledgeStore
 from agent.learning.votes_http import HttpVotes
@@ -38,6 +39,7 @@ class Services:
     links: Links
     api_key: str = field(repr=False)
     guest_rate: RateLimit
+    desk_tools: DeskTools
     sessions: Sessions = field(default_factory=Sessions)
 
 

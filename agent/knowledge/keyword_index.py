@@ -40,7 +40,7 @@ class IndexDamaged(Exception):
 
 
 @contextmanager
-def _reading() -> Iterator[None]:
+def reading() -> Iterator[None]:
     try:
         yield
     except BaseException as error:
@@ -101,7 +101,7 @@ class Snapshot:
     def is_same_commit(self, other: "Snapshot") -> bool:
         return self._searcher is other._searcher
 
-    @_reading()
+    @reading()
     def chunk_ids(self) -> set[int]:
         hits = self._searcher.search(
             Query.all_query(), self.size + 1, count=False, order_by_field="view"
@@ -120,13 +120,13 @@ class Snapshot:
     def _shows(self, entry: Entry) -> bool:
         return abs(entry.id) not in self._hidden and entry.document_id not in self._blocked
 
-    @_reading()
+    @reading()
     def _read(self, query: Query, limit: int) -> list[Entry]:
         hits = self._searcher.search(query, limit, count=False).hits
         return [_decode_entry(self._searcher.doc(at)["entry"][0]) for _, at in hits]
 
 
-@_reading()
+@reading()
 def _rarity(searcher: Searcher, top_idf: float, term: str) -> float:
     # Deleted views count towards the frequency until their segment is merged.
     return _scaled(min(searcher.doc_freq("terms", term), searcher.num_docs), top_idf)
@@ -159,7 +159,7 @@ class KeywordIndex:
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        with _reading():
+        with reading():
             self._index = Index(_SCHEMA, str(folder))
             self._index.config_reader(reload_policy="manual")
         self._open_writer: IndexWriter | None = None
@@ -189,7 +189,7 @@ class KeywordIndex:
             self._open_writer.wait_merging_threads()
             self._open_writer = None
 
-    @_reading()
+    @reading()
     def snapshot(self) -> Snapshot:
         self._index.reload()
         return Snapshot(self._index.searcher())

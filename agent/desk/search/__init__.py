@@ -1,0 +1,1 @@
+"""Search of support conversations, by what was said and by who the customer is."""
