@@ -10,6 +10,7 @@ import typer
 import uvloop
 
 from feida import bot_cli, import_cli, knowledge_cli, learning_cli, search_cli, user_cli
+from feida.audited_commands import audit_commands
 from feida.options import DEFAULT_BOT, AsJson, BotId, Data, settings_from
 from protocol.errors import Refused
 from storage.errors import OperatorError
@@ -85,6 +86,9 @@ def chat(
         )
     if not all_answered:
         raise typer.Exit(1)
+
+
+audit_commands(app)
 
 
 def main() -> None:

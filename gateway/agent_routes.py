@@ -1,59 +1,108 @@
 """The agent over HTTP: answers, whole or streamed, and search."""
 
 from contextlib import aclosing, suppress
-from typing import Annotated, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from aiohttp import web
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
-from agent.answers import MAX_QUESTION_LENGTH, Answer, Asker
+from agent.answers import MAX_QUESTION_LENGTH, Answer, Asker, Passage, Path
 from agent.api_memory import ApiMemory
 from agent.bots import ASSISTANT
+from agent.knowledge.cache.searches import Counts
+from agent.knowledge.library import SearchStatus
 from agent.knowledge.query import Said, questions_in
-from agent.learning.votes_http import KEYLESS, Caller, UserId
-from gateway.asking import Asking, admit, is_guest, is_keyless, with_status_of
-from gateway.http_auth import authenticate, require_operator
-from gateway.http_json import json_response, read_json
+from agent.learning.votes_http import KEYLESS, UserId
+from agent.models import Usage
+from agent.service import Ranking
+from gateway.api import Call, Routes
+from gateway.asking import Asking, admit, caller_of, is_guest, with_status_of
+from gateway.http_auth import Access
+from gateway.http_json import json_response
 from gateway.http_streams import EVENT_STREAM, event, open_stream
-from gateway.services import SERVICES
 from messaging.turns import Round
 from protocol.errors import Refused, Status
+from protocol.model import Citation
 
-routes = web.RouteTableDef()
+routes = Routes("Asking")
 
 _Question: TypeAlias = Annotated[str, Meta(max_length=MAX_QUESTION_LENGTH)]
 
 
-class _AskRequest(Struct):
+class AskRequest(Struct):
+    """`bot` is `assistant` by default. With a `userid`, it remembers that name's last 3 rounds."""
+
     question: _Question
     userid: UserId = None
     bot: str | None = None
 
 
-class _SearchRequest(Struct):
+class AskReply(Struct):
+    """`sources` are what it was written from, and `citations` those that it cites. `choices` are
+    questions that the customer may have meant. `reference` is for a vote."""
+
+    question: str
+    answer: str
+    route: Literal["on_topic", "off_topic"]
+    sources: list[Passage]
+    path: Path
+    citations: list[Citation]
+    choices: list[str]
+    usage: Usage
+    reference: str
+    error: str | UnsetType
+
+
+class AskDelta(Struct):
+    text: str
+
+
+class SearchRequest(Struct):
+    """`history` is the talk so far, oldest first, and `k` the most results to give."""
+
     query: _Question
     bot: str | None = None
     history: list[Said] | None = None
     k: Annotated[int, Meta(ge=1, le=100)] = 10
 
 
-@routes.post("/ask")
-async def ask(request: web.Request) -> web.Response:
-    asking, memory = await _begin(request)
+class ServerStatus(Struct):
+    search: dict[str, SearchStatus]
+    counts: dict[str, Counts]
+
+
+@routes.post("/ask", Access.USER, keyless=True, returns=AskReply, errors=(502,))
+async def ask(call: Call, body: AskRequest) -> web.Response:
+    """Answers a question.
+
+    A failed answer is sent too, with `error` and the status 502, or 503 if the server is busy.
+    """
+    asking, memory = _begin(call, body)
     async with aclosing(asking):
         answer = await _remembered(asking, memory)
     return with_status_of(answer, json_response(await _shown(asking, answer)))
 
 
-@routes.post("/stream")
-async def stream(request: web.Request) -> web.StreamResponse:
-    as_events = EVENT_STREAM in request.headers.get("Accept", "")
-    asking, memory = await _begin(request)
+@routes.post(
+    "/stream",
+    Access.USER,
+    keyless=True,
+    produces="text/plain",
+    also={EVENT_STREAM: (AskDelta, AskReply)},
+)
+async def stream_answer(call: Call, body: AskRequest) -> web.StreamResponse:
+    """Streams an answer as plain text.
+
+    With `Accept: text/event-stream` it sends `delta` events, then `done` with what `/ask` gives.
+    Closing the connection stops the model.
+    """
+    as_events = EVENT_STREAM in call.request.headers.get("Accept", "")
+    asking, memory = _begin(call, body)
     async with aclosing(asking):
-        response = await open_stream(request, EVENT_STREAM if as_events else "text/plain")
+        response = await open_stream(call.request, EVENT_STREAM if as_events else "text/plain")
         with suppress(ConnectionError):
             while text := await asking.delta():
-                await response.write(event({"text": text}, "delta") if as_events else text.encode())
+                await response.write(event(AskDelta(text), "delta") if as_events else text.encode())
             answer = await _remembered(asking, memory)
             shown = await _shown(asking, answer)
             if as_events:
@@ -61,41 +110,35 @@ async def stream(request: web.Request) -> web.StreamResponse:
     return response
 
 
-@routes.post("/api/search")
-async def search(request: web.Request) -> web.Response:
-    services = request.app[SERVICES]
-    admit(request, login := await authenticate(request))
-    body = await read_json(request, _SearchRequest)
-    bot = services.agent.bot(body.bot or ASSISTANT.id, is_guest=is_guest(login))
-    asked = questions_in(body.history)
-    return json_response(await services.agent.search(bot, body.query, asked, body.k))
+@routes.post("/api/search", Access.USER)
+async def search(call: Call, body: SearchRequest) -> Ranking:
+    """Ranks a bot's documents for a query. A score is the chance that the result answers it."""
+    admit(call)
+    agent = call.services.agent
+    bot = agent.bot(body.bot or ASSISTANT.id, is_guest=is_guest(call.login))
+    return await agent.search(bot, body.query, questions_in(body.history), body.k)
 
 
-@routes.get("/api/status")
-async def status(request: web.Request) -> web.Response:
-    await require_operator(request)
-    libraries = request.app[SERVICES].agent.libraries
-    search = {bot: library.status for bot, library in libraries.items()}
-    counts = {bot: library.counts for bot, library in libraries.items()}
-    return json_response({"search": search, "counts": counts})
+@routes.get("/api/status", Access.KEY)
+async def show_status(call: Call) -> ServerStatus:
+    """Gives the state of each bot's search, and the counts of its caches."""
+    libraries = call.services.agent.libraries
+    return ServerStatus(
+        {bot: library.status for bot, library in libraries.items()},
+        {bot: library.counts for bot, library in libraries.items()},
+    )
 
 
-async def _begin(request: web.Request) -> tuple[Asking, ApiMemory]:
-    services = request.app[SERVICES]
-    has_no_key = is_keyless(request)
-    login = None if has_no_key else await authenticate(request)
-    body = await read_json(request, _AskRequest)
-    bot = services.agent.bot(body.bot or ASSISTANT.id, is_guest=is_guest(login))
+def _begin(call: Call, body: AskRequest) -> tuple[Asking, ApiMemory]:
+    bot = call.services.agent.bot(body.bot or ASSISTANT.id, is_guest=is_guest(call.login))
     if not body.question.strip():
         raise Refused(Status.INVALID_PARAMETER, "The question is empty.")
-    asker = admit(request, login)
-    # Each kind of caller has memories of its own, whatever `userid` it names.
-    caller = Caller.of(KEYLESS if has_no_key else asker, body.userid)
+    asker, caller = admit(call), caller_of(call, body.userid)
     name = f"{caller.owner.id} {caller.userid}" if caller.userid else None
-    memory = ApiMemory(services.database, bot.id, name)
-    if has_no_key:  # A forwarder speaks for many people, and each gets a share.
+    memory = ApiMemory(call.services.database, bot.id, name)
+    if not call.is_known:  # A forwarder speaks for many people, and each gets a share.
         asker = Asker(f"{KEYLESS.id}{memory.key[:32]}")
-    return Asking(request, bot, asker, body.question, memory.recall, caller), memory
+    return Asking(call.request, bot, asker, body.question, memory.recall, caller), memory
 
 
 async def _remembered(asking: Asking, memory: ApiMemory) -> Answer:
@@ -105,8 +148,16 @@ async def _remembered(asking: Asking, memory: ApiMemory) -> Answer:
     return answer
 
 
-async def _shown(asking: Asking, answer: Answer) -> dict[str, object]:
-    names = ("question", "answer", "route", "sources", "path", "citations", "choices", "usage")
-    shown = {name: getattr(answer, name) for name in names}
-    shown["reference"] = await asking.reference(answer)
-    return shown | {"error": answer.error} if answer.error else shown
+async def _shown(asking: Asking, answer: Answer) -> AskReply:
+    return AskReply(
+        answer.question,
+        answer.answer,
+        answer.route,
+        answer.sources,
+        answer.path,
+        answer.citations,
+        answer.choices,
+        answer.usage,
+        await asking.reference(answer),
+        answer.error or UNSET,
+    )

@@ -7,21 +7,23 @@ After `call`, a parameter is `query`, `body` or a part of the path. What the han
 as JSON, unless it is a response. What it yields is sent as server-sent events.
 """
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from inspect import isasyncgen
 from typing import Any, TypeAlias, TypeVar, get_type_hints
 
-import msgspec
 from aiohttp import web
 
-from gateway.http_auth import ROLES, Access, Actor, admit_to
-from gateway.http_json import json_response, read_json
-from gateway.http_streams import send_events
+from gateway.audit_facts import facts_of
+from gateway.http_arguments import read_arguments
+from gateway.http_auth import NAMED_KEY, Access, admit_to, is_admitted
+from gateway.http_json import JSON, Failure, json_response
+from gateway.http_streams import CSV, EVENT_STREAM, send_events
 from gateway.services import SERVICES, Services
+from messaging.api_keys import ApiKey
+from messaging.audit import Actor
 from messaging.logins import Login
-from protocol.errors import Refused, Status
 
 Handler: TypeAlias = Callable[..., Awaitable[Any] | AsyncIterator[Any]]
 _H = TypeVar("_H", bound=Handler)
@@ -33,16 +35,24 @@ class Call:
     services: Services
     login: Login | None
     """None for an API key, and on a public route."""
+    is_known: bool = True
+    """False on a public route, and for a caller from a network that needs no key."""
     audit_target: str = ""
     audit_detail: str = ""
 
     @property
+    def key(self) -> ApiKey | None:
+        return self.request.get(NAMED_KEY)
+
+    @property
     def actor(self) -> Actor:
-        return Actor("user", self.login.user_id) if self.login else Actor("key", "")
+        if self.login:
+            return Actor("user", self.login.user_id)
+        return Actor("key", self.key.name if self.key else "")
 
     def may(self, access: Access) -> bool:
         """Whether the caller could also call such a route. Not every key has an admin's power."""
-        return self.login is None or self.login.role in ROLES[access]
+        return self.is_known and is_admitted(access, self.login, self.key)
 
     def audit(self, target: str = "", detail: str = "") -> None:
         """Adds to this call's entry in the audit log. Never a secret, or what a customer wrote.
@@ -54,23 +64,35 @@ class Call:
 
 @dataclass(frozen=True)
 class Operation:
+    subject: str
     method: str
     path: str
     access: Access
     handler: Handler
     status: int = 200
-    produces: str = "application/json"
+    produces: str = JSON
     max_body_bytes: int | None = None
     consumes: str = ""
     """The type of a body that the handler reads itself, such as `multipart/form-data`."""
+    takes: Any = None
+    """The shape of JSON that the handler reads itself."""
     returns: Any = None
     """The shape of the JSON, or of each event, in a response that the handler makes itself."""
+    also: Mapping[str, Any] = field(default_factory=dict)
+    """Other types that it may produce, each with its shape or None."""
     errors: tuple[int, ...] = ()
     """Statuses beyond those that any such route may give, such as 409 and 502."""
+    fails_with: Any = Failure
+    keyless: bool = False
+    """Whether the networks that need no key may call it."""
     audited: bool | None = None
     """By default, an admin's changes and downloads are."""
     calls_out: bool = False
     """Whether it makes the server reach another host, now or later."""
+
+    @property
+    def name(self) -> str:
+        return self.handler.__name__
 
     @cached_property
     def shapes(self) -> dict[str, Any]:
@@ -78,35 +100,54 @@ class Operation:
         hints = get_type_hints(self.handler, include_extras=True)
         return {name: shape for name, shape in hints.items() if shape is not Call}
 
+    @property
+    def allows_head(self) -> bool:
+        return not (self.is_audited or self.produces in (CSV, EVENT_STREAM))
+
+    @cached_property
+    def is_audited(self) -> bool:
+        if self.audited is not None:
+            return self.audited
+        only_shows = self.method == "GET" and self.produces in (JSON, EVENT_STREAM)
+        return self.access in (Access.ADMIN, Access.OWNER) and not only_shows
+
     async def serve(self, request: web.Request) -> web.StreamResponse:
-        call = Call(request, request.app[SERVICES], await admit_to(self.access, request))
-        outcome: Any = self.handler(call, **await self._arguments(request))
+        if self.max_body_bytes:
+            request = request.clone(client_max_size=self.max_body_bytes)
+        call = await self._admit(request)
+        arguments = await read_arguments(request, self.shapes)
+        outcome: Any = self.handler(call, **arguments)
         if isasyncgen(outcome):
             return await send_events(request, outcome, partial(admit_to, self.access, request))
         result = await outcome
-        if isinstance(result, web.StreamResponse):
-            return result
-        return json_response(result, self.status)
+        is_made = isinstance(result, web.StreamResponse)
+        response: web.StreamResponse = result if is_made else json_response(result, self.status)
+        if self.is_audited and response.status < 400:
+            bot, target, detail = facts_of(self.method, arguments, result)
+            await call.services.audit.record(
+                call.actor,
+                call.services.addresses.caller(request),
+                self.name,
+                bot,
+                call.audit_target or target,
+                call.audit_detail or detail,
+            )
+        return response
 
-    async def _arguments(self, request: web.Request) -> dict[str, Any]:
-        try:
-            arguments = {
-                name: msgspec.convert(text, self.shapes[name], strict=False)
-                for name, text in request.match_info.items()
-            }
-        except (msgspec.ValidationError, UnicodeError) as error:
-            raise Refused(Status.NOT_FOUND, "There is nothing at this address.") from error
-        if shape := self.shapes.get("query"):
-            try:
-                arguments["query"] = msgspec.convert(dict(request.query), shape, strict=False)
-            except (msgspec.ValidationError, UnicodeError) as error:
-                reason = f"The query string is not valid: {error}."
-                raise Refused(Status.UNREADABLE, reason) from error
-        if shape := self.shapes.get("body"):
-            if self.max_body_bytes:
-                request = request.clone(client_max_size=self.max_body_bytes)
-            arguments["body"] = await read_json(request, shape)
-        return arguments
+    async def _admit(self, request: web.Request) -> Call:
+        services = request.app[SERVICES]
+        may_be_keyless = self.keyless and "Authorization" not in request.headers
+        if self.access is Access.PUBLIC or (
+            may_be_keyless and services.addresses.needs_no_key(request)
+        ):
+            return Call(request, services, None, is_known=False)
+        return Call(request, services, await admit_to(self.access, request))
+
+
+def operations_of(app: web.Application) -> list[Operation]:
+    routes = (route for route in app.router.routes() if route.method != "HEAD")
+    owners = (getattr(route.handler, "__self__", None) for route in routes)
+    return [owner for owner in owners if isinstance(owner, Operation)]
 
 
 class Routes:
@@ -117,11 +158,14 @@ class Routes:
         self.operations: list[Operation] = []
 
     def __iter__(self) -> Iterator[web.RouteDef]:
-        return (web.RouteDef(each.method, each.path, each.serve, {}) for each in self.operations)
+        for each in self.operations:
+            # HEAD would make a whole export or stream, and throw it away.
+            head = {"allow_head": each.allows_head} if each.method == "GET" else {}
+            yield web.RouteDef(each.method, each.path, each.serve, head)
 
     def _route(self, method: str, path: str, access: Access, **more: Any) -> Callable[[_H], _H]:
         def add(handler: _H) -> _H:
-            self.operations.append(Operation(method, path, access, handler, **more))
+            self.operations.append(Operation(self.subject, method, path, access, handler, **more))
             return handler
 
         return add

@@ -6,7 +6,8 @@ from aiohttp import web
 
 from agent.answers import OPERATOR, Answer, Asker, Recall, Stop
 from agent.bots import Bot
-from agent.learning.votes_http import Caller
+from agent.learning.votes_http import KEYLESS, Caller, UserId
+from gateway.api import Call
 from gateway.services import SERVICES
 from messaging.logins import Login
 from messaging.users import Role
@@ -19,22 +20,24 @@ def is_guest(login: Login | None) -> bool:
     return login is not None and login.role is Role.GUEST
 
 
-def is_keyless(request: web.Request) -> bool:
-    addresses = request.app[SERVICES].addresses
-    return "Authorization" not in request.headers and addresses.needs_no_key(request)
+def caller_of(call: Call, userid: UserId) -> Caller:
+    """Each login and each key has memories and voters of its own, whatever `userid` it names."""
+    if call.key:
+        return Caller.of(Asker(f"<key {call.key.id}>"), userid)
+    return Caller.of(asker_of(call) if call.is_known else KEYLESS, userid)
 
 
-def asker_of(request: web.Request, login: Login | None) -> Asker:
-    if login is None:
+def asker_of(call: Call) -> Asker:
+    if (login := call.login) is None:
         return OPERATOR
-    return Asker(login.user_id, is_guest(login), request.app[SERVICES].addresses.caller(request))
+    return Asker(login.user_id, is_guest(login), call.services.addresses.caller(call.request))
 
 
-def admit(request: web.Request, login: Login | None) -> Asker:
+def admit(call: Call) -> Asker:
     """Counts a question against a login's limits."""
-    asker = asker_of(request, login)
-    if login:
-        request.app[SERVICES].dispatch.allowances.ask(login, asker.address)
+    asker = asker_of(call)
+    if call.login:
+        call.services.dispatch.allowances.ask(call.login, asker.address)
     return asker
 
 

@@ -1,21 +1,21 @@
 """FshareIM's sign-in by code. Its clients call from any origin, and read errors only from a 200."""
 
 import logging
-from collections.abc import Awaitable, Callable
-from typing import TypeAlias
+from collections.abc import Awaitable
 
 from aiohttp import web
-from aiohttp.typedefs import Handler
 from msgspec import Struct
 
+from gateway.api import Call, Routes
+from gateway.http_auth import Access
 from gateway.http_json import http_status, json_response, read_json
-from gateway.services import SERVICES
+from gateway.login_routes import GrantedLogin
 from protocol.errors import Refused, Status
 from storage.database import DATABASE_ERRORS, driver_error
 
 log = logging.getLogger(__name__)
 
-_Call: TypeAlias = Callable[[web.Request], Awaitable[dict[str, str] | None]]
+routes = Routes("Signing in")
 
 # No cookie is ever read, so another site gains nothing by calling.
 _CORS = {
@@ -34,59 +34,72 @@ _IN_CHINESE = {
 _BAD_INPUT_IN_CHINESE = "输入有误，请检查手机号或邮箱。"
 
 
-class _CodeRequest(Struct, rename="camel"):
+class CodeRequest(Struct, rename="camel"):
+    """`mobile` may also be an e-mail address."""
+
     mobile: str
 
 
-class _CodeLogin(_CodeRequest):
+class CodeLogin(CodeRequest):
     code: str
     client_id: str
 
 
-async def _send_code(request: web.Request) -> None:
-    services, body = request.app[SERVICES], await read_json(request, _CodeRequest)
-    await services.codes.send(body.mobile, services.addresses.caller(request))
+class CodeEnvelope(Struct, omit_defaults=True):
+    """`code` is 0, or the HTTP status that the failure stands for."""
+
+    code: int
+    message: str
+    result: GrantedLogin | None = None
 
 
-async def _log_in(request: web.Request) -> dict[str, str]:
-    services, body = request.app[SERVICES], await read_json(request, _CodeLogin)
-    address = services.addresses.caller(request)
-    user_id, token = await services.codes.sign_in(body.mobile, body.code, body.client_id, address)
-    return {"userId": user_id, "token": token}
+@routes.post("/send_code", Access.PUBLIC, takes=CodeRequest, returns=CodeEnvelope, calls_out=True)
+async def send_code(call: Call) -> web.Response:
+    """Sends a sign-in code. Any origin may call, and the status is always 200."""
+
+    async def send() -> None:
+        body = await read_json(call.request, CodeRequest)
+        await call.services.codes.send(body.mobile, call.services.addresses.caller(call.request))
+
+    return await _in_envelope(call, send())
 
 
-def _in_envelope(call: _Call) -> Handler:
-    async def handle(request: web.Request) -> web.Response:
-        try:
-            body = {"code": 0, "message": "ok", "result": await call(request)}
-        except Refused as refusal:
-            body = _failure(refusal.status, str(refusal))
-        except web.HTTPError as error:
-            body = _failure(Status.UNREADABLE, error.text or error.reason)
-        except DATABASE_ERRORS as error:
-            log.error("%s failed: %s", request.path, driver_error(error))
-            body = _failure(Status.SERVER_ERROR, "The database is not answering.")
-        response = json_response({key: value for key, value in body.items() if value is not None})
-        response.headers.update(_CORS)
-        return response
+@routes.post("/login", Access.PUBLIC, takes=CodeLogin, returns=CodeEnvelope)
+async def sign_in_by_code(call: Call) -> web.Response:
+    """Signs in with a code. Any origin may call, and the status is always 200."""
 
-    return handle
+    async def sign_in() -> GrantedLogin:
+        body = await read_json(call.request, CodeLogin)
+        address = call.services.addresses.caller(call.request)
+        return GrantedLogin(
+            *await call.services.codes.sign_in(body.mobile, body.code, body.client_id, address)
+        )
+
+    return await _in_envelope(call, sign_in())
 
 
-def _failure(status: Status, reason: str) -> dict[str, object]:
-    return {
-        "code": http_status(status),
-        "message": f"{_IN_CHINESE.get(status, _BAD_INPUT_IN_CHINESE)} {reason}",
-    }
+async def _in_envelope(call: Call, work: Awaitable[GrantedLogin | None]) -> web.Response:
+    try:
+        body = CodeEnvelope(0, "ok", await work)
+    except Refused as refusal:
+        body = _failure(refusal.status, str(refusal))
+    except web.HTTPError as error:
+        body = _failure(Status.UNREADABLE, error.text or error.reason)
+    except DATABASE_ERRORS as error:
+        log.error("%s failed: %s", call.request.path, driver_error(error))
+        body = _failure(Status.SERVER_ERROR, "The database is not answering.")
+    response = json_response(body)
+    response.headers.update(_CORS)
+    return response
+
+
+def _failure(status: Status, reason: str) -> CodeEnvelope:
+    message = f"{_IN_CHINESE.get(status, _BAD_INPUT_IN_CHINESE)} {reason}"
+    return CodeEnvelope(http_status(status), message)
 
 
 async def _preflight(_request: web.Request) -> web.Response:
     return web.Response(status=204, headers=_CORS)
 
 
-routes = [
-    web.post("/send_code", _in_envelope(_send_code)),
-    web.post("/login", _in_envelope(_log_in)),
-    web.options("/send_code", _preflight),
-    web.options("/login", _preflight),
-]
+preflights = [web.options(each.path, _preflight) for each in routes.operations]

@@ -1,13 +1,12 @@
 """The HTTP application: the API, the web client and the WebSocket endpoint on one port."""
 
-import asyncio
 from pathlib import Path
 
 from aiohttp import web
-from sqlalchemy import literal, select
 
 from gateway import (
     agent_routes,
+    audit_routes,
     bot_routes,
     code_routes,
     config_routes,
@@ -15,11 +14,13 @@ from gateway import (
     desk_reply_routes,
     desk_search_routes,
     import_routes,
+    key_routes,
     knowledge_routes,
     login_routes,
     media_routes,
     model_routes,
     openai_routes,
+    server_routes,
     setup_routes,
     user_routes,
     vote_routes,
@@ -27,13 +28,11 @@ from gateway import (
     widget_pages,
     widget_routes,
 )
-from gateway.http_json import errors_as_json, json_response
+from gateway.http_json import errors_as_json
 from gateway.services import SERVICES, Services
 from gateway.websocket import serve_websocket
-from storage.database import DATABASE_ERRORS
 
 MAX_BODY_BYTES = 2**20
-_READY_SECONDS = 3
 _PORTRAITS = Path(__file__).parent / "portraits"
 _PAGES = {"/": "index.html", "/desk": "team.html", "/console": "team.html"}
 _SECURITY_HEADERS = {
@@ -54,9 +53,10 @@ def build_app(services: Services, web_client: Path) -> web.Application:
     app = web.Application(middlewares=[errors_as_json], client_max_size=MAX_BODY_BYTES)
     app[SERVICES] = services
     app.on_response_prepare.append(_add_headers)
-    app.add_routes([web.get("/health", _health), web.get("/ready", _ready)])
+    app.add_routes(code_routes.preflights)
     app.add_routes([web.get("/ws", serve_websocket), web.static("/portraits", _PORTRAITS)])
     for module in (
+        server_routes,
         login_routes,
         code_routes,
         config_routes,
@@ -67,6 +67,8 @@ def build_app(services: Services, web_client: Path) -> web.Application:
         agent_routes,
         openai_routes,
         vote_routes,
+        key_routes,
+        audit_routes,
         weight_routes,
         knowledge_routes,
         import_routes,
@@ -96,18 +98,3 @@ async def _add_headers(request: web.Request, response: web.StreamResponse) -> No
     elif request.path.startswith("/portraits/"):
         # The old web client draws portraits on a canvas, from another origin.
         response.headers["Access-Control-Allow-Origin"] = "*"
-
-
-async def _health(_request: web.Request) -> web.Response:
-    return json_response({"status": "ok"})
-
-
-async def _ready(request: web.Request) -> web.Response:
-    services = request.app[SERVICES]
-    try:
-        await asyncio.wait_for(services.database.value(select(literal(1))), _READY_SECONDS)
-    except (*DATABASE_ERRORS, TimeoutError):
-        return json_response({"status": "database unavailable"}, 503)
-    if not services.agent.is_ready:
-        return json_response({"status": "loading"}, 503)
-    return json_response({"status": "ready"})

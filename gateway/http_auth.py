@@ -2,14 +2,16 @@
 
 import hmac
 from enum import Enum
-from typing import NamedTuple
 
 from aiohttp import web
 
 from gateway.services import SERVICES
+from messaging.api_keys import PREFIX, ApiKey, KeyScope
 from messaging.logins import Login
 from messaging.users import Role
 from protocol.errors import Refused, Status
+
+NAMED_KEY = web.RequestKey("named_key", ApiKey)
 
 
 class Access(Enum):
@@ -30,31 +32,46 @@ ROLES = {
     Access.KEY: (),
     Access.OWNER: (Role.ADMIN,),
 }
+# Of named keys. The server's own may call everything.
+SCOPES = {
+    Access.USER: tuple(KeyScope),
+    Access.STAFF: (KeyScope.DESK, KeyScope.FULL),
+    Access.ADMIN: (KeyScope.FULL,),
+    Access.KEY: (KeyScope.SITE, KeyScope.FULL),
+    Access.OWNER: (),
+}
 
 
-class Actor(NamedTuple):
-    kind: str
-    """`user`, `key` or `command`."""
-    id: str
-    """A user's id, or a key's name. Empty for the server's own key."""
+def is_admitted(access: Access, login: Login | None, key: ApiKey | None) -> bool:
+    """For a caller who is known. With neither a login nor a named key, it has the server's own."""
+    if login:
+        return login.role in ROLES[access]
+    return key is None or key.scope in SCOPES[access]
 
 
 async def admit_to(access: Access, request: web.Request) -> Login | None:
     if access is Access.PUBLIC:
         return None
-    if (login := await authenticate(request)) and login.role not in ROLES[access]:
-        raise Refused(Status.NO_PERMISSION, f"Only {access.value} may do this.")
-    return login
+    login, key = await authenticate(request), request.get(NAMED_KEY)
+    if is_admitted(access, login, key):
+        return login
+    if key:
+        raise Refused(Status.NO_PERMISSION, f"A key with the scope '{key.scope}' may not do this.")
+    raise Refused(Status.NO_PERMISSION, f"Only {access.value} may do this.")
 
 
 async def authenticate(request: web.Request) -> Login | None:
-    """The caller's login, or None for the operator. Anyone else gets a 401."""
+    """The caller's login, or None for a key. Anyone else gets a 401."""
     services = request.app[SERVICES]
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() == "bearer" and (secret := secret.strip()).isascii():
         if hmac.compare_digest(secret, services.api_key):
             return None
-        if login := await services.messaging.logins.by_token(secret):
+        if secret.startswith(PREFIX):
+            if key := await services.keys.by_secret(secret):
+                request[NAMED_KEY] = key
+                return None
+        elif login := await services.messaging.logins.by_token(secret):
             return login
     raise web.HTTPUnauthorized(
         text="Send the API key or a login's token as 'Authorization: Bearer …'.",

@@ -5,6 +5,7 @@ import logging
 from typing import TypeVar
 
 import msgspec
+import pymysql
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
@@ -17,6 +18,7 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+JSON = "application/json"
 _BODY_SECONDS = 30
 _HTTP_STATUS = {
     Status.BAD_CREDENTIALS: 401,
@@ -29,6 +31,23 @@ _HTTP_STATUS = {
 _OPENAI_KINDS = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 
 
+class Failure(msgspec.Struct):
+    """Why a call failed, in English."""
+
+    error: str
+
+
+class OpenAiError(msgspec.Struct):
+    message: str
+    type: str
+    param: None
+    code: str | None
+
+
+class OpenAiFailure(msgspec.Struct):
+    error: OpenAiError
+
+
 def http_status(status: Status) -> int:
     return _HTTP_STATUS.get(status, 400)
 
@@ -39,7 +58,7 @@ async def read_json(request: web.Request, shape: type[T]) -> T:
             return msgspec.json.decode(await request.read(), type=shape)
     except (TimeoutError, ConnectionError) as error:
         raise web.HTTPRequestTimeout(text="The request body did not arrive.") from error
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, web.RequestPayloadError) as error:
         raise Refused(Status.UNREADABLE, f"The request body is not valid: {error}.") from error
 
 
@@ -47,15 +66,15 @@ def json_response(body: object, status: int = 200) -> web.Response:
     return web.Response(
         body=msgspec.json.encode(body),
         status=status,
-        content_type="application/json",
+        content_type=JSON,
         charset="utf-8",
         headers={"Cache-Control": "no-store"},
     )
 
 
-def openai_error(message: str, status: int, code: str | None = None) -> dict[str, object]:
+def openai_error(message: str, status: int, code: str | None = None) -> OpenAiFailure:
     kind = "server_error" if status >= 500 else _OPENAI_KINDS.get(status, "invalid_request_error")
-    return {"error": {"message": message, "type": kind, "param": None, "code": code}}
+    return OpenAiFailure(OpenAiError(message, kind, None, code))
 
 
 @web.middleware
@@ -78,10 +97,12 @@ async def errors_as_json(request: web.Request, handler: Handler) -> web.StreamRe
             return _error(request, "The server's disk is full.", 507)
         return _error(request, "The server's disk failed.", 503)
     except DATABASE_ERRORS as error:
-        log.error("%s failed: %s", request.path, driver_error(error))
+        log.error("%s failed: %s", request.path, cause := driver_error(error))
+        if isinstance(cause, pymysql.DataError):
+            return _error(request, "A value is too long or too large to store.", 400)
         return _error(request, "The database is not answering.", 503)
 
 
 def _error(request: web.Request, message: str, status: int) -> web.Response:
     is_openai = request.path.startswith("/v1/")
-    return json_response(openai_error(message, status) if is_openai else {"error": message}, status)
+    return json_response(openai_error(message, status) if is_openai else Failure(message), status)

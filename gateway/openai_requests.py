@@ -12,23 +12,25 @@ from messaging.turns import Round
 from protocol.errors import Refused, Status
 
 
-class _Part(Struct):
+class ChatPart(Struct):
     type: str
     text: str = ""
 
 
-class _Message(Struct):
+class ChatMessage(Struct):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
-    content: str | list[_Part] | None = None
+    content: str | list[ChatPart] | None = None
 
     @property
-    def parts(self) -> list[_Part]:
+    def parts(self) -> list[ChatPart]:
         return (
-            [_Part("text", self.content)] if isinstance(self.content, str) else self.content or []
+            [ChatPart("text", self.content)]
+            if isinstance(self.content, str)
+            else self.content or []
         )
 
 
-class _StreamOptions(Struct):
+class ChatStreamOptions(Struct):
     include_usage: bool | None = None
 
 
@@ -36,14 +38,14 @@ class ChatRequest(Struct):
     """Other fields are ignored: the bot's settings decide."""
 
     model: str
-    messages: list[_Message]
+    messages: list[ChatMessage]
     stream: bool | None = None
-    stream_options: _StreamOptions | None = None
+    stream_options: ChatStreamOptions | None = None
     n: Literal[1] | None = None
     user: UserId = None
 
 
-def conversation_in(messages: Sequence[_Message]) -> tuple[list[Round], str]:
+def conversation_in(messages: Sequence[ChatMessage]) -> tuple[list[Round], str]:
     """System messages are left out, so that a caller cannot rewrite the bot's rules."""
     spoken = (message for message in messages if message.role in ("user", "assistant"))
     turns = [

@@ -8,65 +8,80 @@ from aiohttp import web
 
 from agent import phrases
 from agent.answers import Answer
-from agent.bots import Bot
-from agent.learning.votes_http import Caller
-from gateway.asking import Asking, admit, is_guest, with_status_of
-from gateway.http_auth import authenticate
-from gateway.http_json import json_response, openai_error, read_json
+from gateway.api import Call, Routes
+from gateway.asking import Asking, admit, caller_of, is_guest, with_status_of
+from gateway.http_auth import Access
+from gateway.http_json import OpenAiFailure, json_response, openai_error
 from gateway.http_streams import EVENT_STREAM, event, open_stream
+from gateway.openai_replies import (
+    ChatChoice,
+    ChatChunk,
+    ChatChunkChoice,
+    ChatCompletion,
+    ChatExtras,
+    ChatText,
+    ChatUsage,
+    FinishReason,
+    OpenAiModel,
+    OpenAiModels,
+)
 from gateway.openai_requests import ChatRequest, conversation_in
-from gateway.services import SERVICES
 from messaging.turns import Round
 
-routes = web.RouteTableDef()
+routes = Routes("OpenAI-compatible")
 
 
-@routes.get("/v1/models")
-async def list_models(request: web.Request) -> web.Response:
-    bots = request.app[SERVICES].agent.bots_for(is_guest=is_guest(await authenticate(request)))
-    return json_response({"object": "list", "data": list(map(_as_model, bots))})
+@routes.get("/v1/models", Access.USER, fails_with=OpenAiFailure)
+async def list_openai_models(call: Call) -> OpenAiModels:
+    """Lists the bots that the caller may use, as models."""
+    bots = call.services.agent.bots_for(is_guest=is_guest(call.login))
+    return OpenAiModels([OpenAiModel(bot.id) for bot in bots])
 
 
-@routes.get("/v1/models/{id}")
-async def show_model(request: web.Request) -> web.Response:
-    login = await authenticate(request)
-    bot = request.app[SERVICES].agent.bot(request.match_info["id"], is_guest=is_guest(login))
-    return json_response(_as_model(bot))
+@routes.get("/v1/models/{id}", Access.USER, fails_with=OpenAiFailure)
+async def show_openai_model(call: Call, id: str) -> OpenAiModel:
+    """Gives one bot as a model."""
+    return OpenAiModel(call.services.agent.bot(id, is_guest=is_guest(call.login)).id)
 
 
-@routes.post("/v1/chat/completions")
-async def complete(request: web.Request) -> web.StreamResponse:
-    login = await authenticate(request)
-    body = await read_json(request, ChatRequest)
-    bot = request.app[SERVICES].agent.bot(body.model, is_guest=is_guest(login))
+@routes.post(
+    "/v1/chat/completions",
+    Access.USER,
+    returns=ChatCompletion,
+    also={EVENT_STREAM: (ChatChunk, OpenAiFailure)},
+    errors=(502,),
+    fails_with=OpenAiFailure,
+)
+async def complete_chat(call: Call, body: ChatRequest) -> web.StreamResponse:
+    """Answers the last message, with the bot that `model` names.
+
+    The 3 rounds before it are the history, and nothing is stored. A stream ends with `[DONE]`.
+    """
+    bot = call.services.agent.bot(body.model, is_guest=is_guest(call.login))
     history, question = conversation_in(body.messages)
 
     async def recall() -> list[Round]:
         return history
 
-    head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": bot.id}
-    caller = Caller.of(asker := admit(request, login), body.user)
-    async with aclosing(Asking(request, bot, asker, question, recall, caller)) as asking:
+    head = (f"chatcmpl-{secrets.token_hex(12)}", int(time.time()), bot.id)
+    asker, caller = admit(call), caller_of(call, body.user)
+    async with aclosing(Asking(call.request, bot, asker, question, recall, caller)) as asking:
         if body.stream:
             wants_usage = bool(body.stream_options and body.stream_options.include_usage)
-            return await _stream(request, asking, head, wants_usage)
+            return await _stream(call.request, asking, head, wants_usage)
         answer = await asking.answer()
     if _has_failed(answer):
         return _failure(answer)
-    message = {"role": "assistant", "content": answer.answer}
-    choice = {"index": 0, "message": message, "finish_reason": _finish_reason(answer)}
-    rest = {"choices": [choice], "usage": _usage(answer), "feida": await _more(asking, answer)}
-    return json_response({**head, "object": "chat.completion", **rest})
+    choice = ChatChoice(ChatText("assistant", answer.answer), _finish_reason(answer))
+    extras = await _extras(asking, answer)
+    return json_response(ChatCompletion(*head, [choice], _usage(answer), extras))
 
 
 async def _stream(
-    request: web.Request, asking: Asking, head: dict[str, object], wants_usage: bool
+    request: web.Request, asking: Asking, head: tuple[str, int, str], wants_usage: bool
 ) -> web.StreamResponse:
-    head = {**head, "object": "chat.completion.chunk"}
-
-    def chunk(delta: dict[str, str], finish_reason: str | None = None, **more: object) -> bytes:
-        choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
-        return event({**head, "choices": [choice], **more})
+    def chunk(delta: ChatText) -> bytes:
+        return event(ChatChunk(*head, [ChatChunkChoice(delta)]))
 
     # The headers wait for the first text, so that a failure before it has a status.
     text = await asking.delta()
@@ -74,24 +89,21 @@ async def _stream(
         return _failure(answer)
     response = await open_stream(request, EVENT_STREAM)
     with suppress(ConnectionError):
-        await response.write(chunk({"role": "assistant", "content": text}))
+        await response.write(chunk(ChatText("assistant", text)))
         while text := await asking.delta():
-            await response.write(chunk({"content": text}))
+            await response.write(chunk(ChatText(content=text)))
         if _has_failed(answer := await asking.answer()):
             await response.write(event(_error(answer)))
             return response
-        ending = chunk({}, _finish_reason(answer), feida=await _more(asking, answer))
+        last = ChatChunkChoice(ChatText(), _finish_reason(answer))
+        ending = event(ChatChunk(*head, [last], feida=await _extras(asking, answer)))
         if wants_usage:
-            ending += event({**head, "choices": [], "usage": _usage(answer)})
+            ending += event(ChatChunk(*head, [], _usage(answer)))
         await response.write(ending + b"data: [DONE]\n\n")
     return response
 
 
-def _as_model(bot: Bot) -> dict[str, object]:
-    return {"id": bot.id, "object": "model", "created": 0, "owned_by": "feida"}
-
-
-def _finish_reason(answer: Answer) -> str:
+def _finish_reason(answer: Answer) -> FinishReason:
     if answer.path == "blocked" or answer.error == phrases.DECLINED.en:
         return "content_filter"
     return "length" if answer.error == phrases.TOO_LONG.en else "stop"
@@ -102,7 +114,7 @@ def _has_failed(answer: Answer) -> bool:
     return bool(answer.error) and _finish_reason(answer) == "stop"
 
 
-def _error(answer: Answer) -> dict[str, object]:
+def _error(answer: Answer) -> OpenAiFailure:
     return openai_error(answer.error, 502, "overloaded" if answer.path == "busy" else "model_error")
 
 
@@ -114,11 +126,10 @@ def _failure(answer: Answer) -> web.Response:
     return response
 
 
-def _usage(answer: Answer) -> dict[str, int]:
+def _usage(answer: Answer) -> ChatUsage:
     read, written = answer.usage.input_tokens, answer.usage.output_tokens
-    return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+    return ChatUsage(read, written, read + written)
 
 
-async def _more(asking: Asking, answer: Answer) -> dict[str, object]:
-    shown = {name: getattr(answer, name) for name in ("path", "citations", "choices")}
-    return shown | {"reference": await asking.reference(answer)}
+async def _extras(asking: Asking, answer: Answer) -> ChatExtras:
+    return ChatExtras(answer.path, answer.citations, answer.choices, await asking.reference(answer))

@@ -1,6 +1,7 @@
 """What the listeners and routes are given to work with."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from aiohttp import web
 
@@ -13,6 +14,8 @@ from agent.service import Agent
 from gateway.addresses import Addresses
 from gateway.dispatch import Dispatch
 from gateway.session import Sessions
+from messaging.api_keys import ApiKeys
+from messaging.audit import AuditLog
 from messaging.limits import RateLimit
 from messaging.media import Media
 from messaging.service import Messaging
@@ -41,6 +44,14 @@ class Services:
     guest_rate: RateLimit
     desk_tools: DeskTools
     sessions: Sessions = field(default_factory=Sessions)
+
+    @cached_property
+    def keys(self) -> ApiKeys:
+        return ApiKeys(self.database)
+
+    @cached_property
+    def audit(self) -> AuditLog:
+        return AuditLog(self.database)
 
 
 SERVICES = web.AppKey("services", Services)

@@ -1,31 +1,33 @@
 """Thumbs for answers that were given over HTTP."""
 
-from aiohttp import web
 from msgspec import Struct
 
-from agent.learning.votes_http import KEYLESS, Caller, UserId
-from gateway.asking import asker_of, is_keyless
-from gateway.http_auth import authenticate
-from gateway.http_json import json_response, read_json
-from gateway.services import SERVICES
+from agent.learning.votes_http import UserId
+from gateway.api import Call, Routes
+from gateway.asking import caller_of
+from gateway.http_auth import Access
 from protocol.model import Thumb
 
-routes = web.RouteTableDef()
+routes = Routes("Asking")
 
 
-class _VoteRequest(Struct):
+class NewVote(Struct):
+    """`reference` came with the answer. `userid` names the voter, if the question named none."""
+
     reference: str
     vote: Thumb | None
     userid: UserId = None
 
 
-@routes.post("/api/votes")
-async def vote(request: web.Request) -> web.Response:
-    services, owner = request.app[SERVICES], KEYLESS
-    if not is_keyless(request):
-        owner = asker_of(request, login := await authenticate(request))
-        if login:
-            services.dispatch.allowances.vote(login, owner.address)
-    body = await read_json(request, _VoteRequest)
-    await services.http_votes.cast(Caller.of(owner, body.userid), body.reference, body.vote)
-    return json_response({"vote": body.vote})
+class CastVote(Struct):
+    vote: Thumb | None
+
+
+@routes.post("/api/votes", Access.USER, keyless=True)
+async def cast_vote(call: Call, body: NewVote) -> CastVote:
+    """Gives an answer a thumb, or with `null` takes it back."""
+    caller = caller_of(call, body.userid)
+    if call.login:
+        call.services.dispatch.allowances.vote(call.login, caller.owner.address)
+    await call.services.http_votes.cast(caller, body.reference, body.vote)
+    return CastVote(body.vote)

@@ -31,7 +31,7 @@ UserId: TypeAlias = str | int | None
 
 class Caller(NamedTuple):
     owner: Asker
-    """A login, the operator or KEYLESS."""
+    """A login, the operator, KEYLESS, or a named key, whose id has markup too."""
     userid: str = ""
 
     @classmethod
@@ -50,7 +50,7 @@ class _Reference(Struct, array_like=True, gc=False):
 
 def voter_id(caller: Caller) -> str:
     """A login is one voter, whatever `userid` it names. A program speaks for many."""
-    if caller.owner.id not in ("", KEYLESS.id):
+    if caller.owner.id and not caller.owner.id.startswith("<"):
         return caller.owner.id
     return (caller.owner.id or "<key>") + hashlib.sha256(caller.userid.encode()).hexdigest()[:32]
 
