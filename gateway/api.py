@@ -7,6 +7,7 @@ After `call`, a parameter is `query`, `body` or a part of the path. What the han
 as JSON, unless it is a response. What it yields is sent as server-sent events.
 """
 
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -161,7 +162,9 @@ class Routes:
         for each in self.operations:
             # HEAD would make a whole export or stream, and throw it away.
             head = {"allow_head": each.allows_head} if each.method == "GET" else {}
-            yield web.RouteDef(each.method, each.path, each.serve, head)
+            # Left to itself, aiohttp matches no id with braces, such as a GUID.
+            path = re.sub(r"(?<=/)\{(\w+)\}", r"{\1:[^/]+}", each.path)
+            yield web.RouteDef(each.method, path, each.serve, head)
 
     def _route(self, method: str, path: str, access: Access, **more: Any) -> Callable[[_H], _H]:
         def add(handler: _H) -> _H:

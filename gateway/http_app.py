@@ -78,7 +78,7 @@ def build_app(services: Services, web_client: Path) -> web.Application:
         desk_search_routes,
     ):
         app.add_routes(module.routes)
-    media_routes.add_routes(app, services.media)
+    media_routes.add_routes(app)
     if web_client.is_dir():
         app.add_routes(web.get(path, page) for path in _PAGES)
         app.add_routes([web.static("/assets", web_client / "assets")])

@@ -18,9 +18,8 @@ _LONG_NUMBER = re.compile(rb"[0-9]{19}")
 
 async def read_arguments(request: web.Request, shapes: Mapping[str, Any]) -> dict[str, Any]:
     try:
-        arguments = {
-            name: _from_text(text, shapes[name]) for name, text in request.match_info.items()
-        }
+        parts = (part for part in request.match_info.items() if part[0] in shapes)
+        arguments = {name: _from_text(text, shapes[name]) for name, text in parts}
     except ValueError as error:
         raise Refused(Status.NOT_FOUND, "There is nothing at this address.") from error
     if shape := shapes.get("query"):

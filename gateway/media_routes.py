@@ -10,15 +10,20 @@ from urllib.parse import quote
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
+from msgspec import Struct
 
+from gateway.api import Call, Routes
+from gateway.http_auth import Access
 from gateway.http_json import json_response
-from messaging.media import Media, StoredFile, UploadRefused
+from gateway.services import SERVICES
+from messaging.media import StoredFile, UploadRefused
 from messaging.media_kinds import OPAQUE
 from storage.files import CHUNK_BYTES, FileMissing, StoreError, StoreFull
 
 log = logging.getLogger(__name__)
 
-_MEDIA = web.AppKey("media", Media)
+routes = Routes("Media")
+
 _FILE = "/media/{id:[0-9a-f]{32}}"
 # Clients append the name unescaped, so whatever follows the id means nothing.
 _NAMED_FILE = _FILE + r"/{name:[\s\S]*}"
@@ -40,14 +45,22 @@ _PREFLIGHT = {
     "Access-Control-Allow-Headers": "*",
     "Access-Control-Max-Age": "7200",
 }
+_DOWNLOAD = {"produces": "*/*", "errors": (206, 304, 416)}
 
 
-def add_routes(app: web.Application, media: Media) -> None:
-    app[_MEDIA] = media
+class UploadTicket(Struct):
+    ticket: str = ""
+
+
+class UploadedFile(Struct, rename="camel"):
+    size: int
+    content_type: str
+
+
+def add_routes(app: web.Application) -> None:
     app.on_response_prepare.append(_add_headers)
-    app.router.add_put(_FILE, _upload)
-    for path in (_FILE, _NAMED_FILE):
-        app.add_routes([web.get(path, _download), web.options(path, _preflight)])
+    app.add_routes(routes)
+    app.add_routes(web.options(path, _preflight) for path in (_FILE, _NAMED_FILE))
 
 
 async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
@@ -59,13 +72,20 @@ async def _preflight(_request: web.Request) -> web.Response:
     return web.Response(status=HTTPStatus.NO_CONTENT, headers=_PREFLIGHT)
 
 
-async def _upload(request: web.Request) -> web.Response:
+@routes.put(
+    _FILE,
+    Access.PUBLIC,
+    consumes=OPAQUE,
+    returns=UploadedFile,
+    errors=(403, 409, 415, 507),
+)
+async def upload_media(call: Call, id: str, query: UploadTicket) -> web.Response:
+    """Stores a file at an address that a chat connection was given for it."""
+    request, media = call.request, call.services.media
     if request.headers.get("Content-Encoding", "identity") != "identity":
         return _error(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "Send the file with no Content-Encoding.")
-    file_id, ticket = request.match_info["id"], request.query.get("ticket", "")
-    media = request.app[_MEDIA]
     try:
-        file = await media.receive(file_id, ticket, request.content_length, _body(request))
+        file = await media.receive(id, query.ticket, request.content_length, _body(request))
     except UploadRefused as refusal:
         return _error(refusal.status, str(refusal))
     except TimeoutError:
@@ -73,7 +93,7 @@ async def _upload(request: web.Request) -> web.Response:
     except StoreError as error:
         return _store_failure(error)
     # The iOS app takes any other status, 201 included, as a failure.
-    return json_response({"size": file.size, "contentType": file.content_type}, HTTPStatus.OK)
+    return json_response(UploadedFile(file.size, file.content_type), HTTPStatus.OK)
 
 
 async def _body(request: web.Request) -> AsyncIterator[bytes]:
@@ -84,9 +104,16 @@ async def _body(request: web.Request) -> AsyncIterator[bytes]:
         raise UploadRefused(HTTPStatus.BAD_REQUEST, "The upload broke off.") from error
 
 
-async def _download(request: web.Request) -> web.StreamResponse:
-    media = request.app[_MEDIA]
-    file = await media.find(request.match_info["id"])
+@routes.get(_NAMED_FILE, Access.PUBLIC, **_DOWNLOAD)
+async def download_named_media(call: Call, id: str) -> web.StreamResponse:
+    """Gives a file. Whatever follows the id is ignored."""
+    return await download_media(call, id)
+
+
+@routes.get(_FILE, Access.PUBLIC, **_DOWNLOAD)
+async def download_media(call: Call, id: str) -> web.StreamResponse:
+    """Gives a file, or one range of it. Its address is the permission."""
+    request, file = call.request, await call.services.media.find(id)
     if file is None:
         return _error(HTTPStatus.NOT_FOUND, "There is no such file.")
     headers = {"ETag": f'"{file.id}"', "Cache-Control": "private, max-age=31536000, immutable"}
@@ -124,7 +151,7 @@ async def _download(request: web.Request) -> web.StreamResponse:
 async def _send(
     request: web.Request, response: web.StreamResponse, file: StoredFile, span: range
 ) -> None:
-    async with aclosing(request.app[_MEDIA].store.read(file.id, span)) as chunks:
+    async with aclosing(request.app[SERVICES].media.store.read(file.id, span)) as chunks:
         async for chunk in chunks:
             await response.prepare(request)
             await asyncio.wait_for(response.write(chunk), _STALL_SECONDS)

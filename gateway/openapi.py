@@ -148,7 +148,7 @@ def _parameters(operation: Operation, schemas: _Schemas) -> list[_Json]:
     parameters = []
     for name, pattern in _PATH_PART.findall(operation.path):
         more = {"pattern": f"^(?:{pattern})$"} if pattern else {}
-        schema = schemas.of(operation.shapes[name], **more)
+        schema = schemas.of(operation.shapes.get(name, str), **more)
         parameters.append({"name": name, "in": "path", "required": True, "schema": schema})
     query = operation.shapes.get("query")
     for field in msgspec.structs.fields(query) if query else ():

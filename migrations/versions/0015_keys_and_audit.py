@@ -4,8 +4,8 @@ from importlib import import_module
 
 import sqlalchemy as sa
 
-revision = "0014"
-down_revision = "0013"
+revision = "0015"
+down_revision = "0014"
 
 first = import_module("migrations.versions.0001_first_tables")
 
