@@ -1,0 +1,38 @@
+import { inBothLanguages } from "../../text/words";
+
+export const auditWords = inBothLanguages(
+  {
+    title: "Audit log",
+    lead: "What admins, keys and commands changed or exported.",
+    search: "Person, address or item",
+    action: "Action",
+    anyAction: "All actions",
+    from: "From",
+    to: "To",
+    when: "When",
+    who: "Who",
+    on: "On what",
+    ownKey: "The server's key",
+    kinds: { key: "API key", command: "Command line" },
+    none: "Nothing has been changed yet",
+    noMatch: "No entry matches",
+    clear: "Clear the filters",
+  },
+  {
+    title: "审计日志",
+    lead: "管理员、密钥和命令行所做的更改与导出。",
+    search: "操作者、IP 地址或对象",
+    action: "操作",
+    anyAction: "全部操作",
+    from: "从",
+    to: "至",
+    when: "时间",
+    who: "操作者",
+    on: "对象",
+    ownKey: "服务器密钥",
+    kinds: { key: "API 密钥", command: "命令行" },
+    none: "还没有任何更改",
+    noMatch: "没有符合条件的记录",
+    clear: "清除筛选",
+  },
+);

@@ -1,0 +1,139 @@
+<script setup lang="ts">
+import { ref } from "vue";
+import AppIcon from "../../components/base/AppIcon.vue";
+import IconButton from "../../components/base/IconButton.vue";
+import { momentLabel } from "../../text/time";
+import { api } from "../api";
+import DataTable from "../parts/DataTable.vue";
+import EmptyState from "../parts/EmptyState.vue";
+import FormDialog from "../parts/FormDialog.vue";
+import LoadState from "../parts/LoadState.vue";
+import ScreenFrame from "../parts/ScreenFrame.vue";
+import { useLoad } from "../requests";
+import { session } from "../session";
+import { toast } from "../toast";
+import { teamWords } from "../words";
+import NewKeyDialog from "./NewKeyDialog.vue";
+import SecretDialog from "./SecretDialog.vue";
+import type { ApiKey, MadeKey } from "./types";
+import { keyWords } from "./words";
+
+const description = new URL("openapi.json", session.server.base).href;
+const loaded = useLoad(() => api.get<{ keys: ApiKey[] }>("keys"));
+const isMaking = ref(false);
+const secret = ref("");
+const doomed = ref<ApiKey | null>(null);
+
+function show(made: MadeKey): void {
+  isMaking.value = false;
+  secret.value = made.secret;
+  void loaded.reload();
+}
+
+async function revoke(): Promise<void> {
+  await api.delete(`keys/${doomed.value?.id ?? ""}`).finally(loaded.reload);
+  toast(keyWords.value.revoked);
+}
+</script>
+
+<template>
+  <ScreenFrame :title="keyWords.title" :lead="keyWords.lead">
+    <template #actions>
+      <button class="button small" @click="isMaking = true">
+        <AppIcon name="plus" :size="16" />{{ keyWords.make }}
+      </button>
+    </template>
+    <LoadState v-slot="{ data }" :loaded="loaded">
+      <DataTable v-if="data.keys.length" :label="keyWords.title">
+        <thead>
+          <tr>
+            <th>{{ keyWords.name }}</th>
+            <th>{{ keyWords.scope }}</th>
+            <th class="minor">{{ keyWords.key }}</th>
+            <th class="minor">{{ keyWords.made }}</th>
+            <th class="minor">{{ keyWords.used }}</th>
+            <th class="fit">
+              <span class="visually-hidden">{{ teamWords.actions }}</span>
+            </th>
+          </tr>
+        </thead>
+        <tbody>
+          <tr v-for="key in data.keys" :key="key.id">
+            <td class="name">
+              {{ key.name }}
+              <p class="aside brief">
+                …{{ key.ending }} · {{ key.usedAt ? momentLabel(key.usedAt) : keyWords.never }}
+              </p>
+            </td>
+            <td>
+              <span
+                class="tag"
+                :class="key.scope === 'full' ? 'warning' : 'muted'"
+                :title="keyWords.scopeHelp[key.scope]"
+              >
+                {{ keyWords.scopes[key.scope] }}
+              </span>
+            </td>
+            <td class="minor">
+              <code>feida_…{{ key.ending }}</code>
+            </td>
+            <td class="minor">
+              {{ momentLabel(key.madeAt) }}
+              <p class="aside">{{ key.madeBy }}</p>
+            </td>
+            <td class="minor">{{ key.usedAt ? momentLabel(key.usedAt) : keyWords.never }}</td>
+            <td class="fit">
+              <IconButton icon="trash" :label="keyWords.revokeNamed(key.name)" @click="doomed = key" />
+            </td>
+          </tr>
+        </tbody>
+      </DataTable>
+      <EmptyState v-else icon="key" :title="keyWords.none">{{ keyWords.noneHelp }}</EmptyState>
+    </LoadState>
+    <p class="aside">{{ keyWords.ownKey }}</p>
+    <section class="panel">
+      <h2>{{ keyWords.reference }}</h2>
+      <p class="aside">{{ keyWords.referenceHelp }}</p>
+      <p>
+        <a :href="description" target="_blank" rel="noopener">{{ description }}</a>
+      </p>
+    </section>
+
+    <NewKeyDialog v-if="isMaking" @made="show" @close="isMaking = false" />
+    <SecretDialog v-if="secret" :secret="secret" @close="secret = ''" />
+    <FormDialog
+      v-if="doomed"
+      :title="keyWords.revokeNamed(doomed.name)"
+      :verb="keyWords.revoke"
+      :act="revoke"
+      danger
+      @close="doomed = null"
+    >
+      <p>{{ keyWords.revokeWarning }}</p>
+    </FormDialog>
+  </ScreenFrame>
+</template>
+
+<style scoped>
+.name {
+  overflow-wrap: anywhere;
+}
+
+.minor {
+  white-space: nowrap;
+}
+
+.brief {
+  display: none;
+}
+
+@media (width < 700px) {
+  .minor {
+    display: none;
+  }
+
+  .brief {
+    display: block;
+  }
+}
+</style>
