@@ -69,14 +69,16 @@ const exportCsv = () => exporting.run(() => api.download("audit/export", query.v
           {{ actionName(action) }}
         </option>
       </select>
-      <label class="toolbar aside">
-        {{ auditWords.from }}
-        <input v-model="filters.firstDay" type="date" class="field small" max="9999-12-31" />
-      </label>
-      <label class="toolbar aside">
-        {{ auditWords.to }}
-        <input v-model="filters.lastDay" type="date" class="field small" max="9999-12-31" />
-      </label>
+      <div class="toolbar">
+        <label class="toolbar aside">
+          {{ auditWords.from }}
+          <input v-model="filters.firstDay" type="date" class="field small" max="9999-12-31" />
+        </label>
+        <label class="toolbar aside">
+          {{ auditWords.to }}
+          <input v-model="filters.lastDay" type="date" class="field small" max="9999-12-31" />
+        </label>
+      </div>
     </div>
     <LoadState v-slot="{ data }" :loaded="loaded">
       <template v-if="data.entries.length">

@@ -83,7 +83,11 @@ async function revoke(): Promise<void> {
             </td>
             <td class="minor">{{ key.usedAt ? momentLabel(key.usedAt) : keyWords.never }}</td>
             <td class="fit">
-              <IconButton icon="trash" :label="keyWords.revokeNamed(key.name)" @click="doomed = key" />
+              <IconButton
+                icon="trash"
+                :label="keyWords.revokeNamed(key.name)"
+                @click="doomed = key"
+              />
             </td>
           </tr>
         </tbody>

@@ -17,7 +17,7 @@ export const keyWords = inBothLanguages(
       ask: "Ask the bots, search and vote on answers.",
       site: "Ask, and sign your site's users in to the chat or the widget.",
       desk: "Ask, and use the desk as staff do, with every customer's conversation.",
-      full: "All that an admin does, but for changing keys, users and the model.",
+      full: "All that an admin does, except changing keys, users and the model.",
     },
     key: "Key",
     made: "Created",
@@ -32,8 +32,10 @@ export const keyWords = inBothLanguages(
     revokeWarning: "Programs that use this key stop working at once. This cannot be undone.",
     revoked: "The key is revoked.",
     reference: "API description",
-    referenceHelp: "Every route, in OpenAPI 3.1. Import it into Postman, Apifox or a code generator.",
-    ownKey: "The server's own key (FEIDA_API_KEY, or the file api-key) is not listed here, and may do everything.",
+    referenceHelp:
+      "Every route, in OpenAPI 3.1. Import it into Postman, Apifox or a code generator.",
+    ownKey:
+      "The server's own key (FEIDA_API_KEY, or the file api-key) is not listed here, and may do everything.",
   },
   {
     title: "API 密钥",
@@ -46,7 +48,7 @@ export const keyWords = inBothLanguages(
     nameHelp: "审计日志中会显示此名称。",
     nameTaken: "已有同名的密钥。",
     scope: "权限",
-    scopes: { ask: "问答", site: "网站", desk: "工作台", full: "完全" },
+    scopes: { ask: "问答", site: "网站", desk: "工作台", full: "完整" },
     scopeHelp: {
       ask: "向机器人提问、搜索和评价回答。",
       site: "问答，并可让您网站的用户登录聊天页或挂件。",
