@@ -77,6 +77,7 @@ class Answering:
             error,
             stop.is_asked,
             None if error or stop.is_asked else basis_of(run),
+            run.unused(),
         )
         if run.stamp and run.is_shareable and run.library.keeps(run.stamp):
             engine.cache.offer(run.bot, run.stamp, answer, run.is_partial)

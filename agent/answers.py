@@ -73,6 +73,8 @@ class Answer(Struct, omit_defaults=True):
     is_stopped: bool = False
     basis: Basis | None = None
     """None if it was cut short, or drew on no knowledge."""
+    unused: list[Passage] = []
+    """What search found, if it has no sources. Not masked, so never for a customer."""
 
 
 class Stop:

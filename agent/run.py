@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
-from agent.answers import Asker, Path
+from agent.answers import Asker, Passage, Path
 from agent.bots import Bot
 from agent.chat_text import as_context
 from agent.knowledge.cache.searches import Stamp
@@ -53,6 +53,7 @@ class Run:
     is_pick: bool = False
     usage: Usage = field(default_factory=Usage)
     has_text: bool = False
+    _found: Sequence[Hit] = ()
     _parts: list[str] = field(default_factory=list)
     _length: int = 0
 
@@ -75,11 +76,16 @@ class Run:
         """Openers and small talk are in no entry, and would make a sure match look unsure."""
         earlier = as_context(past.question for past in history)
         found = await self._search(question, earlier)
-        if (asked := without_opener(question) or question) == question:
-            return found
-        # A greeting may also be part of a name, or of an entry's own wording.
-        bare = await self._search(asked, earlier)
-        return bare if bare.confidence >= found.confidence else found
+        if (asked := without_opener(question) or question) != question:
+            # A greeting may also be part of a name, or of an entry's own wording.
+            bare = await self._search(asked, earlier)
+            found = bare if bare.confidence >= found.confidence else found
+        self._found = found.hits
+        return found
+
+    def unused(self) -> list[Passage]:
+        is_beside_the_point = self.sources or self.path == "small_talk"
+        return [] if is_beside_the_point else list(map(Passage.of, self._found))
 
     def write(self, text: str) -> None:
         self.has_text = self.has_text or bool(text.strip())

@@ -1,0 +1,1 @@
+"""Reports: the daily figures, the unanswered list, and each turn's trace."""
