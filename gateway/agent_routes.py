@@ -50,7 +50,7 @@ class AskReply(Struct):
     choices: list[str]
     usage: Usage
     reference: str
-    error: str | UnsetType
+    error: str | UnsetType = UNSET
 
 
 class AskDelta(Struct):

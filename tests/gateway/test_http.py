@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import socket
 
 import aiohttp
 import pytest
@@ -217,3 +218,32 @@ def test_the_client_opens_on_the_guide_until_the_assistant_knows_something(new_s
     server.ingest(tmp_path / "a.txt")
     _, found = server.request("/api/search", {"query": "refunds"})
     assert [result["text"] for result in found["results"]] == ["Refunds take a month."]
+
+
+@pytest.mark.parametrize(
+    ("request_line", "body", "status"),
+    [
+        (b"GET /api/audit?contains=\xff", b"", 400),
+        (b"GET /api/audit?contains=%00%ED%A0%80", b"", 200),
+        (b"GET /api/audit?until=9223372036854775807", b"", 200),
+        (b"GET /api/audit?until=9223372036854775808", b"", 400),
+        (b"DELETE /api/keys/\xff", b"", 404),
+        (b"POST /api/keys", rb'{"name": "\ud800"}', 400),
+        (b"POST /api/weights/rollback", b'{"version": 9223372036854775808}', 400),
+        (b"POST /ask", b'{"question": "tea\\u0000", "userid": 18446744073709551615}', 200),
+        (b"POST /ask", b'{"question": "tea", "more": %s}' % (b"[" * 10**5 + b"]" * 10**5), 400),
+    ],
+    ids=range(9),
+)
+def test_what_no_database_could_take_is_refused_before_it_gets_there(
+    server, request_line, body, status
+):
+    head = b"%s HTTP/1.1\r\nHost: feida\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n"
+    with socket.create_connection(("127.0.0.1", server.port)) as connection:
+        connection.sendall(head % (request_line, API_KEY.encode(), len(body)) + body)
+        assert int(connection.recv(100).split()[1]) == status
+
+
+def test_an_id_in_a_path_may_have_braces(server):
+    user = server.login("{0f-guid/1}")
+    assert server.request("/api/users/%7B0f-guid%2F1%7D")[1]["userId"] == user.user_id
