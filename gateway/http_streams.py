@@ -5,6 +5,7 @@ import csv
 import io
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Iterable, Sequence
 from contextlib import aclosing, suppress
+from typing import Any
 
 import msgspec
 from aiohttp import web
@@ -40,7 +41,7 @@ def event(data: object, name: str = "") -> bytes:
 
 async def send_events(
     request: web.Request,
-    events: AsyncGenerator[object, None],
+    events: AsyncGenerator[object, Any],
     admit_again: Callable[[], Awaitable[object]],
 ) -> web.StreamResponse:
     """Until the events end, or the caller leaves, stops reading or is no longer admitted."""
