@@ -21,7 +21,6 @@ class SetupProgress(Struct, rename="camel", forbid_unknown_fields=True):
     step: _Step | None = None
     closed: bool | None = None
     language: Language | None = None
-    widget_done: bool | None = None
 
 
 class SetupState(SetupProgress, kw_only=True):

@@ -1,0 +1,27 @@
+<script setup lang="ts">
+import { chosenBot } from "../chosenBot";
+import KnowledgeUpload from "../knowledge/KnowledgeUpload.vue";
+import { BOT } from "./setup";
+import { setupWords as say } from "./words";
+
+defineProps<{ done: boolean }>();
+const emit = defineEmits<{ changed: [] }>();
+</script>
+
+<template>
+  <div class="stack">
+    <KnowledgeUpload :bot="BOT" @imported="emit('changed')" />
+    <p v-if="done" class="aside">
+      {{ say.hasKnowledge }}
+      <RouterLink to="/knowledge" class="inline" @click="chosenBot = BOT">{{
+        say.seeKnowledge
+      }}</RouterLink>
+    </p>
+  </div>
+</template>
+
+<style scoped>
+.inline {
+  color: var(--accent-text);
+}
+</style>

@@ -1,0 +1,9 @@
+<script setup lang="ts">
+import ScreenFrame from "../parts/ScreenFrame.vue";
+import UserList from "./UserList.vue";
+import { userWords as say } from "./words";
+</script>
+
+<template>
+  <ScreenFrame :title="say.title" :lead="say.lead"><UserList /></ScreenFrame>
+</template>
