@@ -64,17 +64,17 @@ def test_users_are_found_paged_and_changed(server):
         return server.request(f"/api/users/{quote(tag + user_id, '')}", body, method="PATCH")
 
     tag = secrets.token_hex(4)
-    for user_id, role in [("a", "member"), ("b/?", "member"), ("c", "staff"), ("d", "admin")]:
+    for user_id, role in [("a", "member"), ("b/{?}", "member"), ("c", "staff"), ("d", "admin")]:
         server.request("/api/users", {"userId": tag + user_id, "role": role})
-    assert found(search=tag.upper()) == (["d", "c", "a", "b/?"], 4)
+    assert found(search=tag.upper()) == (["d", "c", "a", "b/{?}"], 4)
     assert found(search=tag, offset=1, limit=2) == (["c", "a"], 4)
-    assert found(search=tag, role="member", offset=1) == (["b/?"], 2)
+    assert found(search=tag, role="member", offset=1) == (["b/{?}"], 2)
     assert found(search=tag, role="team") == (["d", "c"], 2)
     assert found(search=f"{tag[:3]}%") == found(search="\0") == found(search="assistant") == ([], 0)
 
     mobile = f"139{secrets.randbelow(10**8):08}"
-    assert change("b/?", displayName=f"王小明{tag}", mobile=mobile)[0] == 200
-    assert found(search=f"小明{tag}") == found(search=f"+86 {mobile}") == (["b/?"], 1)
+    assert change("b/{?}", displayName=f"王小明{tag}", mobile=mobile)[0] == 200
+    assert found(search=f"小明{tag}") == found(search=f"+86 {mobile}") == (["b/{?}"], 1)
     assert change("a", mobile=mobile)[0] == change("a", email="nobody")[0] == 400
     assert change("a ", displayName="x")[0] == 404
     assert use(server, change("c", role="admin")[1]["link"]).user_id == tag + "c"
