@@ -57,7 +57,7 @@ async def show_model(call: Call) -> ModelState:
     choice, environment = agent.models.choice, agent.models.environment
     return ModelState(
         _shown(agent.models.lineup.first),
-        choice and ChosenModel(choice.provider, choice.address, choice.model, bool(choice.api_key)),
+        _without_key(choice) if choice else None,
         _shown(environment.first),
         _shown(environment.backup),
         environment.is_pinned,
@@ -97,4 +97,8 @@ def announce_mode(sessions: Sessions) -> None:
 
 
 def _shown(provider: ProviderSettings | None) -> ModelAtHost | None:
-    return provider and ModelAtHost(model_of(provider), host_of(provider))
+    return ModelAtHost(model_of(provider), host_of(provider)) if provider else None
+
+
+def _without_key(choice: ModelChoice) -> ChosenModel:
+    return ChosenModel(choice.provider, choice.address, choice.model, bool(choice.api_key))

@@ -1,5 +1,7 @@
 """Accounts a page at a time, for admins: the team first, then members, then guests."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 from sqlalchemy import ColumnElement, false, func, or_, select, true
 
@@ -21,7 +23,7 @@ class AccountPage(Struct):
 
 
 async def page_of_accounts(
-    database: Database, search: str, roles: list[str], offset: int, limit: int
+    database: Database, search: str, roles: Sequence[str], offset: int, limit: int
 ) -> AccountPage:
     matches = _matching(search.strip())
     counting = select(users.c.role, func.count()).where(matches).group_by(users.c.role)
