@@ -85,7 +85,10 @@ async def forget_model(call: Call) -> ModelState:
 @routes.post("/api/model/test", Access.OWNER, errors=(409,), calls_out=True)
 async def test_model(call: Call, body: ModelTest) -> ModelTestResult:
     """Asks a provider for a short answer and a verdict. Nothing is saved."""
-    return await call.services.agent.models.test(body.choice)
+    result = await call.services.agent.models.test(body.choice)
+    if body.choice:
+        call.audit(target=body.choice.provider, detail=body.choice.address)
+    return result
 
 
 def announce_mode(sessions: Sessions) -> None:

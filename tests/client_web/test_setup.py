@@ -94,3 +94,16 @@ async def test_an_admin_adds_changes_and_disables_a_user(chat, fresh_server):
     await check_screen(page)
     stored = fresh_server.request("/api/users/lan%2F1")[1]
     assert (stored["role"], stored["disabled"]) == ("member", True)
+
+
+async def test_a_server_that_is_set_up_opens_as_usual_on_its_environment(
+    chat, claude_server, model
+):
+    async with chat.page.expect_response("**/api/setup") as asked:
+        page = await open_team(chat, claude_server, claude_server.team_login("admin"), "/")
+    assert not (await (await asked.value).json())["due"] and page.url.endswith("#/overview")
+    await page.get_by_role("navigation").get_by_role("link", name="Model").click()
+    await expect(page.get_by_text("Set by the server’s environment")).to_be_visible()
+    await button(page, "Test it").click()
+    await expect(page.get_by_text("It works.")).to_be_visible()
+    await check_screen(page)

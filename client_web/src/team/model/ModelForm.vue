@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { computed, nextTick, shallowRef, useId, useTemplateRef, watch } from "vue";
+import { computed, nextTick, shallowRef, useTemplateRef, watch } from "vue";
 import AppIcon from "../../components/base/AppIcon.vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import TextField from "../../components/base/TextField.vue";
@@ -20,7 +20,6 @@ const emit = defineEmits<{ changed: [ModelState] }>();
 
 const { draft, body, hasStoredKey, keepsKey, isUnsaved } = useDraft(() => state);
 const form = useTemplateRef("form");
-const modelList = useId();
 const result = shallowRef<TestResult | null>(null);
 const task = useTask(({ message }) => {
   const { badAddress, badKey, badModel, keyAgain, pinned } = say.value;
@@ -64,9 +63,9 @@ function replaceKey(isReplacing: boolean): void {
   void focusOn("provider-key");
 }
 
-function openAddress(): void {
-  draft.hasOwnAddress = true;
-  void focusOn("address");
+function open(name: "address" | "model"): void {
+  draft[name === "address" ? "hasOwnAddress" : "hasOwnModel"] = true;
+  void focusOn(name);
 }
 
 async function save(choice = body.value): Promise<void> {
@@ -120,9 +119,9 @@ defineExpose({ commit: async () => !isUnsaved.value || test(true) });
         </select>
       </FormField>
       <div class="columns">
-        <FormField v-if="keepsKey" :label="say.key" :help="say.keyHelp">
+        <FormField v-if="keepsKey" v-slot="{ id }" :label="say.key" :help="say.keyHelp">
           <div class="field stored">
-            <AppIcon name="lock" :size="17" /><span>{{ say.keyStored }}</span>
+            <AppIcon name="lock" :size="17" /><output :id="id">{{ say.keyStored }}</output>
             <button
               type="button"
               name="provider-key"
@@ -149,20 +148,22 @@ defineExpose({ commit: async () => !isUnsaved.value || test(true) });
           </button>
         </TextField>
         <TextField
+          v-if="draft.hasOwnModel"
           v-model="draft.model"
+          name="model"
           maxlength="200"
-          :list="modelList"
           :label="say.model"
-          :help="
-            preset ? say.modelHelp : draft.provider === 'openai' ? say.modelOptional : undefined
-          "
+          :help="draft.provider === 'openai' ? say.modelOptional : undefined"
           :placeholder="preset?.models[0]"
           :required="draft.provider === 'anthropic'"
         />
+        <FormField v-else v-slot="field" :label="say.model">
+          <select v-model="draft.model" v-bind="field" @change="draft.model || open('model')">
+            <option v-for="name in preset?.models" :key="name">{{ name }}</option>
+            <option value="">{{ say.ownModel }}</option>
+          </select>
+        </FormField>
       </div>
-      <datalist :id="modelList">
-        <option v-for="name in preset?.models" :key="name" :value="name" />
-      </datalist>
       <p v-if="ownModels" class="aside">{{ say.ownModels(ownModels) }}</p>
     </template>
     <FailureNote v-if="task.problem">{{ task.problem }}</FailureNote>
@@ -192,7 +193,7 @@ defineExpose({ commit: async () => !isUnsaved.value || test(true) });
           v-if="!draft.hasOwnAddress"
           type="button"
           class="button quiet small"
-          @click="openAddress"
+          @click="open('address')"
         >
           {{ say.ownAddress }}
         </button>
@@ -212,7 +213,7 @@ defineExpose({ commit: async () => !isUnsaved.value || test(true) });
   font-size: 14px;
 }
 
-.stored span {
+.stored output {
   flex: 1;
 }
 

@@ -22,7 +22,11 @@ defineExpose({ commit: async () => (await form.value?.commit()) ?? true });
 <template>
   <div class="stack">
     <LoadState v-slot="{ data }" :loaded="loaded">
-      <ModelInForce :state="data" @changed="show" />
+      <ModelInForce
+        v-if="data.inForce || data.choice || data.pinned"
+        :state="data"
+        @changed="show"
+      />
       <ModelForm v-if="!data.pinned" ref="form" :state="data" @changed="show" />
     </LoadState>
   </div>

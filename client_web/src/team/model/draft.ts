@@ -12,13 +12,15 @@ export function useDraft(state: () => ModelState) {
     const { choice, presets } = state();
     const [stored, preset] = [choice?.provider === provider ? choice : null, presets[provider]];
     const address = stored?.address ?? preset?.addresses[0] ?? "";
+    const model = stored?.model ?? preset?.models[0] ?? "";
     return {
       provider,
       address,
-      model: stored?.model ?? preset?.models[0] ?? "",
+      model,
       key: "",
       isReplacingKey: false,
       hasOwnAddress: !preset?.addresses.includes(address),
+      hasOwnModel: !preset?.models.includes(model),
     };
   }
 

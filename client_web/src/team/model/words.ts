@@ -18,7 +18,7 @@ export const modelWords = inBothLanguages(
     provider: "Provider",
     providers: {
       claude: { title: "Claude", note: "By Anthropic" },
-      deepseek: { title: "DeepSeek", note: "By DeepSeek" },
+      deepseek: { title: "DeepSeek", note: "DeepSeek’s own API" },
       qwen: { title: "Qwen", note: "By Alibaba Cloud" },
       openai: { title: "OpenAI-compatible", note: "OpenAI, Ollama, vLLM…" },
       anthropic: { title: "Anthropic-compatible", note: "Any Messages API server" },
@@ -41,7 +41,7 @@ export const modelWords = inBothLanguages(
     replace: "Replace",
     keep: "Keep the old one",
     model: "Model",
-    modelHelp: "Choose one, or type any other name.",
+    ownModel: "Another model…",
     modelOptional: "It may stay empty if the server has only one.",
     ownModels: (bots: string) =>
       `These bots name a model of their own, which this provider must have too: ${bots}.`,
@@ -113,7 +113,7 @@ export const modelWords = inBothLanguages(
     replace: "更换",
     keep: "保留原密钥",
     model: "模型",
-    modelHelp: "可从列表中选择，也可输入其他名称。",
+    ownModel: "其他模型…",
     modelOptional: "服务只有一个模型时可留空。",
     ownModels: (bots) => `以下机器人单独指定了模型，该服务商也须提供这些模型：${bots}。`,
     testAndSave: "测试并保存",

@@ -9,7 +9,7 @@ export const userWords = inBothLanguages(
     roles: { admin: "Admin", staff: "Staff", member: "Member", guest: "Guest" },
     powers: {
       admin: "The console and the desk",
-      staff: "Answers customers at the desk",
+      staff: "Answers at the desk",
       member: "Only chats",
     },
     user: "User",
