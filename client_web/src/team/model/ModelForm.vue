@@ -19,7 +19,7 @@ const { state } = defineProps<{ state: ModelState }>();
 const emit = defineEmits<{ changed: [ModelState] }>();
 
 const { draft, body, hasStoredKey, keepsKey, isUnsaved } = useDraft(() => state);
-const form = useTemplateRef("form");
+const form = useTemplateRef<HTMLFormElement>("form");
 const result = shallowRef<TestResult | null>(null);
 const task = useTask(({ message }) => {
   const { badAddress, badKey, badModel, keyAgain, pinned } = say.value;

@@ -21,7 +21,7 @@ import { setupWords as say } from "./words";
 
 const { step: asked } = defineProps<{ step?: string }>();
 const router = useRouter();
-const heading = useTemplateRef("heading");
+const heading = useTemplateRef<HTMLElement>("heading");
 const current = useTemplateRef<Committing>("current");
 const task = useTask();
 

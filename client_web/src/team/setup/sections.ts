@@ -1,3 +1,4 @@
+import type { Component } from "vue";
 import type { Section } from "../sections";
 import SetupOpener from "./SetupOpener.vue";
 import { followTeamLanguage } from "./teamLanguage";
@@ -12,6 +13,6 @@ export const sections: Section[] = [
     title: () => setupWords.value.menu,
     role: "admin",
     menu: { group: "team", order: 39, icon: "check" },
-    companion: SetupOpener,
+    companion: SetupOpener as Component,
   },
 ];
