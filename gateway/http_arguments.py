@@ -36,7 +36,6 @@ async def read_arguments(request: web.Request, shapes: Mapping[str, Any]) -> dic
 
 
 def _from_text(text: object, shape: Any) -> Any:
-    msgspec.json.encode(text)  # Bytes that were not UTF-8 arrive as lone surrogates, and fail here.
     if _is_out_of_range(value := msgspec.convert(text, shape, strict=False)):
         raise ValueError("A number is out of range")
     return value

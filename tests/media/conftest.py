@@ -1,4 +1,5 @@
 from contextlib import AsyncExitStack
+from types import SimpleNamespace
 
 import pytest
 from aiohttp import ClientSession, web
@@ -7,6 +8,7 @@ from aiohttp.test_utils import TestServer
 from feida.media_settings import MediaSettings, open_media
 from gateway import media_routes
 from gateway.http_json import errors_as_json
+from gateway.services import SERVICES
 from tests.media.site import Site
 from tests.support.s3 import S3Server, find_weed
 
@@ -40,7 +42,8 @@ async def new_site(migrated, tmp_path, monkeypatch, caplog):
             opening = open_media(MediaSettings(**settings), tmp_path, database)
             media = await stack.enter_async_context(opening)
             app = web.Application(middlewares=[errors_as_json])
-            media_routes.add_routes(app, media)
+            app[SERVICES] = SimpleNamespace(media=media)
+            media_routes.add_routes(app)
             server = TestServer(app, host="127.0.0.1")
             await stack.enter_async_context(server)
             # As in Feida's own runner, a dropped connection does not cancel its handler.
