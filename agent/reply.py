@@ -27,6 +27,9 @@ STOPPED = Phrase("Stopped.", "已停止。")
 BOT_GONE = Phrase("Sorry, this bot is no longer available.", "抱歉，该机器人已停止服务。")
 _MAX_RETRY_SECONDS = 5.0
 _TYPING_SECONDS = 1.5
+_IS_MISS = {"fallback": True} | dict.fromkeys(
+    ("faq", "confident", "checked", "quoted", "general"), False
+)
 
 
 class Reply:
@@ -48,6 +51,16 @@ class Reply:
         self._memory_since = 0
         self._bot_names: list[str] = []
         self._remembered: dict[tuple[int, ...], str] = {}
+
+    @property
+    def is_handed_off(self) -> bool:
+        return any(turn.is_handed_off for turn in self.turns)
+
+    def cut(self) -> None:
+        """Its turns were handed off: take back what was shown, and stop paying for more."""
+        self.end()
+        if self._writing:
+            self._writing.ask()
 
     def stop(self) -> None:
         self.is_stopped = True
@@ -87,7 +100,7 @@ class Reply:
         self._streams.move(stream, turn.question.id, turn.lease)
         self.is_superseded = False
         self._writing = stop = Stop()
-        if self.is_stopped:
+        if self.is_stopped or self.is_handed_off:
             stop.ask()
         try:
             await self._wait_for_the_rest(stop)
@@ -128,13 +141,14 @@ class Reply:
         content = Content(TEXT, "".join(stream.parts), notes=None if notes == Notes() else notes)
         # The customer has seen this text, so keep trying while the database is away.
         pause = 0.1
-        while True:
+        outcome = Outcome(turn, state, fragments, _IS_MISS.get(answer.path) if answer else None)
+        while not self.is_handed_off:
             try:
-                await self._messaging.sending.settle(Outcome(turn, state, fragments), content)
+                await self._messaging.sending.settle(outcome, content)
                 break
             except Refused as refusal:
                 if refusal.status is Status.NO_PERMISSION:
-                    break  # An earlier try was committed after all.
+                    break  # It was handed off, or an earlier try was committed after all.
                 if refusal.status in (Status.NOT_IN_GROUP, Status.MUTED):
                     await self._messaging.turns.drop(turn)
                     return

@@ -8,11 +8,13 @@ they are joined again.
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Coroutine
 from dataclasses import dataclass
+from typing import Any
 
 from agent.chat_text import is_fragment
 from agent.learning.votes_chat import ChatVotes
+from agent.phrases import Language, language_of
 from agent.reply import Reply
 from agent.service import Agent
 from messaging.service import Messaging
@@ -63,9 +65,7 @@ class TurnRunner:
         self._chats[turn.conversation] = _Chat(
             turn.group, turn.bot_id, deque([turn]), Reply(self._agent, self._messaging)
         )
-        worker = asyncio.create_task(self._work_through(turn.conversation))
-        self._workers.add(worker)
-        worker.add_done_callback(self._workers.discard)
+        self._start(self._work_through(turn.conversation))
 
     def stop(self, turn_id: int, asker: str) -> None:
         """A turn that is waiting keeps its place, and then ends with no model call."""
@@ -87,6 +87,23 @@ class TurnRunner:
                 chat.reply.stop()
                 chat.reply.end()
 
+    def hand_off(self, turn_ids: Collection[int]) -> None:
+        for turn in filter(None, map(self._held.get, turn_ids)):
+            turn.is_handed_off = True
+            chat = self._chats[turn.conversation]
+            if turn in chat.waiting:
+                chat.waiting.remove(turn)
+                self._release(turn)
+            else:
+                chat.reply.cut()
+
+    def note_hand_off(self, bot_id: str, customer_id: str, address: str) -> None:
+        self._start(self._votes.note_hand_off_by(customer_id, address, bot_id))
+
+    def language_of(self, bot_id: str, text: str, default: Language) -> Language:
+        bot = self._agent.bots.get(bot_id)
+        return (bot and bot.language) or language_of(text, default=default)
+
     async def resume(self) -> None:
         """Take up pending turns that nobody is running: those a crash or a lost commit left."""
         for turn in await self._messaging.turns.pending(_MAX_WAITING, skip=self._held):
@@ -97,6 +114,10 @@ class TurnRunner:
         for worker in self._workers:
             worker.cancel()
         await asyncio.gather(*self._workers, return_exceptions=True)
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        self._workers.add(worker := asyncio.create_task(work))
+        worker.add_done_callback(self._workers.discard)
 
     async def _work_through(self, conversation: str) -> None:
         chat = self._chats[conversation]
@@ -114,15 +135,17 @@ class TurnRunner:
     async def _answer_next(self, chat: _Chat) -> None:
         reply = chat.reply
         await self._gather(chat)
-        if not reply.turns:
+        if not reply.turns or reply.is_handed_off:
             return
         stream = await reply.open()
         answer = await reply.write(stream)
-        while reply.is_superseded:
+        while reply.is_superseded and not reply.is_handed_off:
             await self._gather(chat)
             answer = await reply.write(stream)
         await reply.store(stream, answer)
-        if reply.picker:
+        if reply.is_handed_off:
+            await self._messaging.turns.record_spent(reply.turns[-1])
+        elif reply.picker:
             await self._votes.note_pick(reply.picker, reply.turns[-1].question.id)
 
     async def _gather(self, chat: _Chat) -> None:
@@ -138,7 +161,7 @@ class TurnRunner:
     def _is_continued(self, chat: _Chat) -> bool:
         """In a group each message is a question of its own, since each mentions the bot."""
         return (
-            not (chat.group or chat.reply.is_stopped)
+            not (chat.group or chat.reply.is_stopped or chat.reply.is_handed_off)
             and chat.waiting[0].question.id not in self._stopped
             and is_fragment(chat.reply.turns[-1].question.content.text)
         )

@@ -86,6 +86,7 @@ async def serve(settings: Settings) -> None:
         core.agent.models.watchers.append(partial(announce_mode, services.sessions))
         messaging.recalls.erasers.append(note_recall)
         stack.push_async_callback(services.desk_tools.index.close)
+        registry.watchers.append(lambda *_: messaging.desk.upkeep.note_change_of_bots())
         await services.imports.recover()
         address = address_to_open(settings, http.port)
         folder.address_file.write_text(address)
@@ -199,6 +200,7 @@ async def _listen(stack: AsyncExitStack, services: Services, http: Listener, tcp
     stack.push_async_callback(services.sessions.close_all)
     # Before connections close, so that what was already sent is acknowledged.
     stack.push_async_callback(_drain_briefly, services.messaging)
+    stack.callback(services.messaging.desk.board.close)
     stack.callback(listener.close)
 
 

@@ -61,6 +61,12 @@ class Dispatch:
         for_all(requests.StopAnswer, messaging.stop_answer, _READS)
         for_all(requests.CastVote, self._vote, _CHANGES)
         for_all(requests.GetVotes, votes.read, _CHANGES)
+        customers = messaging.desk.customers
+        for_all(requests.GetHandOff, customers.standing, _READS)
+        for_all(requests.AskForPerson, customers.ask, _APPROACHES, stores=True)
+        for_all(requests.CancelHandOff, customers.cancel, _APPROACHES)
+        for_all(requests.LeaveMessage, customers.leave_message, _APPROACHES, stores=True)
+        for_all(requests.RateHandOff, customers.rate, _APPROACHES, stores=True)
         for_all(requests.GetProfiles, profiles.read, _FLOOD)
         route(requests.SearchUsers, profiles.search, _APPROACHES)
         route(requests.EditProfile, profiles.edit, _CHANGES)

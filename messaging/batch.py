@@ -1,7 +1,7 @@
 """The one transaction that stores a batch of messages with their inbox entries and turns."""
 
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Callable, Container
 from itertools import chain
 
 from msgspec import Struct
@@ -10,6 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging import records
 from messaging.clock import MessageIds, now_ms
+from messaging.desk.ledger import Ledger
 from messaging.posts import Post, Scope
 from messaging.turns import TurnState, lock_leases
 from protocol.errors import Refused, Status
@@ -25,6 +26,7 @@ class Written(Struct):
     heads: dict[str, int] = {}
     """Each inbox's head before the batch. Entries follow in the order of `stored`."""
     new_chats: set[str] = set()
+    ledger: Ledger | None = None
 
 
 async def write_batch(
@@ -32,6 +34,7 @@ async def write_batch(
     posts: list[Post],
     ids: MessageIds,
     known_chats: Container[str],
+    open_ledger: Callable[[AsyncConnection], Ledger],
     *,
     look_for_resends: bool,
 ) -> Written:
@@ -39,40 +42,52 @@ async def write_batch(
 
     Resends are rare, so leaving them to the unique key saves every other batch a query.
     """
-    keys = [(post.message.sender, post.message.local_id) for post in posts if look_for_resends]
+    ledger = None
+    if supports := [post.support for post in posts if post.support]:
+        await (ledger := open_ledger(scope.connection)).lock(supports)
+    said = [post.message for post in posts if look_for_resends]
+    keys = [(message.author or message.sender, message.local_id) for message in said]
     firsts = await _stored_before(scope.connection, keys)
     bulk = Bulk(scope.connection)
     leases = await lock_leases(
         bulk, [post.closes.turn.question.id for post in posts if post.closes]
     )
-    written = Written({})
+    written = Written({}, ledger=ledger)
     results, now = written.results, now_ms()
-    for post, message_id in zip(posts, ids.reserve(len(posts), now), strict=True):
+    fresh_ids = iter(ids.reserve(len(posts) + len(supports), now))  # Each may add a notice.
+    for post, message_id in zip(posts, fresh_ids, strict=False):
         message = post.message
         message.id, message.sent_at = message_id, now
-        resend_key = (message.sender, message.local_id)
+        resend_key = (message.author or message.sender, message.local_id)
         if message.local_id and resend_key in firsts:
             results[post] = firsts[resend_key]
             continue
         if post.closes and leases.get(message.turn) != post.closes.turn.lease:
             results[post] = Refused(Status.NO_PERMISSION, "the turn has moved on")
             continue
-        if post.prepare:
-            try:
+        try:
+            if post.prepare:
                 await post.prepare(scope, post)
-            except Refused as refusal:
-                results[post] = await first_sending(scope.connection, *resend_key) or refusal
-                continue
+            if ledger and post.support:
+                written.stored += await ledger.apply(post.support, post, fresh_ids)
+            else:
+                written.stored.append(post)
+        except Refused as refusal:
+            results[post] = await first_sending(scope.connection, *resend_key) or refusal
+            continue
         leases.pop(message.turn, None)
         results[post] = firsts[resend_key] = Sent(message_id, now)
-        written.stored.append(post)
     await _insert(bulk, written, known_chats)
+    if ledger:
+        await ledger.write()
     return written
 
 
 async def _insert(bulk: Bulk, written: Written, known_chats: Container[str]) -> None:
     steps = Counter(chain.from_iterable([post.recipients for post in written.stored]))
     written.heads = await bulk.advance_counters(inboxes, steps)
+    if len(written.heads) < len(steps):
+        raise Refused(Status.NOT_FOUND, "no such user")  # They were erased while it waited.
     sequences = written.heads.copy()
     message_rows, entry_rows, turn_rows, chat_rows = [], [], [], []
     for post in written.stored:

@@ -2,12 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import chain
 from time import monotonic
 
+from sqlalchemy.ext.asyncio import AsyncConnection
+
 from messaging.batch import Written, write_batch
 from messaging.clock import MessageIds
+from messaging.desk.ledger import Ledger
 from messaging.feed import Feed
 from messaging.hub import Hub
 from messaging.posts import Post, PostQueue, Scope
@@ -36,12 +39,16 @@ class Committer:
         hub: Hub,
         rosters: Rosters,
         on_turn: Callable[[Turn], None],
+        open_ledger: Callable[[AsyncConnection], Ledger],
+        on_support: Callable[[Ledger], None],
     ) -> None:
         self._database = database
         self._ids = ids
         self._hub = hub
         self._rosters = rosters
         self._on_turn = on_turn
+        self._open_ledger = open_ledger
+        self._on_support = on_support
         self._queue = PostQueue()
         self._batch: list[Post] = []
         self._batch_ended = asyncio.Event()
@@ -53,6 +60,9 @@ class Committer:
         self._queue.put(post)
         if self._worker is None:
             self._worker = asyncio.create_task(self._work())
+
+    def forget_chats(self, keys: Iterable[str]) -> None:
+        self._known_chats.difference_update(keys)
 
     async def finish_posts_of(self, origin: Feed) -> None:
         while any(post.origin is origin for post in chain(self._batch, self._queue)):
@@ -90,6 +100,9 @@ class Committer:
                 await self._commit(posts[middle:])
                 return
             cause = error.__cause__ if isinstance(error, _BadBatch) and error.__cause__ else error
+            if isinstance(cause, Refused):
+                posts[0].report(cause)
+                return
             log.error(
                 "Could not store %d messages: %s",
                 len(posts),
@@ -113,6 +126,7 @@ class Committer:
                         posts,
                         self._ids,
                         self._known_chats,
+                        self._open_ledger,
                         look_for_resends=conflicts > 0,
                     )
                     is_writing = False
@@ -148,3 +162,5 @@ class Committer:
         for post in written.stored:
             if post.opens:
                 self._on_turn(post.opens)
+        if written.ledger:
+            self._on_support(written.ledger)

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterator
-from typing import TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from msgspec import Struct
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -13,6 +13,10 @@ from messaging.turns import Outcome, Turn
 from protocol.errors import Refused, Status
 from protocol.model import Message
 from protocol.replies import Sent
+
+if TYPE_CHECKING:
+    from messaging.desk.ledger import Ledger
+    from messaging.desk.rows import Chat
 
 _MAX_BATCH_POSTS = 500
 _MAX_BATCH_BYTES = 2 * 2**20
@@ -39,11 +43,21 @@ class Scope:
 
 
 Prepare: TypeAlias = Callable[[Scope, "Post"], Awaitable[None]]
+Step: TypeAlias = Callable[["Ledger", "Chat", "Post"], Awaitable[None]]
+
+
+class Support(NamedTuple):
+    """The chat of a customer and a bot that a post is in, and what the post does to it."""
+
+    bot_id: str
+    customer_id: str
+    step: Step
 
 
 class Post(Struct, eq=False):
     message: Message
     body: bytes
+    """Empty if the post has only its `support` to do, and stores no message of its own."""
     recipients: tuple[str, ...]
     report: Callable[[Sent | Refused], None]
     """Called exactly once, after the commit and before any push."""
@@ -55,6 +69,7 @@ class Post(Struct, eq=False):
     prepare: Prepare | None = None
     """What must commit with the message. It runs once the message has its id, and again at a
     retry. It may rewrite the post, or raise Refused if it has written nothing."""
+    support: Support | None = None
 
 
 class PostQueue:

@@ -16,7 +16,7 @@ from messaging.rosters import Roster
 from messaging.sending import Sending, recipients_of
 from protocol import requests
 from protocol.errors import Refused, Status
-from protocol.model import RECALLED, SERVER_MADE_TYPES, Message, recall_notice
+from protocol.model import PRIVATE, RECALLED, SERVER_MADE_TYPES, Message, recall_notice
 from protocol.replies import Push
 from storage.bulk import Bulk
 from storage.database import Database
@@ -36,6 +36,7 @@ class Recalls:
         self._hub = hub
         self._sending = sending
         self.erasers: list[CopyEraser] = []
+        self.on_recall_to_bot: Callable[[list[tuple[str, str]]], None] = lambda names: None
 
     async def recall(self, origin: Feed, request: requests.Recall) -> None:
         operator = origin.login.user_id
@@ -60,6 +61,8 @@ class Recalls:
         self._hub.recall(message, holders, origin)
         for push in filter(None, pushes):
             self._hub.push_native(message.sender, push)
+        if message.conversation.type == PRIVATE and message.conversation.target not in holders:
+            self.on_recall_to_bot([(message.conversation.target, message.sender)])
         # Which is also how FshareIM's clients can stop an answer.
         self._sending.turn_taker.stop(message.id, message.sender)
 

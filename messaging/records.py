@@ -11,6 +11,7 @@ from storage.tables import messages
 
 EVERYONE: Final = 0
 """The `audience` of a message that all in its conversation may see."""
+STAFF_ONLY: Final = 1
 
 VISIBLE_MESSAGES: Final = select(messages).where(messages.c.audience == EVERYONE)
 
@@ -53,8 +54,8 @@ def to_row(message: Message, body: bytes, turn_id: int = 0, clock_id: int = 0) -
         message.id,
         conversation_key(message.sender, message.conversation),
         message.sender,
-        message.sender,
-        EVERYONE,
+        message.author or message.sender,
+        STAFF_ONLY if message.is_note else EVERYONE,
         int(message.content.is_shown and not is_for_some),
         turn_id or None,
         message.local_id or None,

@@ -1,16 +1,21 @@
 """The one send path, for people, bots and the server's own notices."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
 
 from messaging.access import Act, Gate, allow
 from messaging.batch import first_sending
 from messaging.clock import MessageIds, now_ms
 from messaging.committer import Committer
 from messaging.content_rules import check_message
+from messaging.desk import customer_steps
+from messaging.desk.ledger import Ledger
 from messaging.feed import Feed
 from messaging.hub import Hub
-from messaging.posts import Post, Prepare, Scope
+from messaging.outbox import Outbox
+from messaging.posts import Post, Prepare, Scope, Support
 from messaging.records import encode_body
 from messaging.rosters import Roster, Rosters
 from messaging.turns import Outcome, Turn, TurnTaker
@@ -38,9 +43,18 @@ MAX_TRANSPARENT_BYTES = 64 * 1024
 class Sending:
     turn_taker: TurnTaker
     """Set before the first connection is accepted."""
+    on_support: Callable[[Ledger], None]
+    on_typing_to_bot: Callable[[tuple[str, str]], None]
+    """The desk sets these two."""
 
     def __init__(
-        self, database: Database, gate: Gate, rosters: Rosters, hub: Hub, ids: MessageIds
+        self,
+        database: Database,
+        gate: Gate,
+        rosters: Rosters,
+        hub: Hub,
+        ids: MessageIds,
+        outbox: Outbox,
     ) -> None:
         self._database = database
         self._gate = gate
@@ -48,7 +62,13 @@ class Sending:
         self._hub = hub
         self._ids = ids
         self._committer = Committer(
-            database, ids, hub, rosters, lambda turn: self.turn_taker.take(turn)
+            database,
+            ids,
+            hub,
+            rosters,
+            lambda turn: self.turn_taker.take(turn),
+            lambda connection: Ledger(connection, outbox, self.turn_taker),
+            lambda ledger: self.on_support(ledger),
         )
 
     async def send(
@@ -103,15 +123,24 @@ class Sending:
         if content.is_transparent:
             if content.type != TYPING:
                 await self._committer.finish_posts_of(origin)
+            elif party is Role.BOT:
+                self.on_typing_to_bot((request.conversation.target, login.user_id))
             self._relay(post)
             return
         if isinstance(party, Roster):
             post.prepare = _readdress
+        refusal = None
         if bot_id := _bot_asked(message, party):
             count_question()
             post.opens = Turn(message, bot_id, address=origin.device.address)
             if not self.turn_taker.has_room_for(post.opens):
-                raise Refused(Status.RATE_LIMITED, "too many questions are waiting")
+                refusal = Refused(Status.RATE_LIMITED, "too many questions are waiting")
+        if party is Role.BOT:
+            # Only the transaction knows whether it is for the bot or for a person.
+            step = partial(customer_steps.hear, post.opens, refusal)
+            post.support = Support(request.conversation.target, login.user_id, step)
+        elif refusal:
+            raise refusal
         self._committer.submit(post)
 
     async def post(
@@ -123,20 +152,34 @@ class Sending:
         closes: Outcome | None = None,
     ) -> None:
         """Store and announce a message of the server's making, or raise Refused."""
+        body = encode_body(message)
+        await self._store(message, body, recipients, origin=origin, closes=closes, prepare=prepare)
+
+    async def act(self, support: Support, said: Message | None = None) -> Sent:
+        """Commit a step, with a message in that chat or without, or raise Refused."""
+        customer_id = support.customer_id
+        if said is None:
+            blank = Message(support.bot_id, Conversation(customer_id), Content(0))
+            return await self._store(blank, b"", (), support=support)
+        recipients = () if said.is_note else (customer_id,)
+        return await self._store(said, encode_body(said), recipients, support=support)
+
+    async def _store(
+        self, message: Message, body: bytes, recipients: tuple[str, ...], **more: Any
+    ) -> Sent:
         results: asyncio.Queue[Sent | Refused] = asyncio.Queue(1)
-        self._committer.submit(
-            Post(
-                message,
-                encode_body(message),
-                recipients,
-                results.put_nowait,
-                origin,
-                closes=closes,
-                prepare=prepare,
-            )
-        )
+        self._committer.submit(Post(message, body, recipients, results.put_nowait, **more))
         if isinstance(result := await results.get(), Refused):
             raise result
+        return result
+
+    def show_typing(self, bot_id: str, customer_id: str) -> None:
+        message = Message(bot_id, Conversation(customer_id), Content(TYPING, detail="0"))
+        self._relay(Post(message, b"", (customer_id,), lambda _: None))
+
+    def forget_chats(self, keys: Iterable[str]) -> None:
+        """Call once these private chats have been deleted."""
+        self._committer.forget_chats(keys)
 
     async def settle(self, outcome: Outcome, content: Content) -> None:
         """Store a turn's outcome with its one answer, or raise Refused. Safe to repeat.
@@ -146,7 +189,9 @@ class Sending:
         turn, question = outcome.turn, outcome.turn.question
         answer = Message(turn.bot_id, Conversation(question.sender), content, turn=question.id)
         if not turn.group:
-            await self.post(answer, (question.sender,), closes=outcome)
+            support = Support(turn.bot_id, question.sender, partial(customer_steps.answer, outcome))
+            body = encode_body(answer)
+            await self._store(answer, body, (question.sender,), closes=outcome, support=support)
             return
         answer.conversation = question.conversation
         if question.tos:

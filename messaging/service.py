@@ -8,12 +8,15 @@ from messaging.access import Gate
 from messaging.archive import Archive
 from messaging.backlog import Backlog
 from messaging.clock import MessageIds
+from messaging.desk.customers import erase_recalled
+from messaging.desk.service import Desk
 from messaging.feed import Feed
 from messaging.friends import Friends
 from messaging.groups import Groups
 from messaging.hub import Hub
 from messaging.logins import Logins
 from messaging.marks import Marks
+from messaging.outbox import Outbox
 from messaging.periodic import repeat
 from messaging.profiles import Profiles
 from messaging.recalls import Recalls
@@ -47,18 +50,26 @@ class Messaging:
         self.gate = gate = Gate(self.users, rosters)
         self.turns = Turns(database, self.archive)
         self.rounds = Rounds(database, self.archive)
-        self.sending = Sending(database, gate, rosters, hub, MessageIds(last_message_id))
+        self.outbox = Outbox()
+        self.sending = Sending(
+            database, gate, rosters, hub, MessageIds(last_message_id), self.outbox
+        )
+        self.desk = Desk(database, self.users, gate, hub, self.sending)
         self.profiles = Profiles(database, self.users)
         self.friends = Friends(database, self.users, hub, self.sending)
         self.groups = Groups(database, self.users, rosters, self.sending)
         self.recalls = Recalls(database, gate, self.archive, hub, self.sending)
+        self.recalls.erasers.append(erase_recalled)
+        self.recalls.on_recall_to_bot = self.desk.board.note
         self.reports = Reports(database, gate, hub)
         self.settings = UserSettings(database, hub)
 
     @classmethod
     async def open(cls, database: Database, *, admits_guests: bool = True) -> "Messaging":
         last_id = await database.value(select(func.max(messages.c.id)))
-        return cls(database, last_id or 0, admits_guests=admits_guests)
+        messaging = cls(database, last_id or 0, admits_guests=admits_guests)
+        await messaging.desk.upkeep.forget_connections()
+        return messaging
 
     async def history(self, origin: Feed, request: LoadHistory) -> History:
         user_id = origin.login.user_id
@@ -78,6 +89,7 @@ class Messaging:
         for user_id, issued_until in (await self.logins.recent_revocations()).items():
             self.users.forget_role(user_id)
             self.hub.revoke(user_id, issued_until)
+            self.desk.board.revoke(user_id, issued_until)
 
     async def keep_house(self) -> None:
         """Runs until cancelled."""
@@ -86,6 +98,7 @@ class Messaging:
             repeat(self.reports.save_when_any, _GATHER_REPORTS_SECONDS),
             repeat(self.end_revoked_logins, _CHECK_REVOCATIONS_SECONDS),
             repeat(self.hub.recheck_heads, _RECHECK_HEADS_SECONDS),
+            self.desk.run(),
         )
 
     async def close(self) -> None:

@@ -9,6 +9,7 @@ from sqlalchemy import select, update
 
 from messaging.archive import Archive
 from messaging.records import conversation_key
+from protocol.hand_off import Language
 from protocol.model import GROUP, Message
 from storage.bulk import Bulk
 from storage.database import Database
@@ -24,6 +25,8 @@ class TurnState(StrEnum):
     """A fragment, which shares the answer of a later message."""
     DROPPED = "dropped"
     """Its bot left the group first, so there is no answer."""
+    HANDED_OFF = "handed_off"
+    """Its chat went to the queue or to a person first, so there is no answer."""
 
 
 class Turn(Struct, eq=False):
@@ -32,6 +35,7 @@ class Turn(Struct, eq=False):
     lease: int = 1
     is_abandoned: bool = False
     """Its lease belongs to a run that is gone, and must be taken over first."""
+    is_handed_off: bool = False
     address: str = ""
     """Where it was asked from. Not stored."""
     input_tokens: int = 0
@@ -72,11 +76,22 @@ class TurnTaker(Protocol):
 
     def note_departure(self, group_id: str, user_ids: Collection[str]) -> None: ...
 
+    def hand_off(self, turn_ids: Collection[int]) -> None:
+        """These have their outcome, and must show no more text."""
+
+    def note_hand_off(self, bot_id: str, customer_id: str, address: str) -> None:
+        """The bot was not enough for this customer."""
+
+    def language_of(self, bot_id: str, text: str, default: Language) -> Language:
+        """In which that bot would answer this text."""
+
 
 class Outcome(NamedTuple):
     turn: Turn
     state: TurnState
     fragments: Sequence[Turn] = ()
+    is_miss: bool | None = None
+    """Whether the bot did not know. None if the answer shows neither."""
 
     def rows(self, answer_id: int) -> list[tuple[object, ...]]:
         merged = [each.row(TurnState.MERGED, answer_id) for each in self.fragments]
@@ -121,6 +136,19 @@ class Turns:
     async def drop(self, turn: Turn) -> None:
         row = dict(zip(turns.columns.keys(), turn.row(TurnState.DROPPED), strict=True))
         await self._update_if_held(turn, **row)
+
+    async def record_spent(self, turn: Turn) -> None:
+        """What a turn had cost when it was handed off."""
+        async with self._database.transaction() as connection:
+            await connection.execute(
+                update(turns)
+                .filter_by(id=turn.question.id, state=TurnState.HANDED_OFF.value)
+                .values(
+                    input_tokens=turn.input_tokens,
+                    output_tokens=turn.output_tokens,
+                    trace=turn.trace,
+                )
+            )
 
     async def _update_if_held(self, turn: Turn, **values: object) -> bool:
         """Change a turn only if it is still pending under this lease."""

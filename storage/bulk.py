@@ -1,7 +1,7 @@
 """Statements over many rows, handed straight to the driver.
 
 The commit path uses these in place of SQLAlchemy's compiler and result rows. Each is one
-statement and at most one result row: SQLite's thread must win back the GIL for every step.
+statement, with as few result rows as it can: SQLite's thread must win back the GIL for every step.
 """
 
 from collections.abc import Sequence
@@ -69,6 +69,17 @@ class Bulk:
             )
             numbers |= _decode_counters(found.scalar() or "{}")
         return numbers
+
+    async def lock_rows(self, table: Table, keys: Sequence[Any]) -> Sequence[Sequence[Any]]:
+        """Lock up to a batch of rows by their first column, and return them whole."""
+        columns = table.columns.keys()
+        found = await self._connection.exec_driver_sql(
+            f"SELECT {','.join(columns)} FROM {table.name}"
+            f" WHERE {columns[0]} IN {self._marks(len(keys))}"
+            f"{'' if self._is_sqlite else ' FOR UPDATE'}",
+            tuple(keys),
+        )
+        return found.all()
 
     async def advance_counters(self, table: Table, steps: dict[str, int]) -> dict[str, int]:
         """Lock rows of a (key, counter) table in key order, add to each, return the old values."""

@@ -5,6 +5,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 from sqlalchemy import delete, select
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.bulk import Bulk
 from storage.database import Database
@@ -20,7 +21,11 @@ class TeamSetting(Generic[_S]):
     """Every field needs a default, which holds until the setting is written."""
 
     async def read(self, database: Database) -> _S:
-        stored = await database.value(select(team_settings.c.value).filter_by(name=self.name))
+        async with database.engine.connect() as connection:
+            return await self.read_on(connection)
+
+    async def read_on(self, connection: AsyncConnection) -> _S:
+        stored = await connection.scalar(select(team_settings.c.value).filter_by(name=self.name))
         return msgspec.json.decode(stored or "{}", type=self.shape)
 
     async def write(self, database: Database, value: _S) -> None:

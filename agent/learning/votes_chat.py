@@ -5,18 +5,20 @@ but its voter's. Those are read from the stored messages, so nothing recalled re
 """
 
 import logging
+from functools import partial
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.answers import Asker
 from agent.chat_text import without_mention
-from agent.learning.votes import Kind, Lesson, Vote, VoteLog, erase_message, write_votes
+from agent.learning.votes import THUMBS, Kind, Lesson, Vote, VoteLog, erase_message, write_votes
 from agent.learning.votes_lessons import lesson_of, voter_of
 from agent.service import Agent
 from agent.trace import Trace, read_trace
 from messaging.clock import now_ms
 from messaging.feed import Feed
+from messaging.outbox import AnswerRated
 from messaging.records import conversation_key, from_row
 from messaging.rounds import as_one_question
 from messaging.service import Messaging
@@ -24,9 +26,10 @@ from messaging.turns import TurnState
 from messaging.users import Role
 from protocol import replies, requests
 from protocol.errors import Refused, Status
-from protocol.model import RECALLED, Conversation, Message
+from protocol.model import PRIVATE, RECALLED, TEXT, Conversation, Message, Thumb
 from storage.database import DATABASE_ERRORS, Database, driver_error
 from storage.tables import messages, turns
+from storage.vote_tables import votes
 
 log = logging.getLogger(__name__)
 
@@ -45,10 +48,10 @@ class ChatVotes:
 
     async def cast(self, origin: Feed, request: requests.CastVote) -> None:
         login, answer_id = origin.login, request.answer_id
+        answer = (await self._messaging.archive.by_id([answer_id])).get(answer_id)
         if request.thumb is None:
             await self._log.withdraw(login.user_id, str(answer_id))
         else:
-            answer = (await self._messaging.archive.by_id([answer_id])).get(answer_id)
             question = answer and await self._question_of(answer)
             # One refusal for all of these, so that ids cannot be probed.
             if not (answer and question and question.sender == login.user_id):
@@ -58,6 +61,12 @@ class ChatVotes:
             self._agent.bot(answer.sender, is_guest=asker.is_guest)
             await self._record(asker, answer, Kind(request.thumb))
         self._messaging.hub.push_native(login.user_id, replies.Voted(answer_id, request.thumb))
+        if answer and answer.turn and answer.conversation == Conversation(login.user_id):
+            desk = self._messaging.desk
+            desk.board.note([(answer.sender, login.user_id)])
+            if request.thumb == "down":
+                count = partial(_count_thumbs_down, login.user_id, answer.sender)
+                await desk.customers.note_thumb_down(origin, answer.sender, count)
 
     async def read(self, origin: Feed, _request: requests.GetVotes) -> replies.Votes:
         thumbs = await self._log.thumbs_of(origin.login.user_id, _MAX_LISTED)
@@ -70,6 +79,13 @@ class ChatVotes:
                 await self._record(asker, answer, Kind.PICK)
         except DATABASE_ERRORS as error:
             log.error("A pick could not be recorded: %s", driver_error(error))
+
+    async def note_hand_off_by(self, customer_id: str, address: str, bot_id: str) -> None:
+        try:
+            is_guest = await self._messaging.users.role(customer_id) is Role.GUEST
+            await self.note_hand_off(Asker(customer_id, is_guest, address), bot_id)
+        except DATABASE_ERRORS as error:
+            log.error("A hand-off's vote could not be recorded: %s", driver_error(error))
 
     async def note_hand_off(self, asker: Asker, bot_id: str) -> None:
         """Counts against the bot's last answer in their private chat, unless that has a thumb."""
@@ -88,7 +104,7 @@ class ChatVotes:
         return replies.Voted(answer_id, None) if had_vote else None
 
     async def _question_of(self, answer: Message) -> Message | None:
-        if not answer.turn or answer.content.type == RECALLED:
+        if not answer.turn or answer.content.type != TEXT:
             return None
         return (await self._messaging.archive.by_id([answer.turn])).get(answer.turn)
 
@@ -115,6 +131,18 @@ class ChatVotes:
             voter, quoted = voter_of(asker, self._secret), tuple(own) if lesson else ()
             vote = Vote(answer.sender, voter, str(answer.id), kind, lesson, now_ms(), quoted=quoted)
             await write_votes(connection, vote.bot_id, [vote])
+            if kind in THUMBS and answer.conversation.type == PRIVATE:
+                thumb: Thumb = "up" if kind is Kind.UP else "down"
+                event = AnswerRated(answer.sender, asker.id, answer.id, thumb)
+                await self._messaging.outbox.record(connection, event)
+
+
+async def _count_thumbs_down(
+    voter_id: str, bot_id: str, connection: AsyncConnection, since: int
+) -> int:
+    own = select(func.count()).select_from(votes).filter_by(voter=voter_id, bot_id=bot_id)
+    recent = own.where(votes.c.kind == Kind.DOWN.value, votes.c.cast_at > since)
+    return await connection.scalar(recent) or 0
 
 
 def _lesson(trace: Trace, own: dict[int, Message]) -> Lesson | None:

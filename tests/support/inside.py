@@ -21,6 +21,9 @@ class Recorder(list):
     def stop(self, turn_id, asker):
         pass
 
+    def hand_off(self, turn_ids):
+        pass
+
     def note_departure(self, group_id, user_ids):
         pass
 

@@ -9,7 +9,7 @@ import websockets
 
 from tests.support.client_base import Client, Said, SendRefused, chat_type, local_ids
 
-_NOTES = ("citations", "choices", "stopped", "fragments")
+_NOTES = ("citations", "choices", "stopped", "fragments", "staff", "notice")
 _VERSION_KEYS = {"FN": "head", "FRN": "version", "MRN": "messageHead", "UN": "head"}
 
 
@@ -47,6 +47,10 @@ _BODIES = {
     "SAS": lambda turn: {"turn": str(turn)},
     "AV": lambda answer_id, vote: {"messageUid": str(answer_id), "vote": vote},
     "AVP": dict,
+    **dict.fromkeys(
+        ("HOG", "HOA", "HOC", "HOM", "HOR"),
+        lambda target="assistant", **more: {"target": target, **more},
+    ),
     "UPUI": lambda *user_ids: user_ids,
     "US": lambda keyword, page=0: {"keyword": keyword, "fuzzy": 1, "page": page},
     "MMI": lambda field, value: {"type": field, "value": value},
@@ -222,6 +226,8 @@ class WsClient(Client):
             self.events.append(("SAI", content))
         elif sub == "AVN":
             self.pushes.append((sub, (int(content["messageUid"]), content["vote"])))
+        elif sub == "HON":
+            self.pushes.append((sub, content))
         elif sub == "RMN":
             self._recalled(int(content["messageUid"]), content["fromUser"])
         else:
