@@ -11,7 +11,6 @@ from messaging.desk.reading import AnyRow, Reading, message_view
 from messaging.desk.rows import Chat
 from messaging.desk.views import DeskAnswer, DeskMessage, DeskSource, DeskTranscript
 from messaging.records import content_of
-from protocol.model import MAX_INT64
 from storage.database import Database
 from storage.tables import messages, turns
 from storage.vote_tables import votes
@@ -28,10 +27,8 @@ class Transcript:
 
     async def page(self, split: int, older: int, newer: int) -> DeskTranscript:
         """Up to so many messages below the id `split`, and so many from it on."""
-        before, has_older = await self._ids(split > _ID, _ID.desc(), older)
-        since, has_newer = [], False
-        if split < MAX_INT64:
-            since, has_newer = await self._ids(split <= _ID, _ID.asc(), newer)
+        before, has_older = await self._ids(messages.c.id < split, _ID.desc(), older)
+        since, has_newer = await self._ids(messages.c.id >= split, _ID.asc(), newer)
         return DeskTranscript(await self.messages([*before, *since]), has_older, has_newer)
 
     async def messages(self, ids: Sequence[int]) -> list[DeskMessage]:

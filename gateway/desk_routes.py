@@ -120,7 +120,7 @@ async def read_desk_transcript(
     if query.around:
         return await transcript.page(_number(query.around), limit // 2, limit - limit // 2)
     if query.after:
-        return await transcript.page(_number(query.after) + 1, 0, limit)
+        return await transcript.page(min(_number(query.after) + 1, MAX_INT64), 0, limit)
     return await transcript.page(_number(query.before) if query.before else MAX_INT64, limit, 0)
 
 

@@ -165,14 +165,15 @@ class Reading:
 def _parts_of(listing: views.Listing, staff_id: str) -> list[ColumnElement[bool]]:
     """Each is a stretch of one index, so a page costs the same however long the list is."""
     is_held = _CHAT.state == State.WITH_PERSON.value
-    return {
+    parts: dict[str, list[ColumnElement[bool]]] = {
         "queue": [_CHAT.state == State.QUEUED.value],
         "followUps": [_CHAT.state == State.FOLLOW_UP.value],
         "mine": [is_held & (_CHAT.staff_id == staff_id)],
         "others": [is_held & (_CHAT.staff_id != staff_id)],
         "bot": [_CHAT.state == State.BOT.value, _CHAT.state == State.OFFERED.value],
         "closed": [_CHAT.closed_id > 0],
-    }[listing]
+    }
+    return parts[listing]
 
 
 def message_view(row: AnyRow, chat: Chat, people: People) -> views.DeskMessage:

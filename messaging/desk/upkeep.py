@@ -94,7 +94,7 @@ class Upkeep:
 
     async def _names(self, which: ColumnElement[bool], limit: int = _AT_ONCE) -> list[Support]:
         query = select(_CHAT.bot_id, _CHAT.customer_id).where(which).limit(limit)
-        return [Support(*row, self._step) for row in await self._database.rows(query)]
+        return [Support(bot, who, self._step) for bot, who in await self._database.rows(query)]
 
     async def _settle(self, support: Support) -> None:
         with suppress(Refused):  # The next sweep finds it again.
