@@ -14,15 +14,14 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from agent import model_work, phrases, prompts, small_talk, verbatim
+from agent import model_work, phrases, prompts, verbatim
 from agent.capacity import Capacity
-from agent.chat_text import asks_back, number_picked
 from agent.draft import Draft
 from agent.knowledge.search import Found, Hit
 from agent.model_work import Checks
 from agent.models import Models
+from agent.plan import Plan, plan_for, small_talk_reply
 from agent.run import Run
-from agent.sureness import is_confident, is_sure_faq, may_be_quoted
 
 Node: TypeAlias = Literal["classify", "grade_docs", "generate", "fallback", "reject"]
 
@@ -47,28 +46,22 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
             await verbatim.give(run, *picked)
             return None
         found = await run.search(run.question, run.history)
-        hits, best = found.hits, next(iter(found.hits), None)
         may_call = models is not None and await capacity.has_budget(run.asker)
         run.is_shareable &= may_call or models is None  # Others may have budget left.
-        if not (may_call and run.bot.is_sequential):
-            # The operator's own entry for a greeting comes before ours.
-            if _small_talk(run) and not (best and best.is_exact):
-                return _go("reject")
-            if best and is_sure_faq(best) and (not may_call or _speaks_its_language(run, best)):
-                await verbatim.give(run, best, found)
-                return None
-        if not may_call:
-            await _without_a_model(run, found)
+        plan = plan_for(run, found, may_call=may_call)
+        if plan.path == "small_talk":
+            return _go("reject")
+        if plan.path not in ("confident", "checked"):
+            await _without_a_model(run, found, plan)
             return None
         spending = capacity.spending(run.asker, run.usage, prompts.conversation_tokens(run))
         await run.held.enter_async_context(spending)
-        run.path, run.is_shareable = "checked", False
-        hits = [*hits, *found.related]
-        if run.bot.is_sequential or best is None:
-            return _go("classify", hits=hits)
-        if is_confident(best):
-            run.path = "confident"
+        run.path, run.is_shareable = plan.path, False
+        hits = list(plan.hits)
+        if plan.path == "confident":
             return _go("generate", hits=hits)
+        if run.bot.is_sequential or not found.hits:
+            return _go("classify", hits=hits)
         checks = Checks(Draft(run, hits, is_held=True))
         return _go("generate", "classify", "grade_docs", hits=hits, checks=checks)
 
@@ -101,7 +94,7 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
 
     async def reject(state: State, runtime: Runtime[Run]) -> None:
         run, bot = runtime.context, runtime.context.bot
-        if reply := _small_talk(run):
+        if reply := small_talk_reply(run):
             run.path = "small_talk"
             run.say(reply)
         elif bot.answers_guests_off_topic if run.asker.is_guest else bot.answers_off_topic:
@@ -126,17 +119,14 @@ def _go(*nodes: Node, **update: Unpack[State]) -> Command[str]:
     return Command(goto=nodes, update=update)
 
 
-async def _without_a_model(run: Run, found: Found) -> None:
-    hits = found.hits
-    if number_picked(run.question):  # From no list. It would find any text with that digit.
-        await _fall_back(run, hits)
-    elif hit := hits[0] if hits and may_be_quoted(hits[0]) else verbatim.named(run, hits):
-        await verbatim.give(run, hit, found)
-    elif choices := verbatim.choices_among(hits):
-        run.shown = list(choices.values())
-        verbatim.offer(run, list(choices))
+async def _without_a_model(run: Run, found: Found, plan: Plan) -> None:
+    if plan.path == "fallback":
+        await _fall_back(run, found.hits)
+    elif plan.path == "choices":
+        run.shown = list(plan.hits)
+        verbatim.offer(run, list(verbatim.choices_among(run.shown)))
     else:
-        await _fall_back(run, hits)
+        await verbatim.give(run, plan.hits[0], found)
 
 
 async def _fall_back(run: Run, hits: list[Hit]) -> None:
@@ -146,19 +136,3 @@ async def _fall_back(run: Run, hits: list[Hit]) -> None:
     else:
         is_empty = not hits and await run.library.is_empty()
         run.say(phrases.NO_KNOWLEDGE if is_empty else phrases.DONT_KNOW, run.bot.next_step)
-
-
-def _small_talk(run: Run) -> phrases.Phrase | None:
-    reply = small_talk.reply_to(run.question, run.bot.greeting)
-    if reply is phrases.NOTED and run.history:
-        last = run.history[-1]
-        if asks_back(last.answer) and not small_talk.reply_to(last.question):
-            return None  # This "ok" answers the model's own question.
-    return reply
-
-
-def _speaks_its_language(run: Run, hit: Hit) -> bool:
-    """An entry found across languages needs translating."""
-    if fixed := run.bot.language:
-        return phrases.language_of(hit.chunk.text, default=fixed) == fixed
-    return hit.is_exact or run.language in map(phrases.language_of, hit.chunk.phrasings.split("\n"))

@@ -14,6 +14,7 @@ from agent.knowledge.ranking.scorer import Method
 from agent.model_switch import ModelSwitch
 from agent.models import Emit
 from agent.run import Run
+from agent.words import Words
 
 
 class Ranking(Struct):
@@ -63,9 +64,15 @@ class Agent:
         finally:
             self._is_warm = True
 
-    async def search(self, bot: Bot, query: str, earlier: Sequence[str], count: int) -> Ranking:
-        found = await self.registry.library(bot.id).search(query, earlier, count, per_document=True)
+    async def search(
+        self, bot: Bot, query: str, earlier: Sequence[str], count: int, *, masked: bool = False
+    ) -> Ranking:
+        """`masked` hides the bot's sensitive words, as its answers do."""
+        library = self.registry.library(bot.id)
+        found = await library.search(query, earlier, count, per_document=True)
         results, related = (list(map(Passage.of, own)) for own in (found.hits, found.related))
+        if masked and (words := await library.graph.sensitive.words()):
+            await asyncio.to_thread(_mask, [*results, *related], words)
         return Ranking(results, round(found.confidence, 4), found.method, related)
 
     async def answer(
@@ -81,3 +88,9 @@ class Agent:
         """Never raises: a failure ends the text with a notice. The text equals what was emitted."""
         run = Run(bot, self.registry.library(bot.id), asker, question, emit, turn)
         return await self._answering.answer(run, recall, stop or Stop())
+
+
+def _mask(passages: list[Passage], words: Words) -> None:
+    """Their paths need no mask, since none passes through a sensitive word."""
+    for passage in passages:
+        passage.title, passage.text = words.masked(passage.title), words.masked(passage.text)

@@ -6,7 +6,7 @@ from datetime import datetime
 from agent.knowledge.crawling.networks import EVERYWHERE
 from agent.knowledge.crawling.options import CrawlOptions
 from agent.knowledge.crawling.sites import Site, Sites
-from agent.knowledge.crawling.urls import public, resolve
+from agent.knowledge.crawling.urls import may_hide_password, public, resolve
 from agent.knowledge.ingest import FAILED, Ingester, Report
 from agent.knowledge.replacing import REMOVED
 from protocol.errors import Refused
@@ -21,7 +21,8 @@ async def ingest_site(ingester: Ingester, url: str, options: CrawlOptions) -> As
         site = await sites.add(ingester.bot_id, url, options, EVERYWHERE)
     except Refused as refusal:
         # What cannot be parsed may hold a password anywhere.
-        shown = public(parsed) if (parsed := resolve(url)) else "a web address"
+        parsed = None if may_hide_password(url) else resolve(url)
+        shown = public(parsed) if parsed else "a web address"
         yield Report(shown, FAILED, reason=str(refusal))
         return
     sync = SiteSync(sites, ingester.reader, site, EVERYWHERE)

@@ -3,8 +3,12 @@
 from msgspec import Struct
 
 from agent.bots.profile import Change, View
+from agent.bots.word_list_child import read_words_apart
+from agent.knowledge.reading.limits import UnreadableFile
 from gateway.api import Call, Routes
 from gateway.http_auth import Access
+from gateway.knowledge_calls import FORM, files_in
+from protocol.errors import Refused, Status
 
 routes = Routes("Bots")
 
@@ -23,6 +27,11 @@ class RemovedBot(Struct):
     removed: str
 
 
+class WordsInFile(Struct):
+    words: list[str]
+    notes: list[str]
+
+
 @routes.get("/api/bots", Access.ADMIN)
 async def list_bots(call: Call) -> Bots:
     """Lists every bot, without its sensitive words."""
@@ -34,6 +43,7 @@ async def add_bot(call: Call, body: NewBot) -> View:
     """Adds a bot, hidden from guests until it is published."""
     registry = call.services.agent.registry
     view = await registry.store.add(body.id, body)
+    call.audit(view.id)
     await registry.read()
     return view
 
@@ -61,3 +71,17 @@ async def remove_bot(call: Call, id: str) -> RemovedBot:
     await registry.read()
     await call.services.eraser.erase(id)
     return RemovedBot(id)
+
+
+@routes.post(
+    "/api/word-lists", Access.ADMIN, consumes=FORM, errors=(408, 413, 415, 507), audited=False
+)
+async def read_word_list(call: Call) -> WordsInFile:
+    """Gives the words in one uploaded file, to be added to a bot. It changes nothing."""
+    async with call.services.imports.borrowed(files_in(call.request)) as (file, *others):
+        if others:
+            raise Refused(Status.INVALID_PARAMETER, "Send one file at a time.")
+        try:
+            return WordsInFile(*await read_words_apart(file.path))
+        except UnreadableFile as error:
+            raise Refused(Status.UNREADABLE, f"The file cannot be read: {error}.") from error

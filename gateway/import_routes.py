@@ -1,130 +1,124 @@
 """Uploads, websites and the background jobs that import them."""
 
-import asyncio
-from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from typing import Annotated, TypeAlias
 
-from aiohttp import BodyPartReader, web
-from aiohttp.http import HttpProcessingError
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from agent.knowledge.crawling.options import CrawlOptions
-from gateway.http_json import json_response, read_json
-from gateway.knowledge_calls import Paged, Query, accept
-from gateway.knowledge_routes import when_searchable
-from protocol.errors import Refused, Status
-from storage.files import CHUNK_BYTES
+from agent.knowledge.crawling.sites import Site
+from agent.knowledge.imports.jobs import Job
+from agent.knowledge.ingest import Report
+from gateway.api import Call, Routes
+from gateway.http_auth import Access
+from gateway.knowledge_calls import (
+    FORM,
+    BotPageQuery,
+    BotQuery,
+    Removed,
+    bot_of,
+    files_in,
+    when_searchable,
+)
 
-routes = web.RouteTableDef()
+routes = Routes("Imports")
 
-MAX_UPLOAD_BYTES = 500 * 2**20
-_STALL_SECONDS = 60
-_HOW_TO_UPLOAD = "Send files as multipart/form-data, each with a filename, and no other fields."
-_ID = "{id:[0-9a-f]{1,32}}"
+_Id: TypeAlias = Annotated[str, Meta(pattern="^[0-9a-f]{1,32}$")]
 
 
-class _NewSite(Struct, forbid_unknown_fields=True):
-    url: str
+class NewSite(Struct, forbid_unknown_fields=True):
+    url: Annotated[str, Meta(description="A user name and password in it are never shown again.")]
     options: CrawlOptions = CrawlOptions()
 
 
-class _Results(Paged):
+class SiteList(Struct):
+    sites: list[Site]
+
+
+class JobList(Struct):
+    jobs: list[Job]
+
+
+class JobResultsQuery(BotPageQuery):
     status: str = ""
 
 
-@routes.post("/api/knowledge/files")
-async def upload(request: web.Request) -> web.Response:
-    services, query = await accept(request, Query)
-    if request.content_type != "multipart/form-data":
-        raise web.HTTPUnsupportedMediaType(text=_HOW_TO_UPLOAD)
-    _check_size(request.content_length or 0)
-    return json_response(await services.imports.upload(query.bot, _files(request)), 202)
+class JobResults(Struct):
+    results: list[Report]
 
 
-@routes.post("/api/knowledge/sites")
-async def add_site(request: web.Request) -> web.Response:
-    services, query = await accept(request, Query)
-    body = await read_json(request, _NewSite)
-    return json_response(await services.imports.add_site(query.bot, body.url, body.options), 202)
+@routes.post(
+    "/api/knowledge/files", Access.ADMIN, status=202, consumes=FORM, errors=(408, 413, 415, 507)
+)
+async def upload_knowledge(call: Call, query: BotQuery) -> Job:
+    """Starts to import files. Each replaces an earlier upload of its name."""
+    job = await call.services.imports.upload(bot_of(call, query), files_in(call.request))
+    call.audit(job.bot, job.title + (f" +{job.total - 1}" if job.total > 1 else ""))
+    return job
 
 
-@routes.get("/api/knowledge/sites")
-async def list_sites(request: web.Request) -> web.Response:
-    services, query = await accept(request, Query)
-    return json_response({"sites": await services.imports.sites.of(query.bot)})
+@routes.post("/api/knowledge/sites", Access.ADMIN, status=202, calls_out=True)
+async def add_site(call: Call, query: BotQuery, body: NewSite) -> Job:
+    """Adds a website and starts to crawl it. Adding it again sets its options."""
+    job = await call.services.imports.add_site(bot_of(call, query), body.url, body.options)
+    call.audit(job.bot, job.title)
+    return job
 
 
-@routes.post(f"/api/knowledge/sites/{_ID}/sync")
-async def sync_site(request: web.Request) -> web.Response:
-    services, _ = await accept(request, Query)
-    site = await services.imports.sites.get(request.match_info["id"])
-    return json_response(await services.imports.sync(site), 202)
+@routes.get("/api/knowledge/sites", Access.ADMIN)
+async def list_sites(call: Call, query: BotQuery) -> SiteList:
+    """Lists a bot's websites."""
+    return SiteList(await call.services.imports.sites.of(bot_of(call, query)))
 
 
-@routes.delete(f"/api/knowledge/sites/{_ID}")
-async def remove_site(request: web.Request) -> web.Response:
-    services, _ = await accept(request, Query)
-    site = await services.imports.sites.get(request.match_info["id"])
-    removed = await services.imports.remove_site(site)
-    return await when_searchable(services, site.bot, {"removed": removed})
+@routes.post("/api/knowledge/sites/{id}/sync", Access.ADMIN, status=202, calls_out=True)
+async def sync_site(call: Call, id: _Id, query: BotQuery) -> Job:
+    """Starts to crawl a website again."""
+    return await call.services.imports.sync(await _site(call, id, query))
 
 
-@routes.get("/api/knowledge/jobs")
-async def list_jobs(request: web.Request) -> web.Response:
-    services, query = await accept(request, Paged)
-    jobs = await services.imports.jobs.of(query.bot, query.offset, query.limit)
-    return json_response({"jobs": jobs})
+@routes.delete("/api/knowledge/sites/{id}", Access.ADMIN)
+async def remove_site(call: Call, id: _Id, query: BotQuery) -> Removed:
+    """Stops a website's jobs and removes its pages. Gives how many."""
+    site = await _site(call, id, query)
+    removed = await call.services.imports.remove_site(site)
+    return await when_searchable(call, site.bot, Removed(removed))
 
 
-@routes.get(f"/api/knowledge/jobs/{_ID}")
-async def show_job(request: web.Request) -> web.Response:
-    services, _ = await accept(request, Query)
-    return json_response(await services.imports.jobs.get(request.match_info["id"]))
+@routes.get("/api/knowledge/jobs", Access.ADMIN)
+async def list_jobs(call: Call, query: BotPageQuery) -> JobList:
+    """Lists a bot's imports, newest first."""
+    jobs = call.services.imports.jobs
+    return JobList(await jobs.of(bot_of(call, query), query.offset, query.limit))
 
 
-@routes.get(f"/api/knowledge/jobs/{_ID}/results")
-async def job_results(request: web.Request) -> web.Response:
-    services, query = await accept(request, _Results)
-    job = await services.imports.jobs.get(request.match_info["id"])
-    results = await services.imports.jobs.results(job.id, query.status, query.offset, query.limit)
-    return json_response({"results": results})
+@routes.get("/api/knowledge/jobs/{id}", Access.ADMIN)
+async def show_job(call: Call, id: _Id, query: BotQuery) -> Job:
+    """Gives an import's progress."""
+    return await _job(call, id, query)
 
 
-@routes.post(f"/api/knowledge/jobs/{_ID}/cancel")
-async def cancel_job(request: web.Request) -> web.Response:
-    services, _ = await accept(request, Query)
-    job = await services.imports.jobs.get(request.match_info["id"])
-    await services.imports.cancel(job)
-    return json_response(await services.imports.jobs.get(job.id))
+@routes.get("/api/knowledge/jobs/{id}/results", Access.ADMIN)
+async def list_job_results(call: Call, id: _Id, query: JobResultsQuery) -> JobResults:
+    """Gives a result for each file or page of an import."""
+    job, jobs = await _job(call, id, query), call.services.imports.jobs
+    return JobResults(await jobs.results(job.id, query.status, query.offset, query.limit))
 
 
-async def _files(request: web.Request) -> AsyncIterator[tuple[str, AsyncIterator[bytes]]]:
-    with _body_errors():
-        parts = await request.multipart()
-        while part := await asyncio.wait_for(parts.next(), _STALL_SECONDS):
-            if not isinstance(part, BodyPartReader) or part.filename is None:
-                raise Refused(Status.INVALID_PARAMETER, _HOW_TO_UPLOAD)
-            yield part.filename, _content(request, part)
+@routes.post("/api/knowledge/jobs/{id}/cancel", Access.ADMIN)
+async def cancel_job(call: Call, id: _Id, query: BotQuery) -> Job:
+    """Stops an import. What it has imported stays."""
+    await call.services.imports.cancel(job := await _job(call, id, query))
+    call.audit(job.bot, job.title)
+    return await call.services.imports.jobs.get(id)
 
 
-async def _content(request: web.Request, part: BodyPartReader) -> AsyncIterator[bytes]:
-    with _body_errors():
-        while not part.at_eof():
-            yield await asyncio.wait_for(part.read_chunk(CHUNK_BYTES), _STALL_SECONDS)
-            _check_size(request.content.total_bytes)
+async def _site(call: Call, site_id: str, query: BotQuery) -> Site:
+    bot_of(call, query)
+    site = await call.services.imports.sites.get(site_id)
+    call.audit(site.bot, site.url)
+    return site
 
 
-def _check_size(size: int) -> None:
-    if size > MAX_UPLOAD_BYTES:
-        reason = f"An upload holds {MAX_UPLOAD_BYTES >> 20} MB at most."
-        raise web.HTTPRequestEntityTooLarge(MAX_UPLOAD_BYTES, size, text=reason)
-
-
-@contextmanager
-def _body_errors() -> Iterator[None]:
-    try:
-        yield
-    except TimeoutError as error:
-        raise web.HTTPRequestTimeout(text="The upload stalled.") from error
-    except (ValueError, ConnectionError, HttpProcessingError, web.RequestPayloadError) as error:
-        raise Refused(Status.UNREADABLE, "The upload broke off or is not valid.") from error
+async def _job(call: Call, job_id: str, query: BotQuery) -> Job:
+    bot_of(call, query)
+    return await call.services.imports.jobs.get(job_id)

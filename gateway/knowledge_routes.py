@@ -3,42 +3,71 @@
 import asyncio
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal, TypeAlias
+from urllib.parse import unquote
 
-import msgspec
 from aiohttp import web
-from msgspec import Struct
+from msgspec import Meta, Struct
+from msgspec.structs import astuple
 
 from agent.knowledge import edits
+from agent.knowledge.browsing import Browsed, browse
 from agent.knowledge.examples import Example, teach
 from agent.knowledge.export import export
 from agent.knowledge.graph import blocks
-from agent.knowledge.items import Target, list_items
-from gateway.http_json import json_response, read_json
-from gateway.knowledge_calls import Paged, Query, accept
-from gateway.services import Services
+from agent.knowledge.items import Item, Target
+from agent.knowledge.replacing import EditView
+from agent.knowledge.store import Source
+from gateway.api import Call, Routes
+from gateway.http_auth import Access
+from gateway.knowledge_calls import (
+    STALL_SECONDS,
+    BotPageQuery,
+    BotQuery,
+    Removed,
+    bot_of,
+    when_searchable,
+)
 from storage.files import CHUNK_BYTES, disk_errors
 
-routes = web.RouteTableDef()
+routes = Routes("Knowledge")
 
 _MAX_EXAMPLES_BYTES = 16 * 2**20
-_STALL_SECONDS = 60
+
+_Keep: TypeAlias = Literal["mine", "file"]
 
 
-class _Sources(Paged):
+class SourcesQuery(BotPageQuery):
     contains: str = ""
 
 
-class _Source(Query, kw_only=True):
+class SourceQuery(BotQuery, kw_only=True):
     source: str
 
 
-class _Items(Paged, kw_only=True):
+class SourceView(Struct, rename="camel"):
     source: str
+    documents: int
+    chunks: int
+    updated_at: int
 
 
-class _Item(Query, kw_only=True):
+class SourceList(Struct):
+    sources: list[SourceView]
+    total: int
+
+
+class ItemsQuery(BotPageQuery):
+    source: str = ""
+    id: str = ""
+    contains: Annotated[str, Meta(max_length=200, description="Words that must all occur.")] = ""
+
+
+class DocumentQuery(BotQuery, kw_only=True):
     id: str
+
+
+class ItemQuery(DocumentQuery):
     passage: int = 0
     source: str = ""
     revision: str = ""
@@ -48,23 +77,16 @@ class _Item(Query, kw_only=True):
         return Target(self.id, self.passage, self.source, self.revision)
 
 
-class _Document(Query, kw_only=True):
-    id: str
-
-
-class _Export(Query):
-    format: Literal["xlsx", "csv", "jsonl"] = "xlsx"
-    source: str = ""
-
-
-class _Entry(Struct, forbid_unknown_fields=True):
+class NewItem(Struct, forbid_unknown_fields=True):
     question: str
     answer: str
     similar: list[str] = []
     id: str = ""
 
 
-class _Change(Struct, forbid_unknown_fields=True):
+class ItemRewording(Struct, forbid_unknown_fields=True):
+    """A part that is left out stays as it is."""
+
     title: str | None = None
     text: str | None = None
     question: str | None = None
@@ -72,135 +94,175 @@ class _Change(Struct, forbid_unknown_fields=True):
     similar: list[str] | None = None
 
 
-class _Resolution(Struct):
-    keep: Literal["mine", "file"]
+class EditList(Struct):
+    edits: list[EditView]
+    total: int
 
 
-class _Examples(Struct):
+class ConflictList(Struct):
+    conflicts: list[EditView]
+    total: int
+
+
+class EditResolution(Struct):
+    keep: _Keep
+
+
+class ResolvedEdit(Struct):
+    kept: _Keep
+
+
+class BlockList(Struct):
+    blocks: list[blocks.Block]
+    total: int
+
+
+class BlockedIds(Struct):
+    blocked: list[str]
+
+
+class UnblockedIds(Struct):
+    unblocked: list[str]
+
+
+class KnowledgeExportQuery(BotQuery):
+    format: Literal["xlsx", "csv", "jsonl"] = "xlsx"
+    source: str = ""
+
+
+class NewExamples(Struct):
     examples: list[Example]
     bot: str | None = None
 
 
-@routes.get("/api/knowledge/sources")
-async def list_sources(request: web.Request) -> web.Response:
-    services, query = await accept(request, _Sources)
-    wanted = query.contains.casefold()
-    found = await services.knowledge.sources(query.bot)
-    found = [source for source in found if wanted in source.location.casefold()]
-    shown = [
-        {
-            "source": source.location,
-            "documents": source.documents,
-            "chunks": source.chunks,
-            "updatedAt": source.updated_at,
-        }
-        for source in found[query.offset :][: query.limit]
-    ]
-    return json_response({"sources": shown, "total": len(found)})
+class LearnedExamples(Struct):
+    learned: int
 
 
-@routes.delete("/api/knowledge/sources")
-async def remove_source(request: web.Request) -> web.Response:
-    services, query = await accept(request, _Source)
-    changes = await services.knowledge.remove(query.bot, query.source)
-    return await when_searchable(services, query.bot, {"removed": changes.removed})
+@routes.get("/api/knowledge/sources", Access.ADMIN)
+async def list_sources(call: Call, query: SourcesQuery) -> SourceList:
+    """Lists a bot's files and pages, by name."""
+    found = await call.services.knowledge.sources(bot_of(call, query))
+    if query.contains:
+        found = await asyncio.to_thread(_named, found, query.contains.casefold())
+    return SourceList([SourceView(*astuple(own)[:4]) for own in query.page_of(found)], len(found))
 
 
-@routes.get("/api/knowledge/items")
-async def items(request: web.Request) -> web.Response:
-    services, query = await accept(request, _Items)
-    found = await list_items(services.knowledge, query.bot, query.source, query.offset, query.limit)
-    return json_response({"items": found})
+@routes.delete("/api/knowledge/sources", Access.ADMIN)
+async def remove_source(call: Call, query: SourceQuery) -> Removed:
+    """Removes a source, with its edits and learned matches. Gives how many chunks."""
+    changes = await call.services.knowledge.remove(bot_of(call, query), query.source)
+    return await when_searchable(call, query.bot, Removed(changes.removed))
 
 
-@routes.post("/api/knowledge/items")
-async def add_item(request: web.Request) -> web.Response:
-    services, query = await accept(request, Query)
-    entry = await read_json(request, _Entry)
-    item = await edits.add_entry(services.knowledge, query.bot, *msgspec.structs.astuple(entry))
-    return await when_searchable(services, query.bot, item, 201)
+@routes.get("/api/knowledge/items", Access.ADMIN)
+async def list_items(call: Call, query: ItemsQuery) -> Browsed:
+    """Lists FAQ entries and passages: all, a source's, a document's, or those with some words."""
+    return await browse(
+        call.services.knowledge,
+        bot_of(call, query),
+        query.offset,
+        query.limit,
+        source=query.source,
+        document_id=query.id,
+        words=query.contains.split(),
+    )
 
 
-@routes.patch("/api/knowledge/items")
-async def change_item(request: web.Request) -> web.Response:
-    services, query = await accept(request, _Item)
-    body = await read_json(request, _Change)
+@routes.post("/api/knowledge/items", Access.ADMIN, status=201)
+async def add_item(call: Call, query: BotQuery, body: NewItem) -> Item:
+    """Adds an FAQ entry to the source `added`."""
+    item = await edits.add_entry(call.services.knowledge, bot_of(call, query), *astuple(body))
+    call.audit(query.bot, item.id)
+    return await when_searchable(call, query.bot, item)
+
+
+@routes.patch("/api/knowledge/items", Access.ADMIN)
+async def change_item(call: Call, query: ItemQuery, body: ItemRewording) -> Item:
+    """Rewords an FAQ entry or a passage. With `revision`, only if it is as it was listed."""
     title = body.title if body.question is None else body.question
     text = body.text if body.answer is None else body.answer
     item = await edits.change_item(
-        services.knowledge, query.bot, query.target, title, text, body.similar
+        call.services.knowledge, bot_of(call, query), query.target, title, text, body.similar
     )
-    return await when_searchable(services, query.bot, item)
+    return await when_searchable(call, query.bot, item)
 
 
-@routes.delete("/api/knowledge/items")
-async def delete_item(request: web.Request) -> web.Response:
-    services, query = await accept(request, _Item)
-    await edits.delete_item(services.knowledge, query.bot, query.target)
-    return await when_searchable(services, query.bot, {"removed": 1})
+@routes.delete("/api/knowledge/items", Access.ADMIN)
+async def delete_item(call: Call, query: ItemQuery) -> Removed:
+    """Deletes an FAQ entry or a passage. It stays deleted when its file is imported again."""
+    await edits.delete_item(call.services.knowledge, bot_of(call, query), query.target)
+    return await when_searchable(call, query.bot, Removed(1))
 
 
-@routes.get("/api/knowledge/{which:edits|conflicts}")
-async def list_edits(request: web.Request) -> web.Response:
-    services, query = await accept(request, Paged)
-    which = request.match_info["which"]
-    found = await services.knowledge.edits(query.bot, only_conflicts=which == "conflicts")
-    return json_response({which: found[query.offset :][: query.limit], "total": len(found)})
+@routes.get("/api/knowledge/edits", Access.ADMIN)
+async def list_edits(call: Call, query: BotPageQuery) -> EditList:
+    """Lists each edit beside its file's version."""
+    found = await call.services.knowledge.edits(bot_of(call, query))
+    return EditList(query.page_of(found), len(found))
 
 
-@routes.post("/api/knowledge/edits/{edit}/resolve")
-async def resolve(request: web.Request) -> web.Response:
-    services, query = await accept(request, Query)
-    keep = (await read_json(request, _Resolution)).keep
-    await edits.resolve(services.knowledge, query.bot, request.match_info["edit"], keep)
-    return await when_searchable(services, query.bot, {"kept": keep})
+@routes.get("/api/knowledge/conflicts", Access.ADMIN)
+async def list_conflicts(call: Call, query: BotPageQuery) -> ConflictList:
+    """Lists the edits whose file has changed under them."""
+    found = await call.services.knowledge.edits(bot_of(call, query), only_conflicts=True)
+    return ConflictList(query.page_of(found), len(found))
 
 
-@routes.get("/api/knowledge/blocks")
-async def list_blocks(request: web.Request) -> web.Response:
-    services, query = await accept(request, Paged)
-    found = await blocks.list_blocks(services.knowledge, query.bot)
-    return json_response({"blocks": found[query.offset :][: query.limit], "total": len(found)})
+@routes.post("/api/knowledge/edits/{edit}/resolve", Access.ADMIN)
+async def resolve_edit(
+    call: Call, edit: str, query: BotQuery, body: EditResolution
+) -> ResolvedEdit:
+    """Ends a conflict. Keeping the file's version also undoes an edit that has none."""
+    await edits.resolve(call.services.knowledge, bot_of(call, query), edit, body.keep)
+    return await when_searchable(call, query.bot, ResolvedEdit(body.keep))
 
 
-@routes.put("/api/knowledge/blocks")
-async def block(request: web.Request) -> web.Response:
-    services, query = await accept(request, _Document)
-    await blocks.block(services.knowledge, query.bot, [query.id])
-    return await when_searchable(services, query.bot, {"blocked": [query.id]})
+@routes.get("/api/knowledge/blocks", Access.ADMIN)
+async def list_blocks(call: Call, query: BotPageQuery) -> BlockList:
+    """Lists the FAQ entries and documents that are blocked."""
+    found = await blocks.list_blocks(call.services.knowledge, bot_of(call, query))
+    return BlockList(query.page_of(found), len(found))
 
 
-@routes.delete("/api/knowledge/blocks")
-async def unblock(request: web.Request) -> web.Response:
-    services, query = await accept(request, _Document)
-    await blocks.unblock(services.knowledge, query.bot, [query.id])
-    return await when_searchable(services, query.bot, {"unblocked": [query.id]})
+@routes.put("/api/knowledge/blocks", Access.ADMIN)
+async def block_item(call: Call, query: DocumentQuery) -> BlockedIds:
+    """Keeps an FAQ entry or a document stored, but out of every search and answer."""
+    await blocks.block(call.services.knowledge, bot_of(call, query), [query.id])
+    return await when_searchable(call, query.bot, BlockedIds([query.id]))
 
 
-@routes.get("/api/knowledge/export", allow_head=False)
-async def download(request: web.Request) -> web.StreamResponse:
-    services, query = await accept(request, _Export)
-    name = f"knowledge.{query.format}"
-    async with services.imports.scratch() as folder:
+@routes.delete("/api/knowledge/blocks", Access.ADMIN)
+async def unblock_item(call: Call, query: DocumentQuery) -> UnblockedIds:
+    """Lets a blocked FAQ entry or document be found again."""
+    await blocks.unblock(call.services.knowledge, bot_of(call, query), [query.id])
+    return await when_searchable(call, query.bot, UnblockedIds([query.id]))
+
+
+@routes.get(
+    "/api/knowledge/export", Access.ADMIN, produces="application/octet-stream", errors=(507,)
+)
+async def export_knowledge(call: Call, query: KnowledgeExportQuery) -> web.StreamResponse:
+    """Gives the knowledge as edited, as a file that can be imported again."""
+    bot_id, name = bot_of(call, query), f"knowledge.{query.format}"
+    async with call.services.imports.scratch() as folder:
         with disk_errors():
-            await export(services.knowledge, query.bot, folder / name, query.source)
-        return await _send_file(request, folder / name)
+            await export(call.services.knowledge, bot_id, folder / name, query.source)
+        return await _send_file(call.request, folder / name)
 
 
-@routes.post("/api/examples")
-async def examples(request: web.Request) -> web.Response:
-    services, query = await accept(request, Query)
-    body = await read_json(request.clone(client_max_size=_MAX_EXAMPLES_BYTES), _Examples)
-    bot = services.agent.bot(body.bot or query.bot)
-    learned = await teach(services.knowledge, bot.id, body.examples)
-    return await when_searchable(services, bot.id, {"learned": learned})
+@routes.post("/api/examples", Access.ADMIN, max_body_bytes=_MAX_EXAMPLES_BYTES)
+async def teach_examples(call: Call, query: BotQuery, body: NewExamples) -> LearnedExamples:
+    """Confirms that documents answer questions, so that search finds them by those too."""
+    bot = call.services.agent.bot(body.bot or bot_of(call, query))
+    learned = await teach(call.services.knowledge, bot.id, body.examples)
+    call.audit(bot.id)
+    return await when_searchable(call, bot.id, LearnedExamples(learned))
 
 
-async def when_searchable(
-    services: Services, bot_id: str, body: object, status: int = 200
-) -> web.Response:
-    await services.agent.registry.library(bot_id).follow_edit()
-    return json_response(body, status)
+def _named(sources: list[Source], part: str) -> list[Source]:
+    """A page's address is stored escaped, and people search for it as they read it."""
+    return [own for own in sources if part in f"{own.location} {unquote(own.location)}".casefold()]
 
 
 async def _send_file(request: web.Request, path: Path) -> web.StreamResponse:
@@ -215,7 +277,7 @@ async def _send_file(request: web.Request, path: Path) -> web.StreamResponse:
         await response.prepare(request)
         try:
             while piece := await asyncio.to_thread(file.read, CHUNK_BYTES):
-                await asyncio.wait_for(response.write(piece), _STALL_SECONDS)
+                await asyncio.wait_for(response.write(piece), STALL_SECONDS)
         except TimeoutError:
             if request.transport:
                 request.transport.abort()

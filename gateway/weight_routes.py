@@ -2,37 +2,38 @@
 
 from typing import Annotated
 
-from aiohttp import web
 from msgspec import Meta, Struct
 
 from agent.bots import ASSISTANT
-from agent.learning.rollback import listing, roll_back
-from gateway.http_auth import require_admin
-from gateway.http_json import json_response, read_json
-from gateway.services import SERVICES
+from agent.learning.rollback import Listing, listing, roll_back
+from gateway.api import Call, Routes
+from gateway.http_auth import Access
 
-routes = web.RouteTableDef()
+routes = Routes("Learning")
 
 
-class _Rollback(Struct, forbid_unknown_fields=True):
-    version: Annotated[int, Meta(ge=0)]
+class WeightsQuery(Struct):
+    bot: str = ""
+
+
+class WeightsRollback(Struct, forbid_unknown_fields=True):
+    version: Annotated[int, Meta(ge=0, description="0 is no weights of either kind.")]
     bot: str | None = None
 
 
-@routes.get("/api/weights")
-async def list_sets(request: web.Request) -> web.Response:
-    await require_admin(request)
-    services = request.app[SERVICES]
-    bot = services.agent.bot(request.query.get("bot") or ASSISTANT.id)
-    return json_response(await listing(services.database, bot.id))
+@routes.get("/api/weights", Access.ADMIN)
+async def list_weights(call: Call, query: WeightsQuery) -> Listing:
+    """Lists a bot's sets of learned weights, oldest first, and says which are live."""
+    bot = call.services.agent.bot(query.bot or ASSISTANT.id)
+    return await listing(call.services.database, bot.id)
 
 
-@routes.post("/api/weights/rollback")
-async def rollback(request: web.Request) -> web.Response:
-    """It is in force when the reply is sent."""
-    await require_admin(request)
-    services, body = request.app[SERVICES], await read_json(request, _Rollback)
+@routes.post("/api/weights/rollback", Access.ADMIN)
+async def roll_back_weights(call: Call, body: WeightsRollback) -> Listing:
+    """Puts a copy of an earlier set in force."""
+    services = call.services
     bot = services.agent.bot(body.bot or ASSISTANT.id)
     await roll_back(services.database, bot.id, body.version)
     await services.agent.registry.library(bot.id).weights.follow()
-    return json_response(await listing(services.database, bot.id))
+    call.audit(bot.id, f"version: {body.version}")
+    return await listing(services.database, bot.id)

@@ -1,7 +1,8 @@
 """FAQ entries and passages as an operator sees and names them."""
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from msgspec import Struct
 from sqlalchemy import select
@@ -10,12 +11,15 @@ from agent.knowledge import keys
 from agent.knowledge.chunk_rows import rows_among
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.documents import Document, find_documents, read_live, unknown_id
-from agent.knowledge.drafts import Attempt, change
+from agent.knowledge.drafts import Attempt, Draft, Overtaken, change
 from agent.knowledge.overlay import Edit
 from agent.knowledge.replacing import decode_edit, questions_of
 from agent.knowledge.store import KnowledgeStore
 from protocol.errors import Refused, Status
 from storage.knowledge_tables import edits
+
+Place: TypeAlias = tuple[Draft, int]
+"""A chunk's source, and where in its manifest it is."""
 
 
 class Item(Struct):
@@ -62,28 +66,34 @@ async def list_items(
 ) -> list[Item]:
     async def plan(attempt: Attempt) -> list[Item]:
         draft = await attempt.open_existing(location)
-        ids = draft.before[max(offset, 0) :][: max(limit, 0)]
-        if not ids:
-            return []
-        read = await read_live(store, ids)
-        owners = [keys.document_key(bot_id, read[chunk_id].document_id) for chunk_id in ids]
-        query = select(edits.c.body).where(edits.c.source == draft.key)
-        rows = await rows_among(store.database, query, edits.c.document, list(set(owners)))
-        mine = [edit.mine for row in rows if (edit := decode_edit(row.body)).mine]
-        edited = {(chunk.document_id, _revision(chunk)) for chunk in mine if chunk}
-        seen: Counter[int] = Counter()
-        if offset > 0:  # The page may start inside a document.
-            for first in (await find_documents(store, attempt, owners[:1]))[owners[0]]:
-                if first.draft is draft:
-                    seen[first.key] = offset - first.span.start
-        items = []
-        for chunk, owner in zip(map(read.__getitem__, ids), owners, strict=True):
-            seen[owner] += 1
-            is_edited = (chunk.document_id, _revision(chunk)) in edited
-            items.append(Item.of(chunk, seen[owner], location, edited=is_edited))
-        return items
+        shown = range(len(draft.before))[max(offset, 0) :][: max(limit, 0)]
+        return await items_at(store, attempt, [(draft, at) for at in shown])
 
     return await change(store.database, bot_id, plan)
+
+
+async def items_at(store: KnowledgeStore, attempt: Attempt, places: Sequence[Place]) -> list[Item]:
+    read = await read_live(store, ids := [draft.before[at] for draft, at in places])
+    owners = [keys.document_key(attempt.bot_id, read[chunk_id].document_id) for chunk_id in ids]
+    distinct = list(set(owners))
+    query = select(edits.c.source, edits.c.body)
+    edited = {
+        (source, mine.document_id, _revision(mine))
+        for source, body in await rows_among(store.database, query, edits.c.document, distinct)
+        if (mine := decode_edit(body).mine)
+    }
+    starts = {
+        (document.draft.key, key): document.span.start
+        for key, documents in (await find_documents(store, attempt, distinct)).items()
+        for document in documents
+    }
+    items = []
+    for (draft, at), chunk, owner in zip(places, map(read.__getitem__, ids), owners, strict=True):
+        if (start := starts.get((draft.key, owner))) is None:
+            raise Overtaken
+        is_edited = (draft.key, chunk.document_id, _revision(chunk)) in edited
+        items.append(Item.of(chunk, at - start + 1, draft.location, edited=is_edited))
+    return items
 
 
 async def find_item(store: KnowledgeStore, attempt: Attempt, target: Target) -> Found:

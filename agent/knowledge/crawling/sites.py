@@ -14,7 +14,7 @@ from agent.knowledge.chunk_rows import pages
 from agent.knowledge.crawling.networks import EVERYWHERE, PRIVATE, Networks, may_reach
 from agent.knowledge.crawling.options import CrawlOptions
 from agent.knowledge.crawling.pages import Version
-from agent.knowledge.crawling.urls import MAX_URL_LENGTH, public, resolve
+from agent.knowledge.crawling.urls import MAX_URL_LENGTH, may_hide_password, public, resolve
 from agent.knowledge.store import KnowledgeStore
 from messaging.clock import now_ms
 from protocol.errors import Refused, Status
@@ -23,6 +23,10 @@ from storage.import_tables import site_pages, sites
 
 MAX_SITES = 1000
 _MIN_INTERVAL_MS = 1000
+_UNCLEAR_LOGIN = (
+    "The address has an @ after its host, which may be part of a password. "
+    "In a password write / ? # as %2F %3F %23, and anywhere else write @ as %40."
+)
 
 
 class Site(Struct, rename="camel"):
@@ -152,6 +156,8 @@ class Sites:
 
 
 def _checked(address: str, allow_private: Networks) -> URL:
+    if may_hide_password(address):
+        raise Refused(Status.INVALID_PARAMETER, _UNCLEAR_LOGIN)
     if (url := resolve(address)) is None:
         reason = f"Give an http:// or https:// address of up to {MAX_URL_LENGTH:,} characters."
         raise Refused(Status.INVALID_PARAMETER, reason)

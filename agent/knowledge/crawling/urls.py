@@ -24,12 +24,18 @@ _NOT_PROSE = re.compile(
     re.IGNORECASE,
 )
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
+_BROKEN_LOGIN = re.compile(r"\s*\w+://[^/?#:]*+:[^/?#]*+[/?#].*@", re.DOTALL)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _STRAY_BYTES = re.compile(r"[\udc80-\udcff]+")
 
 
 def is_web_address(text: str) -> bool:
     return text.lower().startswith(("http://", "https://"))
+
+
+def may_hide_password(address: str) -> bool:
+    """A /, ? or # in a password ends the host early, and the rest of it reads as a path."""
+    return bool(_BROKEN_LOGIN.match(address))
 
 
 def is_document(url: URL) -> bool:

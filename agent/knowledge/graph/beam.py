@@ -19,6 +19,8 @@ class Path(NamedTuple):
     """Its seed's score, times the weight of each edge."""
     nodes: tuple[int, ...]
     kinds: tuple[int, ...] = ()
+    earlier: tuple[float, ...] = ()
+    """Its score at each node before the last."""
 
 
 def beam_search(
@@ -43,7 +45,8 @@ def beam_search(
         for score, path, node, kind in sorted(steps, key=itemgetter(0), reverse=True):
             if score > best.get(node, 0) and not is_blocked(node):
                 best[node] = score
-                found[node] = Path(score, (*path.nodes, node), (*path.kinds, kind))
+                way = (*path.nodes, node), (*path.kinds, kind), (*path.earlier, path.score)
+                found[node] = Path(score, *way)
                 beam.append(found[node])
                 if len(beam) == width:
                     break

@@ -23,6 +23,8 @@ from storage.tables import bots
 class Block(Struct, rename="camel"):
     id: str
     blocked_at: int
+    title: str | None
+    """That of its first chunk. None if no source has the id now."""
 
 
 async def block(store: KnowledgeStore, bot_id: str, document_ids: Sequence[str]) -> None:
@@ -52,7 +54,9 @@ async def unblock(store: KnowledgeStore, bot_id: str, document_ids: Sequence[str
 
 
 async def list_blocks(store: KnowledgeStore, bot_id: str) -> list[Block]:
-    query = select(blocks.c.document_id, blocks.c.blocked_at).filter_by(bot_id=bot_id)
+    titles = select(chunks.c.title).where(chunks.c.document == blocks.c.document)
+    title = titles.order_by(chunks.c.id).limit(1).scalar_subquery()
+    query = select(blocks.c.document_id, blocks.c.blocked_at, title).filter_by(bot_id=bot_id)
     return [Block(*row) for row in sorted(map(tuple, await store.database.rows(query)))]
 
 

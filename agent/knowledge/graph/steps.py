@@ -13,3 +13,5 @@ class Step(Struct, frozen=True):
     id: str
     """Its document's. Empty, like the title, for a confirmed question, which is never shown."""
     title: str
+    weight: float = 0
+    """Its edge's, or for the hit its score. A path's score is the product of them."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from heapq import nlargest
-from itertools import islice
+from itertools import islice, pairwise
 from math import prod
 from typing import NamedTuple, cast
 
@@ -184,9 +184,11 @@ class Walk:
     def _hit(self, path: Path) -> Hit:
         names = ["hit", *(Edge(kind).name.lower() for kind in path.kinds)]
         chunks = [own.chunk if (own := self._passages.get(node)) else None for node in path.nodes]
+        nodes = [(chunk.document_id, chunk.title) if chunk else ("", "") for chunk in chunks]
+        scores = pairwise((1, *path.earlier, path.score))
         via = tuple(
-            Step(cast(EdgeName, name), *((chunk.document_id, chunk.title) if chunk else ("", "")))
-            for name, chunk in zip(names, chunks, strict=True)
+            Step(cast(EdgeName, name), *node, round(after / before, 4))
+            for name, node, (before, after) in zip(names, nodes, scores, strict=True)
         )
         return Hit(self._passages[path.nodes[-1]].chunk, path.score, 0, False, via)
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from agent.knowledge.crawling.networks import Networks
 from agent.knowledge.crawling.options import CrawlOptions
 from agent.knowledge.crawling.sites import Site, Sites
+from agent.knowledge.files import File
 from agent.knowledge.imports.child import Order
 from agent.knowledge.imports.jobs import Job, Jobs, Kind, State, new_job_id
 from agent.knowledge.imports.process import ProcessLost, steps_of
@@ -113,6 +114,14 @@ class Imports:
             yield await self._uploads.new_folder(name := new_job_id())
         finally:
             await self._uploads.discard(name)
+
+    @asynccontextmanager
+    async def borrowed(self, incoming: Incoming) -> AsyncIterator[list[File]]:
+        """Uploaded files that are read at once, and not imported."""
+        async with self.scratch() as folder:
+            yield self._uploads.files(
+                folder.name, await self._uploads.receive(folder.name, incoming)
+            )
 
     async def _work_through(self, kind: Kind) -> None:
         with suppress(TimeoutError):

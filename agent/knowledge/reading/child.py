@@ -20,7 +20,7 @@ _PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
-    _confine()
+    confine()
     sys.setrecursionlimit(7000)  # Unclosed tags nest, and the HTML parser allows 2,048 levels.
     gc.set_threshold(100_000)  # Parsers make millions of objects that all stay alive.
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
@@ -46,7 +46,7 @@ def _answer(job: Job) -> Iterator[Batch]:
     yield Batch(notes=notes)
 
 
-def _confine() -> None:
+def confine() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     with suppress(ValueError):  # A lower limit is in force, or the system has none.
