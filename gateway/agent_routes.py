@@ -116,7 +116,8 @@ async def search(call: Call, body: SearchRequest) -> Ranking:
     admit(call)
     agent = call.services.agent
     bot = agent.bot(body.bot or ASSISTANT.id, is_guest=is_guest(call.login))
-    return await agent.search(bot, body.query, questions_in(body.history), body.k)
+    asked = questions_in(body.history)
+    return await agent.search(bot, body.query, asked, body.k, masked=not call.may(Access.STAFF))
 
 
 @routes.get("/api/status", Access.KEY)

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from agent.bots.profile import Change, View
+from agent.bots.profile import Change, View, view_of
 from agent.bots.word_list_child import read_words_apart
 from agent.knowledge.reading.limits import UnreadableFile
 from gateway.api import Call, Routes
@@ -52,6 +52,12 @@ async def add_bot(call: Call, body: NewBot) -> View:
 async def show_bot(call: Call, id: str) -> View:
     """Gives a bot as it is in force."""
     return await call.services.agent.registry.store.view(id)
+
+
+@routes.get("/api/bots/{id}/defaults", Access.ADMIN)
+async def show_bot_defaults(call: Call, id: str) -> View:
+    """Gives a bot as it would be with nothing set."""
+    return view_of(call.services.agent.bot(id).id, {}, with_words=False)
 
 
 @routes.patch("/api/bots/{id}", Access.ADMIN, max_body_bytes=_MAX_BODY_BYTES)

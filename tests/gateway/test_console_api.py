@@ -39,8 +39,8 @@ async def test_search_masks_sensitive_words_for_customers_but_not_for_the_team(s
 
 async def test_a_sites_password_is_used_and_never_shown(new_server, site):
     api, secret = Api(server := new_server(FIRST_LOOPBACK).start()), "s3cr3t"
-    site.update({"/": page("Welcome in.", "old", "bad"), "/old": redirect("new"), "/bad": 500})
-    site["/new"] = page("It moved here.", "/")
+    site[f"/?token={secret}"] = page("Welcome in.", "old", "bad")
+    site.update({"/old": redirect("new"), "/new": page("It moved here."), "/bad": 500})
     host, said = site.url.removeprefix("http://"), []
     # Typed as they are, these end the host early, and the rest would be shown as a path.
     for start in (f"{host}/", f"{host}?", f"{host}#", f"me:a@{host}/"):
@@ -50,7 +50,7 @@ async def test_a_sites_password_is_used_and_never_shown(new_server, site):
     said.append(server.run("ingest", f"http://{host}/{secret}@x/").stdout.encode())
     url = f"http://me:{quote(f'{secret}/', safe='')}@{host}/?token={secret}"
     job = await api.ended(await api("POST", "sites", {"url": url, "options": {"delay": 0}}))
-    assert job["counts"] == {"added": 2, "failed": 1}
+    assert job["counts"] == {"added": 2, "failed": 1, "incomplete": 1}
     assert set(site.logins) == {aiohttp.encode_basic_auth("me", f"{secret}/")}
     for path in ("sites", "jobs", f"jobs/{job['id']}/results", "sources", "items"):
         said.append(json.dumps(await api("GET", path)).encode())
