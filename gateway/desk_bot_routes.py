@@ -54,8 +54,7 @@ def id_of(text: MessageId) -> int:
 async def suggest_reply(call: Call, bot: str, customer: str) -> SuggestedReply:
     """Has the bot answer the customer's latest question, for staff to edit. Nothing is sent."""
     await _require_chat(call, bot, customer)
-    staff = asker_of(call.request, call.login)
-    return await call.services.desk_tools.drafts.suggest(bot, customer, staff)
+    return await call.services.desk_tools.drafts.suggest(bot, customer, asker_of(call))
 
 
 @routes.get(f"{_CHAT}/questions", Access.STAFF)

@@ -1,4 +1,4 @@
-"""The desk's canned replies, lessons, drafts and search, as the newest migration leaves them."""
+"""The desk's canned replies, lessons and search, as the newest migration leaves them."""
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, String, Table, Text
 
@@ -28,15 +28,6 @@ desk_lessons = Table(
     Column("is_withdrawn", Boolean, nullable=False),  # Its words are yet to be unlearned.
     Index("desk_lessons_by_customer", "customer_id", "bot_id"),
     Index("desk_lessons_by_withdrawal", "is_withdrawn"),
-)
-
-desk_draft_use = Table(
-    "desk_draft_use",
-    metadata,
-    Column("day", Integer, primary_key=True, autoincrement=False),  # Since 1970, in UTC.
-    Column("bot_id", String(ID_LENGTH), primary_key=True),
-    Column("input_tokens", BigInteger, nullable=False),
-    Column("output_tokens", BigInteger, nullable=False),
 )
 
 message_erasures = Table(

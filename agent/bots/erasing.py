@@ -15,7 +15,7 @@ from agent.knowledge.imports.uploads import Uploads
 from agent.knowledge.keys import unpack_ids
 from agent.knowledge.library import Library
 from storage.database import Database
-from storage.desk_tool_tables import desk_draft_use, desk_lessons
+from storage.desk_tool_tables import desk_lessons
 from storage.graph_tables import blocks
 from storage.import_tables import import_results, imports, site_pages, sites
 from storage.knowledge_tables import edits, examples, sources
@@ -34,7 +34,6 @@ _LEARNED = (
     weight_parts.c.part,
     voted_questions.c.vote,
     desk_lessons.c.message_id,
-    desk_draft_use.c.day,
 )
 
 

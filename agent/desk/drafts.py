@@ -1,21 +1,15 @@
 """A reply that the bot suggests to staff. Nothing here can send it."""
 
 from msgspec import Struct
-from sqlalchemy import update
 
 from agent.answers import Answer, Asker
 from agent.desk.questions import likeliest_first, memory_before, questions_before
-from agent.models import Usage
 from agent.service import Agent
-from messaging.clock import now_ms
 from messaging.limits import RateLimit
 from messaging.turns import Round
 from protocol.model import Citation
-from storage.bulk import Bulk
 from storage.database import Database
-from storage.desk_tool_tables import desk_draft_use
 
-_DAY_MS = 86_400_000
 _ANSWERING_PATHS = ("faq", "confident", "checked", "quoted", "general")
 
 
@@ -46,23 +40,7 @@ class Drafts:
             return memory_before(question, asked)
 
         answer = await self._agent.answer(bot, staff, question.text, recall, lambda _text: None)
-        await self._count(bot_id, answer.usage)
         return _suggestion(answer)
-
-    async def _count(self, bot_id: str, usage: Usage) -> None:
-        if not (usage.input_tokens or usage.output_tokens):
-            return
-        day, spent = now_ms() // _DAY_MS, desk_draft_use.c
-        async with self._database.transaction() as connection:
-            await Bulk(connection).merge(desk_draft_use, [(day, bot_id, 0, 0)])
-            await connection.execute(
-                update(desk_draft_use)
-                .filter_by(day=day, bot_id=bot_id)
-                .values(
-                    input_tokens=spent.input_tokens + usage.input_tokens,
-                    output_tokens=spent.output_tokens + usage.output_tokens,
-                )
-            )
 
 
 def _suggestion(answer: Answer) -> SuggestedReply:

@@ -1,4 +1,4 @@
-"""The desk's canned replies, lessons, drafts and search."""
+"""The desk's canned replies, lessons and search."""
 
 from importlib import import_module
 
@@ -32,11 +32,4 @@ def upgrade() -> None:
     )
     first.index("desk_lessons_by_customer", "desk_lessons", "customer_id", "bot_id")
     first.index("desk_lessons_by_withdrawal", "desk_lessons", "is_withdrawn")
-    first.table(
-        "desk_draft_use",
-        key("day", sa.Integer),
-        key("bot_id", first.ID),
-        required("input_tokens", sa.BigInteger),
-        required("output_tokens", sa.BigInteger),
-    )
     first.table("message_erasures", key("period", sa.Integer), required("erasures", sa.BigInteger))

@@ -45,7 +45,8 @@ class TextSearch:
         if not self._wanted.terms:
             return
         readers = await self._follower.current()
-        for part in sorted([*readers, *gaps_between(readers)], reverse=True):
+        parts: list[Slice | Span] = [*readers, *gaps_between(readers)]
+        for part in sorted(parts, reverse=True):
             if self.resume_before is None and part.first <= last_id:
                 if isinstance(part, Slice):
                     await self._look_up(part, readers[part], last_id)
