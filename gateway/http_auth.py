@@ -77,11 +77,3 @@ async def authenticate(request: web.Request) -> Login | None:
         text="Send the API key or a login's token as 'Authorization: Bearer …'.",
         headers={"WWW-Authenticate": "Bearer"},
     )
-
-
-async def require_admin(request: web.Request) -> None:
-    await admit_to(Access.ADMIN, request)
-
-
-async def require_operator(request: web.Request) -> None:
-    await admit_to(Access.KEY, request)

@@ -38,7 +38,7 @@ def may_call_out(description, method, path, operation):
 
 
 def fuzz(server, secret, known, *options):
-    """`known` has real values by field name, without which most calls would end in a 404."""
+    """`known` has a real value by field name, without which most calls would end in a 404."""
     description = server.request("/openapi.json")[1]
     chosen = [
         f"--include-operation-id={operation['operationId']}"
@@ -53,7 +53,7 @@ def fuzz(server, secret, known, *options):
     command += ["-H", f"Authorization: Bearer {secret}", "--checks", ",".join(CHECKS)]
     command += ["--max-redirects=0", "--generation-database=none", "--suppress-health-check=all"]
     command += ["--generation-with-security-parameters=false", "--warnings=off", "--no-color"]
-    command += ["--request-timeout=60", *chosen, *options]
+    command += ["--request-timeout=60", "--no-shrink", *chosen, *options]
     return subprocess.run(
         command, cwd=server.folder, env=clean_environment({}), capture_output=True, text=True
     )
@@ -78,13 +78,13 @@ def _names_in(part, schemas, seen):
 
 def _suggest(description, known):
     def or_known(schema, *names):
-        values = next((known[name] for name in names if name in known), None)
-        return {"anyOf": [{"enum": values}, schema]} if values else schema
+        value = next((known[name] for name in names if name in known), None)
+        return {"anyOf": [{"const": value}, schema]} if value else schema
 
     inputs = set()
     for _, path, operation in operations_in(description):
         for each in operation.get("parameters", ()):
-            # The id in /api/bots/{id} goes by "bots".
+            # The id in /api/bots/{id} goes by "bots/id".
             folder = path.partition(f"/{{{each['name']}}}")[0].rpartition("/")[2]
             each["schema"] = or_known(each["schema"], f"{folder}/{each['name']}", each["name"])
         inputs.update(re.findall(r'schemas/([^"]+)', json.dumps(operation.get("requestBody"))))
