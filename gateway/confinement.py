@@ -10,6 +10,7 @@ from messaging.logins import Login
 from messaging.records import conversation_key
 from protocol import replies, requests
 from protocol.errors import Refused, Status
+from protocol.hand_off import Standing
 from protocol.model import PRIVATE, Conversation, Message
 
 _READ_MARK_SCOPE = 1000
@@ -34,6 +35,8 @@ def check_request(login: Login, request: requests.Request) -> None:
     match request:
         case requests.Send() | requests.LoadHistory():
             is_allowed = _is_own_chat(login, request.conversation)
+        case requests.AboutHandOff():
+            is_allowed = request.bot == login.only_bot
         case requests.PutSetting():
             is_allowed = _is_own_mark(login, request.scope, request.key)
         case _:
@@ -65,6 +68,8 @@ def may_hear(login: Login, push: replies.Push) -> bool:
     match push:
         case replies.StreamPiece():
             return push.bot == login.only_bot and not push.group
+        case Standing():
+            return push.target == login.only_bot
         case replies.Transparent():
             return _is_own_message(login, push.message)
         case replies.Recalled():

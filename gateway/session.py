@@ -5,6 +5,7 @@ import logging
 from abc import ABC, abstractmethod
 from time import monotonic
 
+from gateway import confinement
 from gateway.dispatch import Dispatch
 from messaging.clock import now_ms
 from messaging.feed import Feed
@@ -67,6 +68,8 @@ class Session(ABC):
             return
         self.note_alive()
         try:
+            if self.feed.login.only_bot:
+                confinement.check_request(self.feed.login, frame.request)
             await self._dispatch.handlers[type(frame.request)](self, frame, frame.request)
         except Refused as refusal:
             self._refuse(frame, refusal)
@@ -85,11 +88,15 @@ class Session(ABC):
         self.deadline = self.heard_at + self.idle_seconds
 
     def reply(self, frame: Frame, reply: replies.Reply) -> None:
+        if self.feed.login.only_bot:
+            reply = confinement.narrow_reply(self.feed.login, reply)
         if not self.is_native:
             reply = defuse_outgoing(reply)
         self.write(self.wrap(self.encoder.encode_reply(frame, reply)))
 
     def push(self, push: replies.Push) -> None:
+        if self.feed.login.only_bot and not confinement.may_hear(self.feed.login, push):
+            return
         if not self.is_native:
             push = defuse_outgoing(push)
         self.write(self.wrap(self.encoder.encode_push(push)))

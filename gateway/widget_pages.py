@@ -5,11 +5,11 @@ from pathlib import Path
 
 from aiohttp import web
 from msgspec import json
-from msgspec.structs import asdict
 
 from agent.bots import ASSISTANT
 from gateway.services import SERVICES
 from gateway.widget_routes import admits_guests
+from messaging.widgets.origins import is_among
 from messaging.widgets.settings import WidgetSettings, read_settings
 
 _FRESH = {"Cache-Control": "no-cache"}
@@ -22,14 +22,22 @@ def routes_for(web_client: Path, policy: str) -> list[web.RouteDef]:
 
     async def loader(request: web.Request) -> web.Response:
         bot, settings = await _widget(request)
+        page = request.headers.get("Referer")
         # Written into the script, which so needs no request that the host's policy could block.
-        given = {"bot": bot, "guests": admits_guests(request.app[SERVICES], bot)} | asdict(settings)
+        given = {
+            "bot": bot,
+            "guests": admits_guests(request.app[SERVICES], bot),
+            # Only spares a refused site a button that leads nowhere: the frame's policy decides.
+            "allowed": not page or is_among(page, settings.origins),
+            "colour": settings.colour,
+            "language": settings.language,
+        }
         script = await asyncio.to_thread((web_client / "widget.js").read_bytes)
         return web.Response(
             body=b"(WIDGET=>{%s})(%s)" % (script, json.encode(given)),
             content_type="text/javascript",
             charset="utf-8",
-            headers={**_EMBEDDABLE, "Access-Control-Allow-Origin": "*"},
+            headers={**_EMBEDDABLE, "Access-Control-Allow-Origin": "*", "Vary": "Referer"},
         )
 
     async def frame(request: web.Request) -> web.Response:

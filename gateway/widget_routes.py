@@ -105,6 +105,14 @@ async def create_widget_login(call: Call, bot: str, body: WidgetUser) -> WidgetL
     )
 
 
+@routes.delete("/api/widgets/{bot}/logins/{user}", Access.KEY)
+async def end_widget_logins(call: Call, bot: str, user: str) -> WidgetDone:
+    """Revokes all of a user's tokens for this widget."""
+    if is_valid_id(bot) and is_valid_id(user):
+        await call.services.messaging.logins.revoke_for_widget(user, bot)
+    return WidgetDone()
+
+
 @routes.get("/api/widgets/{bot}/visitors/{customer}", Access.STAFF)
 async def show_visitor(call: Call, bot: str, customer: str) -> WidgetVisitor:
     """Gives what the host site said of a customer, or null if they did not use the widget."""
@@ -139,10 +147,13 @@ async def note_widget_visit(call: Call, bot: str, body: WidgetVisit) -> WidgetDo
     return WidgetDone()
 
 
-@routes.post("/api/public/widgets/{bot}/sign-out", Access.PUBLIC, errors=(401, 403))
-async def end_widget_login(call: Call, bot: str, body: WidgetToken) -> WidgetDone:
-    """Revokes a customer's token. It is in the body, so that a page can send it as it unloads."""
-    await call.services.messaging.logins.revoke(await _customer(call, bot, body.token))
+@routes.post("/api/public/widgets/{bot}/sign-out", Access.PUBLIC)
+async def leave_widget(call: Call, bot: str, body: WidgetToken) -> WidgetDone:
+    """Revokes the user's tokens for this widget. A page can send this one as it unloads."""
+    logins = call.services.messaging.logins
+    if (login := await _login(call, body.token)) and login.role is Role.MEMBER:
+        await logins.revoke(login)
+        await end_widget_logins(call, login.only_bot or bot, login.user_id)
     return WidgetDone()
 
 
@@ -162,9 +173,13 @@ def _view(call: Call, bot: str, settings: WidgetSettings) -> WidgetView:
     )
 
 
-async def _customer(call: Call, bot: str, token: str) -> Login:
+async def _login(call: Call, token: str) -> Login | None:
     logins = call.services.messaging.logins
-    login = await logins.by_token(token, or_widgets=True) if token.isascii() else None
+    return await logins.by_token(token, or_widgets=True) if token.isascii() else None
+
+
+async def _customer(call: Call, bot: str, token: str) -> Login:
+    login = await _login(call, token)
     if login is None:
         raise Refused(Status.BAD_CREDENTIALS, "That token is not valid, or has expired.")
     if login.role not in (Role.MEMBER, Role.GUEST):

@@ -3,7 +3,7 @@
 import hashlib
 import hmac
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -174,17 +174,32 @@ class Logins:
             )
         self._on_end(login)
 
+    async def revoke_for_widget(self, user_id: str, bot_id: str) -> None:
+        """Every page view may have had its own, and Back can bring such a page up again."""
+        query = select(logins.c.client_id).filter_by(user_id=user_id, bot_id=bot_id)
+        ended = [(user_id, client_id) for (client_id,) in await self._database.rows(query)]
+        await self._forget(ended)
+        for device in ended:
+            self._on_end(Login(*device, Role.MEMBER))
+
     def _valid(self) -> Select[*tuple[Any, ...]]:
         return self._admitted.where(func.coalesce(logins.c.expires_at, MAX_INT64) > now_ms())
 
     async def _sweep_expired(self) -> None:
         """Each new widget login clears away several old ones, so they cannot pile up."""
         query = select(logins.c.user_id, logins.c.client_id).where(logins.c.expires_at < now_ms())
-        if expired := await self._database.rows(query.limit(_SWEPT_AT_ONCE)):
-            async with self._database.transaction() as connection:
-                for table in (logins, sync_marks):
-                    for row in sorted(expired):
-                        await connection.execute(delete(table).filter_by(**row._asdict()))
+        await self._forget(await self._database.rows(query.limit(_SWEPT_AT_ONCE)))
+
+    async def _forget(self, devices: Sequence[Sequence[str]]) -> None:
+        """Widgets' devices, which never come back."""
+        if not devices:
+            return
+        async with self._database.transaction() as connection:
+            for table in (logins, sync_marks):
+                for user_id, client_id in sorted(devices):
+                    await connection.execute(
+                        delete(table).filter_by(user_id=user_id, client_id=client_id)
+                    )
 
 
 def _login(row: Row[*tuple[Any, ...]]) -> Login:

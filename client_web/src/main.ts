@@ -1,3 +1,4 @@
+import "./oldBrowsers";
 import { createApp, type Component } from "vue";
 import "./styles/theme.css";
 import "./styles/base.css";

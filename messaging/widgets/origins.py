@@ -1,6 +1,8 @@
 """From a site's address as someone typed it to a source for `frame-ancestors`."""
 
 import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from unicodedata import normalize
 
 from yarl import URL
@@ -36,4 +38,13 @@ def as_origin(text: str) -> str:
     raise Refused(
         Status.INVALID_PARAMETER,
         f"'{text}' is not a site's address, such as https://shop.example or *.shop.example.",
+    )
+
+
+def is_among(page: str, origins: Iterable[str]) -> bool:
+    """As a browser reads `frame-ancestors`, where `http:` also admits `https:`."""
+    origin = "/".join(page.split("/", 3)[:3])
+    return any(
+        fnmatchcase(origin, site) or fnmatchcase(origin, site.replace("http:", "https:"))
+        for site in origins
     )

@@ -6,6 +6,8 @@ from itertools import pairwise
 from playwright.async_api import expect
 
 HOST = "feida.test"
+SHOP_HOST = "shop.test"
+NAMES = f"MAP {HOST} 127.0.0.1, MAP *{SHOP_HOST} 127.0.0.1, MAP * ~NOTFOUND"
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 
@@ -13,7 +15,8 @@ PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touc
 _NETWORK_NOISE = ("WebSocket connection to", "Failed to load resource")
 
 # Once per profile, so that a later reload does not undo signing out.
-_KEEP_LOGIN = """if (location.hostname && !localStorage.seeded) {
+_KEEP_LOGIN = """if (top === self && location.hostname === "feida.test"
+    && !localStorage.seeded) {
     localStorage.seeded = true;
     localStorage[`feida:${location.pathname}:user`] = JSON.stringify(%s);
 }"""
@@ -35,18 +38,22 @@ class ChatPage:
     def __init__(self, page):
         self.page = page
         self.errors, self.sent, self.guest_requests = [], [], []
-        self.log = page.get_by_role("log")
-        self.bubbles = page.locator("article .bubble")
-        self.notices = page.locator(".notice-line")
-        self.dialog = page.get_by_role("dialog").last
-        self.alert = page.get_by_role("alert")
-        self.box = page.locator("textarea")
-        self.title = page.locator("main > header h2")
-        self.status = page.locator("footer [role=status]")
+        self._look_in(page)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", self._on_console)
         page.on("websocket", self._on_socket)
         page.on("request", self._on_request)
+
+    def _look_in(self, root):
+        self.root = root
+        self.log = root.get_by_role("log")
+        self.bubbles = root.locator("article .bubble")
+        self.notices = root.locator(".notice-line")
+        self.dialog = root.get_by_role("dialog").last
+        self.alert = root.get_by_role("alert")
+        self.box = root.locator("textarea")
+        self.title = root.locator("main > header h2")
+        self.status = root.locator("footer [role=status]")
 
     async def visit(self, server, path="", fragment=""):
         await self.page.goto(f"http://{HOST}:{server.port}{path}/{fragment}")
@@ -57,7 +64,7 @@ class ChatPage:
         return self
 
     async def until_loaded(self):
-        await expect(self.page.locator(".welcome, article").first).to_be_attached()
+        await expect(self.root.locator(".welcome, article").first).to_be_attached()
 
     async def open_as(self, login, server, path=""):
         """As a browser that has signed in before."""
@@ -68,7 +75,7 @@ class ChatPage:
     async def submit(self, fields):
         """Fills in fields by their labels, and presses Enter in the last."""
         for label, value in fields.items():
-            await self.page.get_by_label(label, exact=True).last.fill(value)
+            await self.root.get_by_label(label, exact=True).last.fill(value)
         await self.page.keyboard.press("Enter")
 
     async def show_contacts(self):
@@ -110,7 +117,7 @@ class ChatPage:
 
     async def bubble_states(self):
         """Every bubble's DOM node, state and text after each change since `watch_bubbles`."""
-        return await self.page.evaluate("window.bubbleStates")
+        return await self.log.evaluate("() => window.bubbleStates")
 
     async def assert_bubbles_only_grew(self):
         """No bubble was removed, rebuilt, moved or shortened, and none was shown twice."""
@@ -124,13 +131,13 @@ class ChatPage:
                 assert new["text"].startswith(old["text"])
 
     def in_state(self, state):
-        return self.page.locator(f"article[data-state={state}] .bubble")
+        return self.root.locator(f"article[data-state={state}] .bubble")
 
     def button(self, name):
-        return self.page.get_by_role("button", name=name, exact=True)
+        return self.root.get_by_role("button", name=name, exact=True)
 
     def region(self, name):
-        return self.page.get_by_role("region", name=name)
+        return self.root.get_by_role("region", name=name)
 
     def row(self, name):
         return self.page.locator("nav button", has=self.page.get_by_text(name, exact=True))
@@ -152,7 +159,8 @@ class ChatPage:
         socket.on("framesent", lambda text: text == "PING" or self.sent.append(json.loads(text)))
 
     def _on_request(self, request):
-        if not request.url.startswith((f"http://{HOST}:", "data:")):
+        is_host_site = request.is_navigation_request() and f"{SHOP_HOST}:" in request.url
+        if not (is_host_site or request.url.startswith((f"http://{HOST}:", "data:"))):
             self.errors.append(f"requested {request.url}")
         if request.url.endswith("/guests"):
             self.guest_requests.append(request.post_data_json)

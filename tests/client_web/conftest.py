@@ -6,8 +6,9 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
-from tests.client_web.chat_page import DESKTOP, HOST, ChatPage, bot_command
+from tests.client_web.chat_page import DESKTOP, NAMES, ChatPage, bot_command
 from tests.client_web.relay import Relay
+from tests.client_web.widget_page import HostSite
 from tests.conftest import SHOP, _serving
 from tests.support.chromium import launch_chromium
 from tests.support.clients import WsClient
@@ -21,12 +22,25 @@ expect.set_options(timeout=15_000)
 
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
-async def browser():
+async def playwright():
     assert BUILT_PAGE.exists(), "build the web client first: npm ci && npm run build in client_web"
-    async with async_playwright() as playwright:
-        browser = await launch_chromium(playwright, f"MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND")
-        yield browser
-        await browser.close()
+    async with async_playwright() as driver:
+        yield driver
+
+
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def browser(playwright):
+    browser = await launch_chromium(playwright, NAMES)
+    yield browser
+    await browser.close()
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def shop():
+    """A site on another origin, for the widget."""
+    site = await HostSite().start("127.0.0.1")
+    yield site
+    await site.stop()
 
 
 @pytest_asyncio.fixture(loop_scope="session")

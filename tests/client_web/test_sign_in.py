@@ -35,6 +35,9 @@ async def test_a_link_makes_the_admin_who_then_signs_in_by_password(chat, office
     await chat.submit({"User ID": "the boss", "Repeat the password": FIRST})
     await expect(chat.alert).to_contain_text("no spaces")
     await chat.submit({"User ID": "boss"})
+    await expect(chat.page).to_have_url(re.compile("/console#/setup"))
+    await chat.visit(office)
+    await expect(chat.page.get_by_role("link", name="Open the console")).to_be_visible()
     await expect(chat.page.locator("footer")).to_contain_text("Ada")
     await expect(chat.status).to_have_text("Online")
 
@@ -53,7 +56,7 @@ async def test_a_link_makes_the_admin_who_then_signs_in_by_password(chat, office
     await chat.visit(office, fragment=LINK.search(reset.stdout)[0])
     await expect(chat.page.get_by_label("User ID")).to_have_value("boss")
     await chat.submit({"New password": SECOND, "Repeat the password": SECOND})
-    await expect(chat.status).to_have_text("Online")
+    await expect(chat.page).to_have_url(re.compile("/console"))
     assert "link" not in chat.page.url
     assert chat.guest_requests == []
 

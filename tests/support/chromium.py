@@ -17,8 +17,8 @@ _FEATURES_OFF = (
 )
 
 
-async def launch_chromium(playwright, resolver_rules, **options):
-    """`resolver_rules` should leave it no name but the test's own."""
+async def launch_chromium(playwright, resolver_rules, profile=None, **options):
+    """`resolver_rules` should leave it no name but the test's own. A `profile` gives a context."""
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:
         pytest.skip("needs chromium or chromium-browser on PATH")
@@ -29,4 +29,7 @@ async def launch_chromium(playwright, resolver_rules, **options):
         "--disable-software-rasterizer",
         f"--disable-features={','.join(_FEATURES_OFF)}",
     ]
-    return await playwright.chromium.launch(executable_path=program, args=flags, **options)
+    options |= {"executable_path": program, "args": flags}
+    if profile:
+        return await playwright.chromium.launch_persistent_context(profile, **options)
+    return await playwright.chromium.launch(**options)

@@ -10,6 +10,7 @@ import PeerAvatar from "./base/PeerAvatar.vue";
 const { chat, peer } = defineProps<{ chat: Chat; peer: Peer }>();
 
 const mode = computed(() => chat.config().mode);
+const staff = computed(() => chat.handOffs.of(peer.id)?.staff);
 const typists = computed(() => chat.typing.who(peer.id));
 const detail = computed(() => {
   if (peer.kind !== "group") return `@${peer.id}`;
@@ -27,7 +28,11 @@ const detail = computed(() => {
         <h2 class="truncate">{{ peer.name }}</h2>
         <span v-if="peer.kind === 'bot'" class="tag">{{ words.bot }}</span>
       </div>
-      <p v-if="peer.bot" class="detail mode">
+      <p v-if="staff" class="detail mode">
+        <AppIcon name="headset" :size="14" />
+        <span class="truncate">{{ words.handOff.withPerson(staff) }}</span>
+      </p>
+      <p v-else-if="peer.bot" class="detail mode">
         <AppIcon :name="mode === 'model' ? 'spark' : 'book'" :size="14" />
         {{ words.mode[mode] }}
       </p>

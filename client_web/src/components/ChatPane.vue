@@ -13,11 +13,17 @@ import ChatWelcome from "./ChatWelcome.vue";
 import ChatComposer from "./composer/ChatComposer.vue";
 import EndedNote from "./groups/EndedNote.vue";
 import GroupDialog from "./groups/GroupDialog.vue";
+import HandOffBar from "./handOff/HandOffBar.vue";
 import MessageList from "./messages/MessageList.vue";
 import SuggestedQuestions from "./SuggestedQuestions.vue";
 
 /** One chat. Give it a key, as it does not follow a change of conversation. */
-const { chat, conversation } = defineProps<{ chat: Chat; conversation: Conversation }>();
+const { chat, conversation } = defineProps<{
+  chat: Chat;
+  conversation: Conversation;
+  /** As in the widget: there is no list of chats, and the reader is a customer. */
+  alone?: boolean;
+}>();
 defineEmits<{ profile: [userId: string]; hide: [] }>();
 
 const { target } = conversation;
@@ -36,12 +42,14 @@ const list = useTemplateRef<{ scrollToEnd: () => void }>("list");
 const composer = useTemplateRef<{
   attach: (files: File[]) => void;
   ask: (question: string, bot: Peer) => void;
+  offerFocus: () => void;
 }>("composer");
 const { depth: dragging, handlers } = useFileDrop((files) => composer.value?.attach(files));
 const ask = (question: string, bot = peer.value) => composer.value?.ask(question, bot);
 
 /** Those not asked yet, until the user asks something of their own. */
 const suggestions = computed(() => {
+  if (chat.handOffs.isBotSilent(target)) return [];
   const offered = peer.value.bot?.suggestions[language.value] ?? [];
   const asked = timeline.entries.value
     .filter(({ from }) => from !== target)
@@ -53,24 +61,25 @@ const suggestions = computed(() => {
 
 <template>
   <main class="pane" v-on="handlers">
-    <ChatHeader :chat="chat" :peer="peer">
-      <template #leading><slot name="leading" /></template>
-      <template #actions>
-        <IconButton
-          v-if="peer.kind === 'group' && !ended"
-          icon="group"
-          :label="words.groups.info"
-          @click="groupInfoOpen = true"
-        />
-        <IconButton
-          v-if="peer.kind === 'person' && !chat.isGuest"
-          icon="person"
-          :label="words.people.profileOf(peer.name)"
-          @click="$emit('profile', target)"
-        />
-        <slot name="actions" />
-      </template>
-    </ChatHeader>
+    <slot name="header"
+      ><ChatHeader :chat="chat" :peer="peer">
+        <template #leading><slot name="leading" /></template>
+        <template #actions>
+          <IconButton
+            v-if="peer.kind === 'group' && !ended"
+            icon="group"
+            :label="words.groups.info"
+            @click="groupInfoOpen = true"
+          />
+          <IconButton
+            v-if="peer.kind === 'person' && !chat.isGuest"
+            icon="person"
+            :label="words.people.profileOf(peer.name)"
+            @click="$emit('profile', target)"
+          />
+          <slot name="actions" />
+        </template> </ChatHeader
+    ></slot>
     <p v-if="chat.state.value === 'reconnecting'" class="offline" role="alert">
       {{ words.connectionLost }}
       <button class="link-button" @click="chat.connection.wake()">{{ words.reconnectNow }}</button>
@@ -84,7 +93,7 @@ const suggestions = computed(() => {
       @profile="$emit('profile', $event)"
     >
       <template #start>
-        <ChatWelcome :peer="peer" :is-new="isNew">
+        <ChatWelcome :peer="peer" :is-new="isNew" :for-customers="alone">
           <SuggestedQuestions v-if="isNew" :questions="suggestions" look="cards" @ask="ask" />
         </ChatWelcome>
       </template>
@@ -92,7 +101,8 @@ const suggestions = computed(() => {
         <SuggestedQuestions v-if="!isNew" :questions="suggestions" look="chips" @ask="ask" />
       </template>
     </MessageList>
-    <EndedNote v-if="ended" :text="ended" @hide="$emit('hide')" />
+    <HandOffBar v-if="peer.bot" :chat="chat" :bot="target" @done="composer?.offerFocus()" />
+    <EndedNote v-if="ended" :text="ended" :can-hide="!alone" @hide="$emit('hide')" />
     <ChatComposer
       v-else
       ref="composer"

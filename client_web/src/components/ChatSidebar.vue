@@ -10,6 +10,7 @@ import SegmentedSwitch from "./base/SegmentedSwitch.vue";
 import UnreadBadge from "./base/UnreadBadge.vue";
 import ConversationRow from "./ConversationRow.vue";
 import ContactsPanel from "./people/ContactsPanel.vue";
+import TeamLinks from "./TeamLinks.vue";
 
 type SidebarView = "chats" | "contacts";
 
@@ -74,6 +75,7 @@ const views = computed((): { key: SidebarView; label: string }[] => [
       </ul>
       <p v-if="!chat.conversations.shown.value.length" class="aside none">{{ words.noChats }}</p>
     </nav>
+    <TeamLinks :role="chat.config().role" />
     <AccountFooter
       :chat="chat"
       @profile="emit('profile', chat.userId)"

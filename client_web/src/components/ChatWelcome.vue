@@ -5,7 +5,7 @@ import { words } from "../text/words";
 import MarkdownText from "./messages/MarkdownText.vue";
 import PeerAvatar from "./base/PeerAvatar.vue";
 
-defineProps<{ peer: Peer; isNew: boolean }>();
+defineProps<{ peer: Peer; isNew: boolean; forCustomers: boolean }>();
 </script>
 
 <template>
@@ -16,7 +16,7 @@ defineProps<{ peer: Peer; isNew: boolean }>();
     <p v-else-if="isNew && peer.kind === 'person'" class="greeting">
       {{ words.sayHello(peer.name) }}
     </p>
-    <p v-if="peer.bot?.empty" class="notice">
+    <p v-if="peer.bot?.empty && !forCustomers" class="notice">
       {{ words.emptyBot }} <code class="command">feida ingest</code>
     </p>
     <slot />

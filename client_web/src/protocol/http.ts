@@ -30,6 +30,7 @@ export interface PublicConfig {
   /** Empty if there is no bot to talk to. */
   defaultBot: string;
   bots: Bot[];
+  role: "admin" | "staff" | "member" | "guest";
 }
 
 export interface LinkUse {
@@ -103,16 +104,20 @@ export class Server {
     return asNewDevice((clientId) => this.post("api/public/links/use", { ...use, clientId }));
   }
 
+  get<T>(path: string): Promise<T> {
+    return this.call(path, {});
+  }
+
+  post<T>(path: string, body: object): Promise<T> {
+    const headers = { "Content-Type": "application/json" };
+    return this.call(path, { method: "POST", headers, body: JSON.stringify(body) });
+  }
+
   /** FshareIM's routes answer 200 even when they refuse, and put the status in `code`. */
   private async postCoded<T>(path: string, body: object): Promise<T> {
     const reply = await this.post<{ code: number; message: string; result: T }>(path, body);
     if (reply.code !== 0) throw new HttpError(reply.code, reply.message);
     return reply.result;
-  }
-
-  private post<T>(path: string, body: object): Promise<T> {
-    const headers = { "Content-Type": "application/json" };
-    return this.call(path, { method: "POST", headers, body: JSON.stringify(body) });
   }
 
   private async call<T>(path: string, options: RequestInit): Promise<T> {

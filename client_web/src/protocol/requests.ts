@@ -2,7 +2,7 @@
 
 import type { Content } from "./content";
 import type { Conversation, FriendRequest, Group, Member, Message, Pull } from "./types";
-import type { Report, Setting, StreamFrame, Thumb, User, Vote } from "./types";
+import type { Report, Setting, Standing, StreamFrame, Thumb, User, Vote } from "./types";
 
 interface Call<Request, Reply = unknown> {
   request: Request;
@@ -23,6 +23,12 @@ export interface Requests {
   SAS: Call<{ turn: string }>;
   AV: Call<Vote>;
   AVP: Call<Record<string, never>, Record<string, Thumb>>;
+
+  HOG: Call<{ target: string }, Standing>;
+  HOA: Call<{ target: string; language: string }, Standing>;
+  HOC: Call<{ target: string }, Standing>;
+  HOM: Call<{ target: string; text: string; contact: string; localMessageId: string }, Standing>;
+  HOR: Call<{ target: string; rating: number; comment: string }, Standing>;
 
   UPUI: Call<string[], User[]>;
   US: Call<{ keyword: string; fuzzy: 0; page: 0 }, User[]>;
@@ -61,4 +67,5 @@ export interface Pushes {
   UN: { head: string };
   SAI: StreamFrame;
   AVN: Vote;
+  HON: Standing;
 }

@@ -56,6 +56,22 @@ export interface Message extends AnswerDetails {
   turn?: string;
   /** The uids of earlier messages that it answers too. */
   fragments?: string[];
+  /** The name of the person who wrote it in a bot's place. */
+  staff?: string;
+}
+
+/** Where the user's chat with the bot `target` stands in being handed to a person. */
+export interface Standing {
+  target: string;
+  state: "bot" | "offered" | "queued" | "follow_up" | "with_person" | "closed";
+  /** What asking for a person would bring now. */
+  offer: "person" | "message" | "none";
+  /** In the queue, from 1. */
+  position: number;
+  /** The name of the person who has the chat, or "". */
+  staff: string;
+  canRate: boolean;
+  hasContact: boolean;
 }
 
 export interface User {

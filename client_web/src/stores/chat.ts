@@ -12,6 +12,7 @@ import { Contacts } from "./contacts";
 import { Conversations } from "./conversations";
 import { FrameLog } from "./frameLog";
 import { Groups } from "./groups";
+import { HandOffs } from "./handOffs";
 import { Inbox } from "./inbox";
 import { Messages } from "./messages";
 import { Outbox } from "./outbox";
@@ -43,6 +44,7 @@ export class Chat {
   readonly receipts: Receipts;
   readonly typing: Typing;
   readonly votes: Votes;
+  readonly handOffs: HandOffs;
 
   /** A guest has one device, and so nobody to share marks with. */
   private readonly marks: SharedMarks | null;
@@ -83,6 +85,7 @@ export class Chat {
     this.receipts = new Receipts(connection);
     this.typing = new Typing(connection, userId);
     this.votes = new Votes(connection);
+    this.handOffs = new HandOffs(connection);
     this.reporter = new Reporter(connection);
     const isBot = (id: string) => this.isBot(id);
     this.reading = new Reading(userId, list, this.messages, this.marks, this.reporter, isBot);
@@ -133,6 +136,7 @@ export class Chat {
     if (this.reading.readWatched()) this.save();
     void this.messages.timeline(conversation).catchUp();
     const { target } = conversation;
+    if (this.isBot(target)) this.handOffs.refresh(target);
     void (isGroup(conversation) ? this.groups.load(target) : this.users.refresh([target]));
   }
 
@@ -147,18 +151,20 @@ export class Chat {
 
   private async onPull({ messageResponseList, gapList = [] }: Pull): Promise<void> {
     for (const gap of gapList) this.messages.noteGap(gap);
-    const changedGroups = new Set<string>();
+    const [changedGroups, answered] = [new Set<string>(), new Set<string>()];
     for (const message of messageResponseList) {
       const { from, content } = message;
       const conversation = chatOf(message, this.userId);
       if (!conversation || !isShown(content)) continue;
       this.typing.stop(conversation.target, from);
+      if (message.turn && !isGroup(conversation)) answered.add(from);
       if (isGroupNotice(content)) changedGroups.add(conversation.target);
       const fromPerson = from === conversation.target && !this.isBot(from) && !isNotice(content);
       if (fromPerson) this.reporter.delivered(message);
     }
     this.messages.file(messageResponseList);
     for (const groupId of changedGroups) this.groups.changed(groupId);
+    for (const bot of answered) this.handOffs.refresh(bot);
     if (!gapList.length) return;
     this.watch(this.reading.watched);
     await this.marks?.fetched;

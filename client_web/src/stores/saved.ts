@@ -1,16 +1,22 @@
+export type Area = Pick<Storage, "getItem" | "setItem" | "removeItem">;
+export type Scope = "device" | "tab";
+
+/** Where values are kept. The widget changes both, and so never meets the chat page's login. */
+export const place = {
+  // Two servers can share an origin under different path prefixes.
+  prefix: `feida:${new URL(".", location.href).pathname}:`,
+  area: (scope: Scope): Area => (scope === "device" ? localStorage : sessionStorage),
+};
+
 /** A JSON value in browser storage. Where storage is blocked or full, it lasts until reload. */
 export class Saved<T> {
-  private readonly key: string;
   private unsaved: T | null = null;
 
   /** A `device` value is shared by all tabs; a `tab` value belongs to one and survives reloads. */
   constructor(
-    name: string,
-    private readonly scope: "device" | "tab" = "device",
-  ) {
-    // Two servers can share an origin under different path prefixes.
-    this.key = `feida:${new URL(".", location.href).pathname}:${name}`;
-  }
+    private readonly name: string,
+    private readonly scope: Scope = "device",
+  ) {}
 
   read(): T | null {
     try {
@@ -39,7 +45,11 @@ export class Saved<T> {
     addEventListener("storage", onStorage, { signal });
   }
 
-  private get area(): Storage {
-    return this.scope === "device" ? localStorage : sessionStorage;
+  private get key(): string {
+    return place.prefix + this.name;
+  }
+
+  private get area(): Area {
+    return place.area(this.scope);
   }
 }

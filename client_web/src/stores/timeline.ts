@@ -32,6 +32,7 @@ export interface Entry extends AnswerDetails {
   content: Content;
   uid?: string;
   turn?: string;
+  staff?: string;
   stream?: Stream;
   localId?: string;
   /** Of an upload, from 0 to 1. */
@@ -60,7 +61,7 @@ export class Timeline {
 
   add(message: Message): void {
     const { messageId: uid, from, timestamp, content, turn, citations, choices, stopped } = message;
-    const answer = { turn, citations, choices, stopped };
+    const answer = { turn, citations, choices, stopped, staff: message.staff };
     const key = this.keyOf(message);
     for (const fragment of message.fragments ?? []) this.held.delete(`turn:${fragment}`);
     if (this.complete.value || compareIds(uid, this.floor) >= 0) {

@@ -40,12 +40,17 @@ function flatten(tokens: Token[]): string {
     .join("");
 }
 
+function lastLinkBefore(tokens: Token[], index: number): Token | undefined {
+  while (index-- && !tokens[index]?.type.startsWith("link_"));
+  return tokens[index];
+}
+
 rules.link_open = (tokens, index) => openLink(attribute(tokens[index], "href"));
 
 rules.image = (tokens, index) => {
   const address = attribute(tokens[index], "src");
   const label = flatten(tokens[index]?.children ?? []) || (SAFE_LINK.test(address) ? address : "");
-  const enclosing = tokens.findLast(({ type }, at) => at < index && type.startsWith("link_"));
+  const enclosing = lastLinkBefore(tokens, index);
   if (enclosing?.type === "link_open") return escapeHtml(label);
   return `${openLink(address)}${escapeHtml(label)}</a>`;
 };

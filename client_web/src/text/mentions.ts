@@ -8,8 +8,6 @@ import { zh } from "./zh";
 
 export const EVERYONE = [en.mentions.all, zh.mentions.all];
 
-/** Not the @ of an e-mail address. Chinese puts no space before a mention. */
-const AT = /(?<![A-Za-z0-9_./])[@＠]/g;
 const LATIN_PAIR = /^[\p{Script=Latin}0-9_]{2}$/u;
 
 export interface Span {
@@ -18,12 +16,19 @@ export interface Span {
   name: string;
 }
 
+/** Not the @ of an e-mail address. Chinese puts no space before a mention. */
+function atSigns(text: string): number[] {
+  // Before iOS 16.4, a lookbehind would keep the whole page from loading.
+  const signs = Array.from(text.matchAll(/[@＠]/g), ({ index }) => index);
+  return signs.filter((index) => !/[\w./]/.test(text.charAt(index - 1)));
+}
+
 /** Each "@name" in the text. The longest name wins, so "@Ann Lee" does not mention Ann. */
 export function findMentions(text: string, names: string[]): Span[] {
   const known = new Set(names);
   const lengths = [...new Set(names.map(({ length }) => length))].sort((a, b) => b - a);
   const spans: Span[] = [];
-  for (const { index: start } of text.matchAll(AT)) {
+  for (const start of atSigns(text)) {
     if (start < (spans.at(-1)?.end ?? 0)) continue;
     for (const length of lengths) {
       const end = start + 1 + length;
@@ -39,9 +44,9 @@ export function findMentions(text: string, names: string[]): Span[] {
 /** The mention being typed just before the caret, if any. */
 export function mentionAt(text: string, caret: number): { start: number; query: string } | null {
   const from = Math.max(0, caret - MAX_NAME_LENGTH);
-  const last = [...text.slice(from, caret).matchAll(AT)].at(-1);
-  if (!last) return null;
-  const start = from + last.index;
+  const last = atSigns(text.slice(from, caret)).at(-1);
+  if (last === undefined) return null;
+  const start = from + last;
   const query = text.slice(start + 1, caret);
   return /^\s|\s$|\n/.test(query) ? null : { start, query };
 }

@@ -10,7 +10,7 @@ const { peer, size = 40 } = defineProps<{ peer: Peer; size?: number }>();
 const unloadable = ref<string | null>(null);
 const style = computed(() => {
   const hash = Array.from(peer.id).reduce((sum, letter) => sum + letter.charCodeAt(0), 0);
-  return { "--size": `${size}px`, background: COLOURS[hash % COLOURS.length] };
+  return { "--size": `${size}px`, "--colour": COLOURS[hash % COLOURS.length] };
 });
 </script>
 
@@ -41,6 +41,7 @@ const style = computed(() => {
   width: var(--size);
   height: var(--size);
   border-radius: 50%;
+  background: var(--colour);
   color: #fff;
   font-size: calc(var(--size) * 0.42);
   font-weight: 600;
@@ -56,5 +57,7 @@ img {
 
 .square {
   border-radius: 30%;
+  background: var(--bot-avatar, var(--colour));
+  color: var(--on-bot-avatar, #fff);
 }
 </style>

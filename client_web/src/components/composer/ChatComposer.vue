@@ -25,7 +25,9 @@ const emit = defineEmits<{ sent: [] }>();
 const { target } = conversation;
 const draft = chat.sending.draft(target);
 const box = useTemplateRef<{ offerFocus: () => void }>("box");
-const toBot = computed(() => chat.peers.of(conversation).kind === "bot");
+const toBot = computed(
+  () => chat.peers.of(conversation).kind === "bot" && !chat.handOffs.isBotSilent(target),
+);
 const limits = computed(() => ({
   maxBytes: chat.config()[chat.isGuest ? "maxGuestUploadBytes" : "maxUploadBytes"],
   imagesOnly: chat.isGuest,
@@ -72,7 +74,7 @@ function signalTyping(): void {
   if (!toBot.value && audience <= MAX_TYPING_AUDIENCE) chat.typing.signal(conversation);
 }
 
-defineExpose({ attach, ask });
+defineExpose({ attach, ask, offerFocus: () => box.value?.offerFocus() });
 </script>
 
 <template>

@@ -50,6 +50,7 @@ function onKeydown(event: KeyboardEvent): void {
     event.preventDefault();
     send();
   } else if (event.key === "Escape" && props.canStop) {
+    event.preventDefault();
     emit("stop");
   }
 }
@@ -65,9 +66,10 @@ function fitHeight(): void {
   input.value.style.height = `${input.value.scrollHeight}px`;
 }
 
-/** Declined on a touch screen, where the keyboard would cover the chat. */
+/** Never taken from a host page, nor on a touch screen, where the keyboard would cover the chat. */
 function offerFocus(): void {
-  if (matchMedia("(pointer: fine)").matches) input.value?.focus();
+  const mayTake = parent === window || document.hasFocus();
+  if (mayTake && matchMedia("(pointer: fine)").matches) input.value?.focus();
 }
 
 watch([() => draft.text, () => props.canStop], fitHeight, { flush: "post" });
@@ -148,7 +150,7 @@ defineExpose({ offerFocus });
   width: 100%;
   max-width: var(--column-width);
   margin: 0 auto;
-  padding: 0 clamp(12px, 3cqw, 24px) max(10px, env(safe-area-inset-bottom));
+  padding: 0 var(--gutter) max(10px, env(safe-area-inset-bottom));
 }
 
 .box {

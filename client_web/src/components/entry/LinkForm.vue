@@ -31,6 +31,10 @@ async function use(): Promise<void> {
   const admin = { userId: chosenId.value.trim(), displayName: name.value.trim() || undefined };
   const request = { link, password: password.value, ...(userId === null && admin) };
   await account.signIn(await account.server.useLink(request));
+  const role = account.config.value?.role;
+  if (userId === null) location.replace("console#/setup");
+  else if (role === "admin") location.replace("console");
+  else if (role === "staff") location.replace("desk");
 }
 </script>
 

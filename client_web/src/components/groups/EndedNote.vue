@@ -1,14 +1,16 @@
 <script setup lang="ts">
 import { words } from "../../text/words";
 
-defineProps<{ text: string }>();
+defineProps<{ text: string; canHide: boolean }>();
 defineEmits<{ hide: [] }>();
 </script>
 
 <template>
   <p class="ended" role="status">
     {{ text }}
-    <button class="link-button" @click="$emit('hide')">{{ words.groups.hide }}</button>
+    <button v-if="canHide" class="link-button" @click="$emit('hide')">
+      {{ words.groups.hide }}
+    </button>
   </p>
 </template>
 

@@ -119,7 +119,7 @@ onUpdated(loadIfNearTop);
   max-width: var(--column-width);
   min-height: 100%;
   margin: 0 auto;
-  padding: 12px clamp(12px, 3cqw, 24px) 16px;
+  padding: 12px var(--gutter) 16px;
 }
 
 .history {

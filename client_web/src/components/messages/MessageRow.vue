@@ -27,7 +27,12 @@ const { chat, peer, entry } = defineProps<{
 defineEmits<{ profile: [userId: string]; ask: [question: string, bot: Peer] }>();
 
 const own = computed(() => entry.from === chat.userId);
-const author = computed(() => chat.peers.user(entry.from));
+const author = computed((): Peer => {
+  const { from, staff } = entry;
+  return staff
+    ? { id: staff, kind: "person", name: staff, publicName: staff }
+    : chat.peers.user(from);
+});
 const inGroup = computed(() => peer.kind === "group");
 const recalling = ref(false);
 const mayRecall = computed(() => {
@@ -59,6 +64,7 @@ const mayAskAuthor = computed(() => {
         {{ author.name }}
         <span v-if="author.kind === 'bot'" class="tag">{{ words.bot }}</span>
       </button>
+      <span v-else-if="entry.staff && startsRun" class="sender truncate">{{ entry.staff }}</span>
       <span v-else class="visually-hidden">{{ own ? words.you : author.name }}</span>
       <!-- Focusable, so that a tap reveals the button where nothing can hover. -->
       <div class="line" :tabindex="mayRecall ? -1 : undefined">

@@ -10,7 +10,7 @@ const RUN_GAP_MS = 5 * 60_000;
 /** A run is one sender's messages close in time; it shows one avatar and one time. */
 function sameRun(a: Entry | undefined, b: Entry | undefined): boolean {
   if (!a || !b || isNotice(a.content) || isNotice(b.content)) return false;
-  return a.from === b.from && b.timestamp - a.timestamp < RUN_GAP_MS;
+  return a.from === b.from && a.staff === b.staff && b.timestamp - a.timestamp < RUN_GAP_MS;
 }
 
 /** Only a difference in how far two messages got needs a status line between them. */

@@ -37,6 +37,10 @@ async function save(): Promise<void> {
   typed.value = (await change({ origins: origins.value })).settings.origins.join("\n");
   toast(words.value.saved);
 }
+
+/** Saves what was typed, if anything. Resolves to whether nothing is left unsaved. */
+const commit = async () => typed.value === view.settings.origins.join("\n") || task.run(save);
+defineExpose({ commit });
 </script>
 
 <template>

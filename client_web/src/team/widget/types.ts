@@ -1,7 +1,10 @@
-export interface WidgetSettings {
-  origins: string[];
+export interface Look {
   colour: string;
   language: "auto" | "en" | "zh";
+}
+
+export interface WidgetSettings extends Look {
+  origins: string[];
 }
 
 export interface WidgetView {
