@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from contextlib import AsyncExitStack
 
-from feida.client import Answer, Client, ClientError, RequestRefused
+from feida.client import Answer, Client, ClientError, HandedOff, RequestRefused
 from feida.console import excerpt, note, show, show_json
 from storage.errors import OperatorError
 
@@ -40,17 +40,28 @@ async def _ask(client: Client, bot_id: str, question: str, as_json: bool) -> boo
         else:
             note(str(refusal))
         return False
+    try:
+        await _show_answer(question, answer, as_json)
+    except HandedOff as handed_off:
+        notice = next((m.text for m in await client.history(bot_id, 1) if m.notice), "")
+        if as_json:
+            show_json({"question": question, "answer": notice, "handedOff": True})
+        else:
+            note(notice or str(handed_off))
+    return True
+
+
+async def _show_answer(question: str, answer: Answer, as_json: bool) -> None:
     if as_json:
         stored = await answer
         notes = {"citations": stored.citations, "choices": stored.choices}
         show_json({"question": question, "answer": stored.text, **notes})
-        return True
+        return
     await _show_until_interrupted(answer)
     show("\n")
     for number, cited in enumerate((await answer).citations, 1):
         place = [cited.title, f"page {cited.page}" if cited.page else "", cited.url]
         note(f"[{number}] {', '.join(filter(None, place))}: {excerpt(cited.quote)}")
-    return True
 
 
 async def _show_until_interrupted(answer: Answer) -> None:

@@ -17,6 +17,7 @@ from protocol.errors import Refused, Status
 from protocol.model import PRIVATE
 from protocol.replies import Sent
 from storage.bulk import Bulk
+from storage.desk_tables import desk_chats
 from storage.tables import inbox_entries, inboxes, messages, private_chats, recalls, turns
 
 
@@ -65,18 +66,20 @@ async def write_batch(
         if post.closes and leases.get(message.turn) != post.closes.turn.lease:
             results[post] = Refused(Status.NO_PERMISSION, "the turn has moved on")
             continue
+        sent = Sent(message_id, now)
         try:
             if post.prepare:
                 await post.prepare(scope, post)
             if ledger and post.support:
                 written.stored += await ledger.apply(post.support, post, fresh_ids)
+                sent.no_answer = not post.opens
             else:
                 written.stored.append(post)
         except Refused as refusal:
             results[post] = await first_sending(scope.connection, *resend_key) or refusal
             continue
         leases.pop(message.turn, None)
-        results[post] = firsts[resend_key] = Sent(message_id, now)
+        results[post] = firsts[resend_key] = sent
     await _insert(bulk, written, known_chats)
     if ledger:
         await ledger.write()
@@ -129,11 +132,16 @@ async def _stored_before(
             messages.c.id,
             messages.c.sent_at,
             recalls.c.operator,
+            (messages.c.turn_id.is_(None) & desk_chats.c.bot_id.is_not(None)).label("no_answer"),
         )
         .outerjoin(recalls, recall)
+        .outerjoin(desk_chats, desk_chats.c.conversation == messages.c.conversation)
         .where(messages.c.author.in_({sender for sender, _ in resend_keys}))
         .where(messages.c.local_id.in_(local_ids))
     )
     return {
-        (row.author, row.local_id): Sent(row.id, row.sent_at, row.operator or "") for row in rows
+        (row.author, row.local_id): Sent(
+            row.id, row.sent_at, row.operator or "", bool(row.no_answer)
+        )
+        for row in rows
     }

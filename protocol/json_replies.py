@@ -36,6 +36,8 @@ def encode_reply(frame: Frame, reply: replies.Reply) -> bytes:
     match reply:
         case replies.Sent():
             content = {"messageId": str(reply.message_id), "timestamp": reply.sent_at}
+            if reply.no_answer:
+                content["noAnswer"] = True
         case replies.Pulled():
             content = _page(reply.messages, reply.covered, reply.reader, reply.gaps)
         case replies.History():

@@ -28,6 +28,8 @@ class Sent(Struct, gc=False):
     sent_at: int
     recalled_by: str = ""
     """Set when a resend finds its message recalled. Never on the wire."""
+    no_answer: bool = False
+    """It is in a chat with a bot, and opened no turn."""
 
 
 class Pulled(Struct, gc=False):

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct, json
 
 from feida.client.connection import Connection
-from feida.client.errors import ClientError, RequestRefused
+from feida.client.errors import ClientError, HandedOff, RequestRefused
 from feida.client.messages import Chat, Message
 from protocol.model import GROUP_DISSOLVED, MEMBER_LEFT, MEMBERS_REMOVED
 
@@ -118,15 +118,24 @@ class Answers:
         return None
 
     def settle(self, message: Message) -> None:
+        if message.notice:
+            cut = range(message.question_id or message.id, message.id)
+            for each in list(self.awaited.values()):
+                if each.chat == message.chat and each.question_id in cut:
+                    self.give_up(each, HandedOff())
+            return
         for question_id in (*message.fragment_ids, message.question_id or 0):
             if answer := self.awaited.pop(question_id, None):
                 answer._update(message.text, message)
         if message.type not in (MEMBERS_REMOVED, MEMBER_LEFT, GROUP_DISSOLVED):
             return
         for answer in [each for each in self.awaited.values() if self._cuts_off(message, each)]:
-            del self.awaited[answer.question_id]
-            self._given_up.append(answer.question_id)
-            answer._update(answer.text, RequestRefused("You or the bot left the group."))
+            self.give_up(answer, RequestRefused("You or the bot left the group."))
+
+    def give_up(self, answer: Answer, reason: ClientError) -> None:
+        del self.awaited[answer.question_id]
+        self._given_up.append(answer.question_id)
+        answer._update(answer.text, reason)
 
     def fail(self, failure: ClientError) -> None:
         while self.awaited:

@@ -14,11 +14,12 @@ from urllib.parse import quote
 from feida.client import sign_in
 from feida.client.answers import Answer
 from feida.client.connection import Connection
-from feida.client.errors import ClientError, LoginInvalid, RequestRefused
+from feida.client.errors import ClientError, HandedOff, LoginInvalid, RequestRefused
+from feida.client.hand_off import HandOffCalls
 from feida.client.history import PAGE, read_page
 from feida.client.inbox import Event, Inbox, read_position
-from feida.client.messages import Chat, Message, as_chat, write_chat
-from feida.client.people import PeopleCalls, opened
+from feida.client.messages import Chat, Message, as_chat, new_local_id, write_chat
+from feida.client.people import opened
 from feida.client.web import Credentials, Web
 from protocol.model import FILE, IMAGE, MAX_INT64, TEXT, Thumb
 from protocol.people import UserType
@@ -37,7 +38,7 @@ class Options(TypedDict, total=False):
     heartbeat: float
 
 
-class Client(PeopleCalls):
+class Client(HandOffCalls):
     """Make one with a class method, and use it in `async with`, once."""
 
     _open_inbox: Inbox | None = None
@@ -133,7 +134,7 @@ class Client(PeopleCalls):
             )
 
     async def events(self) -> AsyncIterator[Event]:
-        """Others' messages, answers as they begin, and recalls. Ends when the client is closed."""
+        """Others' messages, answers as they begin, recalls and standings, until it is closed."""
         while True:
             try:
                 event = await self._inbox.next()
@@ -151,8 +152,7 @@ class Client(PeopleCalls):
 
     async def send(self, to: Chat | str, text: str, *, mentions: Sequence[str] = ()) -> int:
         """Returns the message's id, once it is stored."""
-        mention = {"mentionedType": int(bool(mentions)), "mentionedTargets": mentions}
-        return await self._send(to, {"type": TEXT, "searchableContent": text, **mention})
+        return await self._send(to, _text(text, mentions))
 
     async def send_file(self, to: Chat | str, path: str | PathLike[str]) -> int:
         """Upload a file and send it, as a picture if it is named like one."""
@@ -183,7 +183,11 @@ class Client(PeopleCalls):
         answers = self._inbox.answers
         with answers.asking():
             self._inbox.wake()
-            return answers.expect(bot, chat, await self.send(chat, question, mentions=mentions))
+            sent = await self._post(chat, _text(question, mentions))
+            answer = answers.expect(bot, chat, int(sent["messageId"]))
+            if sent.get("noAnswer"):
+                answers.give_up(answer, HandedOff())
+            return answer
 
     async def check_bot(self, bot: str) -> None:
         """Raises RequestRefused unless the server has this bot."""
@@ -221,10 +225,11 @@ class Client(PeopleCalls):
         return opened(self._open_inbox)
 
     async def _send(self, to: Chat | str, content: dict[str, Any]) -> int:
-        # The server stores a local id once, which makes the request safe to repeat.
-        local_id = str(1 + secrets.randbelow(MAX_INT64))
-        message = {**write_chat(as_chat(to)), "localMessageId": local_id, "content": content}
-        return int((await self.request("MS", message, repeatable=True))["messageId"])
+        return int((await self._post(to, content))["messageId"])
+
+    async def _post(self, to: Chat | str, content: dict[str, Any]) -> Any:
+        message = {**write_chat(as_chat(to)), "localMessageId": new_local_id(), "content": content}
+        return await self.request("MS", message, repeatable=True)
 
     def _on_task_end(self, task: asyncio.Task[None]) -> None:
         if task.cancelled():
@@ -240,3 +245,8 @@ class Client(PeopleCalls):
         self._inbox.fail(failure)
         for task in self._tasks:
             task.cancel()
+
+
+def _text(text: str, mentions: Sequence[str]) -> dict[str, Any]:
+    mention = {"mentionedType": int(bool(mentions)), "mentionedTargets": mentions}
+    return {"type": TEXT, "searchableContent": text, **mention}

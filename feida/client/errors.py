@@ -20,3 +20,10 @@ class RequestRefused(ClientError):
         super().__init__(reason)
         self.is_temporary = is_temporary
         """A rate limit or a fault in the server: the same request may work later."""
+
+
+class HandedOff(ClientError):
+    """The bot will not answer: the question is stored, and is with the support team."""
+
+    def __init__(self) -> None:
+        super().__init__("That went to the support team, so the bot will not answer it.")

@@ -11,13 +11,16 @@ import re
 from collections import deque
 from typing import Any, TypeAlias
 
+from msgspec import convert
+
 from feida.client.answers import Answer, Answers
 from feida.client.connection import Connection
 from feida.client.errors import ClientError, Unreachable
 from feida.client.history import Batch, read_page_patiently
 from feida.client.messages import Chat, Message, Recall, read_chat, read_messages
+from protocol.hand_off import Standing
 
-Event: TypeAlias = Message | Answer | Recall
+Event: TypeAlias = Message | Answer | Recall | Standing
 
 _CAPACITY = 1000
 # A large message takes up several places.
@@ -83,6 +86,8 @@ class Inbox:
         elif sub == "MP":
             for unstored in read_messages(content, self._connection.user_id):
                 self._offer(unstored, _places(unstored))
+        elif sub == "HON":
+            self._offer(convert(content, Standing))
         elif sub == "RMN":
             self._hear_recall(Recall(int(content["messageUid"]), content["fromUser"]))
 

@@ -1,11 +1,12 @@
 """Messages as a program sees them, and their form on the wire."""
 
+import secrets
 from base64 import b64decode
 from typing import Any
 
 from msgspec import Struct, convert
 
-from protocol.model import GROUP, PRIVATE, Citation
+from protocol.model import GROUP, MAX_INT64, PRIVATE, Citation
 
 
 class Chat(Struct, frozen=True):
@@ -38,11 +39,20 @@ class Message(Struct, frozen=True):
     choices: tuple[str, ...] = ()
     """Questions that the asker may have meant. The text lists them too."""
     is_stopped: bool = False
+    staff: str = ""
+    """The display name of the person who wrote it in the bot's place, or whom a notice is about."""
+    notice: str = ""
+    """The kind of a hand-off notice."""
 
 
 class Recall(Struct, frozen=True):
     message_id: int
     by: str
+
+
+def new_local_id() -> str:
+    """The server stores a local id once, which makes a request safe to repeat."""
+    return str(1 + secrets.randbelow(MAX_INT64))
 
 
 def as_chat(chat: Chat | str) -> Chat:
@@ -79,4 +89,6 @@ def _read_message(wire: dict[str, Any], reader: str) -> Message:
         citations=convert(wire.get("citations", ()), tuple[Citation, ...]),
         choices=tuple(wire.get("choices", ())),
         is_stopped=wire.get("stopped", False),
+        staff=wire.get("staff", ""),
+        notice=wire.get("notice", ""),
     )

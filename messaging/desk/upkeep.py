@@ -36,7 +36,8 @@ class Upkeep:
         self._sending = sending
         self._started_at = now_ms()
         self._is_busy = False
-        self._looks_for_removed = True
+        self._bot_changes = 1  # One may have been removed while the server was down.
+        self._bot_changes_settled = 0
         self._has_news = asyncio.Event()
         self._has_news.set()
 
@@ -44,7 +45,7 @@ class Upkeep:
         self._has_news.set()
 
     def note_change_of_bots(self) -> None:
-        self._looks_for_removed = True
+        self._bot_changes += 1
         self.wake()
 
     async def forget_connections(self) -> None:
@@ -63,10 +64,10 @@ class Upkeep:
         self._has_news.clear()
         self._is_busy = True  # So that a failure is tried again soon.
         due = []
-        if self._looks_for_removed:
-            self._looks_for_removed = False
+        if (changes := self._bot_changes) != self._bot_changes_settled:
             due = await self._names(_is_in(*_UNDER_WAY) & _bot_is_gone())
-            self._looks_for_removed |= bool(due)
+            if not due:
+                self._bot_changes_settled = changes
         due = due or await self._names(self._is_due(await RULES.read(self._database), now_ms()))
         await asyncio.gather(*map(self._settle, due))
         self._is_busy = bool(due or await self._names(_is_in(*SILENT), 1))
@@ -78,7 +79,7 @@ class Upkeep:
         )
         is_staffed = self._present(rules, now, desk_staff.c.is_away.is_not(True)).exists()
         has_waited = _CHAT.moved_at < now - rules.wait_minutes * 60_000
-        return or_(
+        return _is_in(State.OFFERED, *SILENT) & or_(
             _is_in(State.OFFERED) & (_CHAT.moved_at < now - VISIT_MS),
             _is_in(State.QUEUED) & (has_waited | ~is_staffed),
             _is_in(State.WITH_PERSON) & (is_idle | self._staff_is_gone(rules, now)),

@@ -26,16 +26,16 @@ _END_ZH = (
 _ASKS_ZH = re.compile(
     # "转人工" says it anywhere. The rest must end a clause: 人工 and 真人 begin many other words.
     "转(?:接|到|给|一下|下|个)?人工(?!智|费|成本)"
-    f"|(?:转接?|找|叫|换|接通?|联系|联络|呼叫|咨询|要|来){_YOURS_ZH}{_HUMAN_ZH}{_END_ZH}$"
+    f"|(?:转接?|找|叫|换|接通?|联系|联络|呼叫|咨询|(?:^|[我想就只还])需?要|来){_YOURS_ZH}{_HUMAN_ZH}{_END_ZH}$"
     f"|(?:转接?|呼叫|我要找?|我想找|[帮给]我(?:找|叫|接|联系)|我[要想]联系|^找|^叫|^联系)"
     f"{_YOURS_ZH}{_WHO_ZH}{_END_ZH}$"
     f"|[和跟与]{_YOURS_ZH}{_HUMAN_ZH}(?:说|聊|谈|沟通|对话|交流)[话聊谈天]?{_END_ZH}$"
     f"|^(?:请问|请|麻烦|你好|您好)?(?:有没有|有|让)?(?:{_HUMAN_ZH})+{_END_ZH}$|^客服$"
 )
-_NOT_ZH = re.compile(
-    "(?<!能)(?<!可)(?<!要)不[要用想必需]|(?<!能)不转|(?<![特分区])别|[无没][需必]|取消|退出|结束"
-    "|什么意思|是什么|几点|时间|收费|电话"
+_NOT_BEFORE_ZH = re.compile(
+    "(?:(?<![要用需])不[要用想必需]|(?<![能可])不|别|[无没][需必]|取消|退出|结束)(?:要|再|[给帮]我)*$"
 )
+_ABOUT_ZH = re.compile("什么意思|是什么|几点|什么时[间候]|收费")
 
 _HUMAN_EN = (
     "(?:(?:real|live|actual|human) (?:human|person|people|agent|operator|support|representative)"
@@ -56,8 +56,10 @@ _ASKS_EN = re.compile(
     f"(?:{_HUMAN_EN}|agent|person)(?: to (?:help|talk to|speak to)(?: me)?)?{_END_EN}$"
     f"|^(?:please |just )?{_A}(?:{_HUMAN_EN}|agent|customer service){_END_EN}$"
 )
-_NOT_EN = re.compile(
-    r"\b(?:don'?t|do not|not|never|no need|without|rather than|instead of|what time|when|hours)\b"
+_NOT_BEFORE_EN = re.compile(
+    r"\b(?:don'?t|not|never|no|without|rather than|instead of)"
+    r"(?: (?:really|want|wanna|need|wish|like|you|me|to|be))* $"
+    r"|^(?:what time|what hours|when)\b|^do(?:es)? (?:i|we|it) $"
 )
 
 _CANCELS = re.compile(
@@ -67,7 +69,7 @@ _CANCELS = re.compile(
     "|stopwaiting|(?:go)?backto(?:the)?bot)(?:please|thanks)?"
 )
 _RATING = re.compile(
-    r"([1-5])(?:(?:\s*(?:分|颗?星|stars?\b|/5\b))[\s,.:!。]*|[.!。]*$|[,:]\s*(?!\d))"
+    r"([1-5])(?:\s*(?:分(?![钟期之])|颗?星(?!期)|stars?\b|/5\b)[\s,.:!。]*|[.!。]*$|[,:]\s*(?!\d))"
 )
 _CONTACT = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){1,3}"
@@ -82,16 +84,21 @@ _CONTACT = re.compile(
 
 
 def asks_for_person(text: str) -> bool:
-    if len(text) > _MAX_LENGTH or not _HINT.search(text := _plain(text)):
+    if len(text) > _MAX_LENGTH or not _HINT.search((text := _plain(text)).replace(" ", "")):
         return False
     for clause in _CLAUSE_END.split(text):
         words = " ".join(re.findall(r"[\w']+", clause))
         joined = words.replace(" ", "")
-        if _ASKS_ZH.search(joined) and not _NOT_ZH.search(joined):
+        if not _ABOUT_ZH.search(joined) and _affirms(joined, _ASKS_ZH, _NOT_BEFORE_ZH):
             return True
-        if (found := _ASKS_EN.search(words)) and not _NOT_EN.search(words, 0, found.start()):
+        if _affirms(words, _ASKS_EN, _NOT_BEFORE_EN):
             return True
     return False
+
+
+def _affirms(clause: str, asks: re.Pattern[str], denies: re.Pattern[str]) -> bool:
+    found = asks.search(clause)
+    return bool(found and not denies.search(clause[: found.start()]))
 
 
 def cancels(text: str) -> bool:

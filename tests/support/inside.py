@@ -24,6 +24,12 @@ class Recorder(list):
     def hand_off(self, turn_ids):
         pass
 
+    def note_hand_off(self, bot_id, customer_id, address):
+        pass
+
+    def language_of(self, bot_id, text, default):
+        return default
+
     def note_departure(self, group_id, user_ids):
         pass
 
