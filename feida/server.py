@@ -36,6 +36,7 @@ from gateway.model_routes import announce_mode
 from gateway.services import Services
 from gateway.session import CONNECT_SECONDS
 from gateway.tcp import serve_tcp
+from gateway.webhooks.service import Webhooks
 from messaging.limits import RateLimit
 from messaging.media import Media
 from messaging.periodic import repeat
@@ -78,7 +79,6 @@ async def serve(settings: Settings) -> None:
         messaging.recalls.erasers.append(votes.erase_recalled)
         messaging.sending.turn_taker = runner = TurnRunner(core.agent, messaging, votes)
         stack.push_async_callback(runner.close)
-        await runner.resume()
 
         services = _services(settings, folder, core, messaging, media, http, votes, secret)
         registry = core.agent.registry
@@ -87,6 +87,9 @@ async def serve(settings: Settings) -> None:
         messaging.recalls.erasers.append(note_recall)
         stack.push_async_callback(services.desk_tools.index.close)
         registry.watchers.append(lambda *_: messaging.desk.upkeep.note_change_of_bots())
+        stack.push_async_callback(services.webhooks.close)
+        await services.webhooks.follow()
+        await runner.resume()
         await services.imports.recover()
         address = address_to_open(settings, http.port)
         folder.address_file.write_text(address)
@@ -96,6 +99,7 @@ async def serve(settings: Settings) -> None:
             _warm_up(core.agent),
             messaging.keep_house(),
             services.imports.run(),
+            services.webhooks.run(),
             repeat(registry.read, _READ_BOTS_SECONDS),
             repeat(core.agent.models.follow, _FOLLOW_MODEL_SECONDS),
             repeat(registry.check_libraries, _REFRESH_INDEX_SECONDS),
@@ -166,6 +170,13 @@ def _services(
         Links(database),
         _reveal(settings.api_key) or folder.api_key(),
         desk_tools=DeskTools(core.knowledge, core.agent, folder.indexes, rate_limits=has_limits),
+        webhooks=Webhooks(
+            database,
+            messaging.outbox,
+            core.agent.bots,
+            settings.public_url,
+            settings.webhook_private_networks,
+        ),
         guest_rate=RateLimit(
             "new guests from this address", per_second=1, burst=120, enabled=has_limits
         ),

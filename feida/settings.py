@@ -56,6 +56,7 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode] = []
     keyless_networks: Annotated[list[IPvAnyNetwork], NoDecode] = []
     crawl_private_networks: Annotated[list[IPvAnyNetwork], NoDecode] = []
+    webhook_private_networks: Annotated[list[IPvAnyNetwork], NoDecode] = []
     public_url: str | None = None
     database_url: SecretStr | None = None
     database_password_file: FilePath | None = None
@@ -119,7 +120,13 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
             raise ValueError("its host or port is not valid") from None
         return value
 
-    @field_validator("trusted_proxies", "keyless_networks", "crawl_private_networks", mode="before")
+    @field_validator(
+        "trusted_proxies",
+        "keyless_networks",
+        "crawl_private_networks",
+        "webhook_private_networks",
+        mode="before",
+    )
     @classmethod
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value

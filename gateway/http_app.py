@@ -27,6 +27,7 @@ from gateway import (
     turn_routes,
     user_routes,
     vote_routes,
+    webhook_routes,
     weight_routes,
     widget_pages,
     widget_routes,
@@ -82,6 +83,7 @@ def build_app(services: Services, web_client: Path) -> web.Application:
         desk_bot_routes,
         desk_reply_routes,
         desk_search_routes,
+        webhook_routes,
     ):
         app.add_routes(module.routes)
     media_routes.add_routes(app)

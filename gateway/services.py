@@ -14,6 +14,7 @@ from agent.service import Agent
 from gateway.addresses import Addresses
 from gateway.dispatch import Dispatch
 from gateway.session import Sessions
+from gateway.webhooks.service import Webhooks
 from messaging.api_keys import ApiKeys
 from messaging.audit import AuditLog
 from messaging.limits import RateLimit
@@ -43,6 +44,7 @@ class Services:
     api_key: str = field(repr=False)
     guest_rate: RateLimit
     desk_tools: DeskTools
+    webhooks: Webhooks
     sessions: Sessions = field(default_factory=Sessions)
 
     @cached_property

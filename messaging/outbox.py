@@ -80,7 +80,7 @@ class Outbox:
 def delivery_rows(event: Event, hook_ids: Sequence[str]) -> list[tuple[object, ...]]:
     now = now_ms()
     shared = (f"evt_{secrets.token_hex(16)}", event.customer, encode(event).decode(), now)
-    return [(None, hook_id, *shared, "pending", 0, now, 0, 0, "") for hook_id in hook_ids]
+    return [(None, hook_id, *shared, "pending", 0, now, 0, 0, "", 0) for hook_id in hook_ids]
 
 
 def _topics(event: Event) -> tuple[Topic, ...]:

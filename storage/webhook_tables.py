@@ -4,8 +4,6 @@ from sqlalchemy import BigInteger, Column, Index, Integer, String, Table, Text
 
 from storage.tables import ID_LENGTH, metadata
 
-PROBLEM_LENGTH = 200
-
 webhooks = Table(
     "webhooks",
     metadata,
@@ -31,7 +29,8 @@ webhook_deliveries = Table(
     Column("due_at", BigInteger, nullable=False),  # Under a lease, when that ends.
     Column("tried_at", BigInteger, nullable=False),
     Column("status", Integer, nullable=False),  # Of the last reply, or 0.
-    Column("problem", String(PROBLEM_LENGTH), nullable=False),
+    Column("problem", String(32), nullable=False),
+    Column("code", Integer, nullable=False),  # A chat service's own, or 0.
     Index("webhook_deliveries_by_time", "hook_id", "state", "due_at"),
     Index("webhook_deliveries_by_state", "hook_id", "state", "id"),
     Index("webhook_deliveries_by_customer", "customer_id"),

@@ -15,6 +15,7 @@ from tests.support.clients import TcpClient, WsClient
 from tests.support.databases import Migrated, NewDatabase
 from tests.support.model_server import ModelServer
 from tests.support.mysql import MysqlServer, find_mysqld
+from tests.support.receiver import ALLOWS_LOOPBACK
 from tests.support.server import Server, clean_environment
 
 pytest_plugins = ["tests.support.knowledge", "tests.support.libraries", "tests.support.website"]
@@ -86,7 +87,7 @@ def new_database(request):
 @pytest.fixture(scope="session")
 def server(new_database, tmp_path_factory):
     """Shared, with no model key, on each database. `assistant` knows the tea shop."""
-    server = Server(tmp_path_factory.mktemp("server"), new_database())
+    server = Server(tmp_path_factory.mktemp("server"), new_database() | ALLOWS_LOOPBACK)
     server.ingest(SHOP)
     yield from _serving(server)
 

@@ -32,7 +32,8 @@ def upgrade() -> None:
         first.required("due_at", sa.BigInteger),
         first.required("tried_at", sa.BigInteger),
         first.required("status", sa.Integer),
-        first.required("problem", sa.String(200)),
+        first.required("problem", sa.String(32)),
+        first.required("code", sa.Integer),
     )
     first.index("webhook_deliveries_by_time", deliveries, "hook_id", "state", "due_at")
     first.index("webhook_deliveries_by_state", deliveries, "hook_id", "state", "id")

@@ -1,0 +1,1 @@
+"""Webhooks: their settings, their queue in SQL, and what is sent to each kind of receiver."""
