@@ -38,6 +38,7 @@ class Call:
     """None for an API key, and on a public route."""
     is_known: bool = True
     """False on a public route, and for a caller from a network that needs no key."""
+    audit_bot: str = ""
     audit_target: str = ""
     audit_detail: str = ""
 
@@ -55,12 +56,12 @@ class Call:
         """Whether the caller could also call such a route. Not every key has an admin's power."""
         return self.is_known and is_admitted(access, self.login, self.key)
 
-    def audit(self, target: str = "", detail: str = "") -> None:
+    def audit(self, target: str = "", detail: str = "", *, bot: str = "") -> None:
         """Adds to this call's entry in the audit log. Never a secret, or what a customer wrote.
 
-        `target` stands in for the ids in the path and the query string.
+        `target` and `bot` stand in for the ids in the path and the query string.
         """
-        self.audit_target, self.audit_detail = target, detail
+        self.audit_bot, self.audit_target, self.audit_detail = bot, target, detail
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,7 @@ class Operation:
                 call.actor,
                 call.services.addresses.caller(request),
                 self.name,
-                bot,
+                call.audit_bot or bot,
                 call.audit_target or target,
                 call.audit_detail or detail,
             )

@@ -52,7 +52,7 @@ class JobResults(Struct):
 async def upload_knowledge(call: Call, query: BotQuery) -> Job:
     """Starts to import files. Each replaces an earlier upload of its name."""
     job = await call.services.imports.upload(bot_of(call, query), files_in(call.request))
-    call.audit(job.bot, job.title + (f" +{job.total - 1}" if job.total > 1 else ""))
+    call.audit(job.title, f"+{job.total - 1}" if job.total > 1 else "")
     return job
 
 
@@ -60,7 +60,7 @@ async def upload_knowledge(call: Call, query: BotQuery) -> Job:
 async def add_site(call: Call, query: BotQuery, body: NewSite) -> Job:
     """Adds a website and starts to crawl it. Adding it again sets its options."""
     job = await call.services.imports.add_site(bot_of(call, query), body.url, body.options)
-    call.audit(job.bot, job.title)
+    call.audit(job.title, bot=job.bot)
     return job
 
 
@@ -108,14 +108,14 @@ async def list_job_results(call: Call, id: _Id, query: JobResultsQuery) -> JobRe
 async def cancel_job(call: Call, id: _Id, query: BotQuery) -> Job:
     """Stops an import. What it has imported stays."""
     await call.services.imports.cancel(job := await _job(call, id, query))
-    call.audit(job.bot, job.title)
+    call.audit(job.title, bot=job.bot)
     return await call.services.imports.jobs.get(id)
 
 
 async def _site(call: Call, site_id: str, query: BotQuery) -> Site:
     bot_of(call, query)
     site = await call.services.imports.sites.get(site_id)
-    call.audit(site.bot, site.url)
+    call.audit(site.url, bot=site.bot)
     return site
 
 

@@ -173,7 +173,7 @@ async def list_items(call: Call, query: ItemsQuery) -> Browsed:
 async def add_item(call: Call, query: BotQuery, body: NewItem) -> Item:
     """Adds an FAQ entry to the source `added`."""
     item = await edits.add_entry(call.services.knowledge, bot_of(call, query), *astuple(body))
-    call.audit(query.bot, item.id)
+    call.audit(item.id)
     return await when_searchable(call, query.bot, item)
 
 
@@ -256,7 +256,6 @@ async def teach_examples(call: Call, query: BotQuery, body: NewExamples) -> Lear
     """Confirms that documents answer questions, so that search finds them by those too."""
     bot = call.services.agent.bot(body.bot or bot_of(call, query))
     learned = await teach(call.services.knowledge, bot.id, body.examples)
-    call.audit(bot.id)
     return await when_searchable(call, bot.id, LearnedExamples(learned))
 
 

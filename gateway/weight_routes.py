@@ -35,5 +35,5 @@ async def roll_back_weights(call: Call, body: WeightsRollback) -> Listing:
     bot = services.agent.bot(body.bot or ASSISTANT.id)
     await roll_back(services.database, bot.id, body.version)
     await services.agent.registry.library(bot.id).weights.follow()
-    call.audit(bot.id, f"version: {body.version}")
+    call.audit(detail=f"version: {body.version}", bot=bot.id)
     return await listing(services.database, bot.id)
