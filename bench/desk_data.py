@@ -16,7 +16,7 @@ from msgspec.json import encode
 from sqlalchemy import Table
 
 from agent.trace import Source, Trace
-from feida.settings import Settings
+from feida.settings import load_settings
 from feida.wiring import open_database
 from messaging import records
 from messaging.clock import first_id_at, now_ms
@@ -175,7 +175,7 @@ class _Story:
 
 
 async def _main(data: Path, count: int) -> None:
-    async with open_database(Settings(data=data)) as database:
+    async with open_database(load_settings(data=data)) as database:
         await fill(database, count)
         print(f"Added {count} conversations to {database.label}.")
 

@@ -19,6 +19,7 @@ from protocol.model import TIP
 from storage.database import Database
 from storage.desk_tables import desk_chats, desk_staff, hand_offs
 from storage.tables import messages, users
+from storage.widget_tables import widget_visitors
 
 AnyRow: TypeAlias = Row[*tuple[Any, ...]]
 
@@ -137,12 +138,19 @@ class Reading:
         )
         named = [*_staff_of(latest), *(row.author for row in last)]
         people = await self.people([*named, *(chat.customer_id for chat in chats)])
+        visitor = widget_visitors.c
+        given = await self._database.rows(
+            select(visitor.bot_id, visitor.user_id, visitor.name).where(
+                visitor.user_id.in_([chat.customer_id for chat in chats])
+            )
+        )
+        name_of = {(row.bot_id, row.user_id): row.name for row in given}
         hand_off_of = {row.id: _hand_off(row, people) for row in latest}
         last_of = {row.id: row for row in last}
         return [
             views.DeskChat(
                 chat.bot_id,
-                _customer(chat.customer_id, people),
+                _customer(chat.customer_id, people, name_of.get((chat.bot_id, chat.customer_id))),
                 chat.state,
                 people.if_any(chat.staff_id),
                 bool(chat.closed_id),
@@ -202,9 +210,11 @@ def _preview(row: AnyRow | None, chat: Chat, people: People) -> views.DeskMessag
     return view
 
 
-def _customer(user_id: str, people: People) -> views.DeskCustomer:
+def _customer(user_id: str, people: People, name_on_site: str | None) -> views.DeskCustomer:
+    """A guest has no name but the one that the widget's page gave."""
     is_guest = user_id in people and people[user_id].role == Role.GUEST
-    return views.DeskCustomer(user_id, people.person(user_id).name, is_guest)
+    name = name_on_site if is_guest and name_on_site else people.person(user_id).name
+    return views.DeskCustomer(user_id, name, is_guest)
 
 
 def _presence(is_here: bool | None, is_away: bool | None) -> views.Presence:

@@ -6,13 +6,16 @@ import urllib.request
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from sqlalchemy import insert
+
 from protocol.errors import Status
+from storage.widget_tables import widget_visitors
 from tests.support.clients import TcpClient, WsClient, eventually
 from tests.support.databases import on_sqlite
 from tests.support.desk import age, notices, set_rules, told
 from tests.support.model_server import verdict
 from tests.support.questions import CONFIDENT, CONFIDENT_ZH, UNSURE
-from tests.support.turns import lessons, story
+from tests.support.turns import database_of, lessons, story
 from tests.support.ws_client import NativeClient
 
 ANSWER = "A grounded answer."
@@ -284,3 +287,14 @@ async def test_asking_again_later_tells_the_position(team_server, ann, connect):
     await age(team_server, customer, 2)
     await customer.send("assistant", "人工")
     await told(customer, "目前排在第 1 位")
+
+
+@on_sqlite
+async def test_a_guest_goes_by_the_name_that_the_page_gave(team_server, ann, connect):
+    guest = await connect(NativeClient, team_server, team_server.guest())
+    await guest.call("HOA")
+    assert (await ann.chat(guest))["customer"]["name"].startswith("Guest")
+    async with database_of(team_server) as database, database.transaction() as connection:
+        row = (guest.user_id, "assistant", "Kim", "", "", None, 0)
+        await connection.execute(insert(widget_visitors).values(row))
+    assert (await ann.chat(guest))["customer"]["name"] == "Kim"
