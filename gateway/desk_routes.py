@@ -262,9 +262,7 @@ def _person(call: Call) -> Login:
 
 
 def _doing(call: Call, bot: str, customer: str) -> Doing:
-    if call.login is None:
-        return Doing(bot, customer, "", overrules=True)
-    return Doing(bot, customer, call.login.user_id, call.may(Access.ADMIN))
+    return Doing(bot, customer, call.login.user_id if call.login else "", call.may(Access.ADMIN))
 
 
 def _by_person(call: Call, bot: str, customer: str) -> Doing:

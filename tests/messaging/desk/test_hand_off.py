@@ -102,6 +102,9 @@ async def test_the_button_and_a_live_position(team_server, ann, bob, connect):
     for action in ("reply", "close", "release", "claim", "take-over"):
         body = {"text": "Hello"} if action == "reply" else {}
         assert (await bob.attempt(action, third, **body))[0] == 409
+    _, key = team_server.request("/api/keys", {"name": "Desk", "scope": "desk"})
+    close = f"/api/desk/chats/assistant/{third.user_id}/close"
+    assert team_server.request(close, {}, key["secret"])[0] == 409
     assert (await ann.attempt("transfer", third, to=first.user_id))[0] == 409
     await ann.do("transfer", third, to=bob.id)
     await stands(third, staff="Bob")
