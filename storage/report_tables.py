@@ -14,7 +14,7 @@ report_marks = Table(
     "report_marks",
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),  # There is one row.
-    Column("revision", BigInteger, nullable=False),  # Every writer of these tables raises it.
+    Column("revision", BigInteger, nullable=False),  # Raised by each batch, and each erasure.
     Column("marks", _LongText, nullable=False),  # JSON: how far each table has been counted.
 )
 
@@ -87,12 +87,14 @@ misses = Table(
 miss_lessons = Table(
     "miss_lessons",
     metadata,
-    Column("id", _RowId, primary_key=True, autoincrement=False),  # The turn's.
+    Column("id", _RowId, primary_key=True, autoincrement=False),
+    Column("turn_id", BigInteger, nullable=False),
     Column("bot_id", _Id, nullable=False),
     Column("customer", _Id, nullable=False),
     Column("document_id", Text, nullable=False),
     Column("wording", BigInteger, nullable=False),  # Of a similar question. 0 for a learned match.
     Column("is_recalled", Boolean, nullable=False),  # Until the words have been taken out.
     Index("miss_lessons_by_customer", "customer"),
+    Index("miss_lessons_by_turn", "turn_id"),
     Index("miss_lessons_by_recall", "is_recalled"),
 )

@@ -73,6 +73,7 @@ def upgrade() -> None:
     first.table(
         "miss_lessons",
         first.key("id", first.ROW_ID),
+        first.required("turn_id", sa.BigInteger),
         first.required("bot_id", first.ID),
         first.required("customer", first.ID),
         first.required("document_id", sa.Text),
@@ -80,6 +81,7 @@ def upgrade() -> None:
         first.required("is_recalled", sa.Boolean),
     )
     first.index("miss_lessons_by_customer", "miss_lessons", "customer")
+    first.index("miss_lessons_by_turn", "miss_lessons", "turn_id")
     first.index("miss_lessons_by_recall", "miss_lessons", "is_recalled")
     if not op.get_bind().exec_driver_sql("SELECT 1 FROM report_marks").first():
         op.execute("INSERT INTO report_marks VALUES (0, 0, '{}')")

@@ -1,0 +1,45 @@
+"""Vectors of missed questions, from the bot's encoder when it has time to spare."""
+
+from base64 import b64decode, b64encode
+from time import monotonic
+
+from sqlalchemy import bindparam, update
+
+from agent.insights.grouping import Meaning
+from agent.knowledge.keys import digest
+from agent.knowledge.library import Library
+from agent.knowledge.meaning.vectors import pack, unpack
+from storage.database import Database
+from storage.report_tables import misses
+
+_STORE = update(misses).filter_by(id=bindparam("miss")).values(vector=bindparam("stored"))
+
+
+def mark_of(library: Library) -> str:
+    """Starts each vector that this bot's encoder made. Empty if it makes none now."""
+    return f"{digest(library.encoder):x} " if library.status.method == "hybrid" else ""
+
+
+def meaning_in(stored: str, mark: str) -> Meaning | None:
+    if not (mark and stored.startswith(mark)):
+        return None
+    _, unrelated, text = stored.split(" ")
+    return Meaning(unpack(packed := b64decode(text), len(packed))[0], float(unrelated))
+
+
+async def encode(
+    database: Database, library: Library, questions: dict[int, str], seconds: float
+) -> dict[int, str]:
+    """Stores and returns those that there was time for, by their misses' ids."""
+    deadline, mark, made = monotonic() + seconds, mark_of(library), {}
+    for miss_id, question in questions.items():
+        if monotonic() > deadline or library.is_pressed:
+            break
+        if (meanings := await library.meanings(await library.begin(question, []))) is None:
+            break
+        vector = b64encode(pack(meanings.asked[0])).decode()
+        made[miss_id] = f"{mark}{meanings.unrelated:.3f} {vector}"
+    if made:
+        async with database.transaction() as connection:
+            await connection.execute(_STORE, [{"miss": k, "stored": v} for k, v in made.items()])
+    return made
