@@ -90,6 +90,7 @@ async def serve(settings: Settings) -> None:
         stack.push_async_callback(services.webhooks.close)
         await services.webhooks.follow()
         await runner.resume()
+        messaging.recalls.erasers.append(services.insights.eraser.erase_recalled)
         await services.imports.recover()
         address = address_to_open(settings, http.port)
         folder.address_file.write_text(address)
@@ -106,6 +107,7 @@ async def serve(settings: Settings) -> None:
             repeat(core.eraser.finish_removals, 0),
             repeat(core.knowledge.sweep, _SWEEP_CHUNKS_SECONDS),
             repeat(services.desk_tools.sweep, SWEEP_SECONDS),
+            repeat(services.insights.keep_up, 0),
             repeat(runner.resume, _RESUME_TURNS_SECONDS),
             repeat(services.sessions.close_silent, _CLOSE_SILENT_SECONDS),
             repeat(services.codes.forget_expired, _FORGET_CODES_SECONDS),

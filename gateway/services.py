@@ -7,6 +7,7 @@ from aiohttp import web
 
 from agent.bots.erasing import Eraser
 from agent.desk.tools import DeskTools
+from agent.insights.service import Insights
 from agent.knowledge.imports.service import Imports
 from agent.knowledge.store import KnowledgeStore
 from agent.learning.votes_http import HttpVotes
@@ -46,6 +47,10 @@ class Services:
     desk_tools: DeskTools
     webhooks: Webhooks
     sessions: Sessions = field(default_factory=Sessions)
+
+    @cached_property
+    def insights(self) -> Insights:
+        return Insights(self.knowledge, self.agent)
 
     @cached_property
     def keys(self) -> ApiKeys:

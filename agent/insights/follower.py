@@ -104,7 +104,7 @@ class Follower:
         named = [each.id for each in news.events if isinstance(each, StoredTurn)]
         turns = await self._counted(named + [row.turn_id for row in news.thumbs if row.turn_id])
         own, stored = report_conversations.c, select(report_conversations)
-        rows = []
+        rows: list[Sequence[Any]] = []
         for page in pages(turns):
             of_these = stored.where(own.started_at.in_({turn.started_at for turn in page}))
             rows += await self._database.rows(of_these)

@@ -94,7 +94,8 @@ async def read_news(database: Database, marks: Marks) -> News:
         begun_mark.past(begun, settled),
         rated_mark.past(rated, settled),
     )
-    events = sorted([*ended, *new, *begun], key=time_of_event)
+    events: list[StoredTurn | HandOff] = [*ended, *new, *begun]
+    events.sort(key=time_of_event)
     has_more = is_cut or max(len(rated), len(thumbs)) >= BATCH
     return News(events, rated, () if is_cut else thumbs, after, has_more)
 

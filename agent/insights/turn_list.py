@@ -47,10 +47,23 @@ async def read_page(
     rows = []
     for key, path, thumb in found[:limit]:
         if turn := turns.get(key):
-            (question, answer), trace = said[key], turn.trace
-            who = (turn.bot_id, turn.customer or None, names.get(turn.customer))
-            how = (turn.state, path, thumb, trace.first_text_ms, trace.total_ms if path else None)
-            spent = (trace.calls, turn.input_tokens, turn.output_tokens)
-            text = answer.text if answer else None
-            rows.append(TurnRow(str(key), time_of(key), *who, question, text, *how, *spent))
+            question, answer = said[key]
+            row = TurnRow(
+                str(key),
+                time_of(key),
+                turn.bot_id,
+                turn.customer or None,
+                names.get(turn.customer),
+                question,
+                answer.text if answer else None,
+                turn.state,
+                path,
+                thumb,
+                turn.trace.first_text_ms,
+                turn.trace.total_ms if path else None,
+                turn.trace.calls,
+                turn.input_tokens,
+                turn.output_tokens,
+            )
+            rows.append(row)
     return rows, found[limit - 1].id if len(found) > limit else None

@@ -102,7 +102,7 @@ class Unanswered:
         return views
 
     async def texts(self, miss_ids: Sequence[int]) -> dict[int, str]:
-        texts = {}
+        texts: dict[int, str] = {}
         for page in pages(miss_ids):
             turns = list((await read_turns(self._database, page)).values())
             said = await read_exchanges(self._database, turns)

@@ -30,3 +30,63 @@ export interface Trace {
   inputTokens: number;
   outputTokens: number;
 }
+
+export interface TurnRow extends Omit<Trace, "route" | "passages" | "waitedMs"> {
+  thumb: string;
+}
+
+export interface TurnPage {
+  turns: TurnRow[];
+  next: string | null;
+  isCounting: boolean;
+}
+
+export interface Figures {
+  conversations: number;
+  resolved: number;
+  handedOff: number;
+  unresolved: number;
+  questions: number;
+  handOffs: number;
+  ratings: number[];
+  thumbsUp: number;
+  thumbsDown: number;
+  firstTextMedianMs: number | null;
+  firstTextP95Ms: number | null;
+  inputTokens: number;
+  outputTokens: number;
+}
+
+export interface Overview {
+  total: Figures;
+  previous: Figures;
+  days: { day: string; figures: Figures }[];
+  allTokens: number;
+  isCounting: boolean;
+}
+
+export type MissReason = "fallback" | "choices" | "thumb" | "hand_off";
+
+export interface MissWording {
+  id: string;
+  text: string;
+  count: number;
+  turn: string;
+}
+
+export interface MissGroup {
+  count: number;
+  lastAskedAt: number;
+  reasons: Partial<Record<MissReason, number>>;
+  examples: [MissWording, ...MissWording[]];
+  wordings: string[];
+}
+
+export interface UnansweredList {
+  groups: MissGroup[];
+  total: number;
+  misses: number;
+  leftOut: number;
+  revision: number;
+  isCounting: boolean;
+}

@@ -1,0 +1,25 @@
+<script setup lang="ts">
+import { onBeforeUnmount } from "vue";
+import { turnWords } from "./turnWords";
+
+const AGAIN_MS = 5000;
+
+/** While it is shown, it has its screen load again. */
+const emit = defineEmits<{ again: [] }>();
+const timer = window.setInterval(() => emit("again"), AGAIN_MS);
+onBeforeUnmount(() => clearInterval(timer));
+</script>
+
+<template>
+  <p role="status">{{ turnWords.counting }}</p>
+</template>
+
+<style scoped>
+p {
+  padding: 9px 14px;
+  border-radius: 10px;
+  background: var(--warning-surface);
+  color: var(--warning);
+  font-size: 14px;
+}
+</style>

@@ -1,0 +1,103 @@
+<script setup lang="ts">
+import { ref } from "vue";
+import { HttpError } from "../../protocol/http";
+import { api } from "../api";
+import EntryPicker from "../knowledge/EntryPicker.vue";
+import { entryWords } from "../knowledge/entryWords";
+import FilledText from "../knowledge/FilledText.vue";
+import type { Passage } from "../knowledge/types";
+import FormDialog from "../parts/FormDialog.vue";
+import FormField from "../parts/FormField.vue";
+import { toast } from "../toast";
+import { missWords as say } from "./missWords";
+import type { MissGroup } from "./types";
+
+// Five digits or an e-mail address are likely one customer's own.
+const PERSONAL = /\d{5}|\S@\S/;
+const DONE = { answer: "answered", link: "linked", dismiss: "dismissed" } as const;
+
+const { what, group, bot, revision } = defineProps<{
+  what: "answer" | "link" | "dismiss";
+  group: MissGroup;
+  bot: string;
+  revision: number;
+}>();
+/** The list is no longer as it was loaded. */
+const emit = defineEmits<{ changed: [] }>();
+
+const plain = group.examples.filter(({ text }) => !PERSONAL.test(text));
+const question = ref((plain[0] ?? group.examples[0]).text);
+const answer = ref("");
+const entry = ref<Passage | null>(null);
+const keep = ref(plain.map(({ id }) => id));
+
+async function act(): Promise<void> {
+  const more = {
+    answer: { keep: keep.value, question: question.value, answer: answer.value },
+    link: { keep: keep.value, entry: entry.value?.id },
+    dismiss: {},
+  }[what];
+  if (what === "link" && !entry.value) throw new HttpError(0, say.value.pickOne);
+  try {
+    await api.post(`unanswered/${what}`, { bot, wordings: group.wordings, revision, ...more });
+    toast(say.value[DONE[what]]);
+  } finally {
+    emit("changed");
+  }
+}
+
+function explain({ status, message }: HttpError): string | undefined {
+  if (status === 404 && what === "link") return say.value.entryGone;
+  return { 0: message, 409: say.value.alreadyGone }[status];
+}
+</script>
+
+<template>
+  <FormDialog
+    :wide="what !== 'dismiss'"
+    :title="say[`${what}Title`]"
+    :verb="what === 'dismiss' ? say.dismiss : say[`${what}Verb`]"
+    :act="act"
+    :explain="explain"
+  >
+    <template v-if="what === 'dismiss'">
+      <p dir="auto">{{ group.examples[0].text }}</p>
+      <p class="aside">{{ say.dismissHelp }}</p>
+    </template>
+    <template v-else>
+      <EntryPicker v-if="what === 'link'" v-model="entry" :bot="bot" :query="question" />
+      <template v-else>
+        <FormField v-slot="field" :label="entryWords.question" :help="say.questionHelp">
+          <FilledText v-bind="field" v-model="question" rows="1" maxlength="2000" />
+        </FormField>
+        <FormField v-slot="field" :label="entryWords.answer" :help="entryWords.answerHelp">
+          <FilledText v-bind="field" v-model="answer" rows="5" maxlength="20000" autofocus />
+        </FormField>
+      </template>
+      <fieldset>
+        <legend>{{ what === "link" ? say.asMatches : say.asSimilar }}</legend>
+        <p class="aside">{{ say.wordingsHelp }}</p>
+        <label v-for="{ id, text } in group.examples" :key="id" class="check">
+          <input v-model="keep" type="checkbox" :value="id" /><span dir="auto">{{ text }}</span>
+        </label>
+      </fieldset>
+    </template>
+  </FormDialog>
+</template>
+
+<style scoped>
+fieldset {
+  display: grid;
+  gap: 7px;
+  min-width: 0;
+  margin: 0;
+  padding: 0;
+  border: 0;
+}
+
+legend {
+  padding: 0;
+  font-size: 13px;
+  font-weight: 600;
+}
+</style>

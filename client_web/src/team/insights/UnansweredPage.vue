@@ -1,0 +1,102 @@
+<script setup lang="ts">
+import { ref, shallowRef, useTemplateRef, watch } from "vue";
+import AppIcon from "../../components/base/AppIcon.vue";
+import FailureNote from "../../components/base/FailureNote.vue";
+import IconButton from "../../components/base/IconButton.vue";
+import { api } from "../api";
+import { chosenBot } from "../chosenBot";
+import BotPicker from "../parts/BotPicker.vue";
+import EmptyState from "../parts/EmptyState.vue";
+import LoadState from "../parts/LoadState.vue";
+import PageSteps from "../parts/PageSteps.vue";
+import ScreenFrame from "../parts/ScreenFrame.vue";
+import { useLoad, useTask } from "../requests";
+import { teamWords } from "../words";
+import CountingNote from "./CountingNote.vue";
+import { timeZone } from "./days";
+import { count } from "./format";
+import { useInAddress } from "./inAddress";
+import MissCard from "./MissCard.vue";
+import MissDialog from "./MissDialog.vue";
+import { missWords as say } from "./missWords";
+import { titles } from "./titles";
+import { turnWords } from "./turnWords";
+import type { MissGroup, UnansweredList } from "./types";
+
+const LIMIT = 20;
+
+const order = useInAddress("order");
+const offset = ref(0);
+const summary = useTemplateRef("summary");
+const acting = shallowRef<{
+  what: "answer" | "link" | "dismiss";
+  group: MissGroup;
+  bot: string;
+  revision: number;
+} | null>(null);
+
+async function load(): Promise<UnansweredList & { bot: string }> {
+  const query = { bot: chosenBot.value, order: order.value, offset: offset.value, limit: LIMIT };
+  return { ...(await api.get<UnansweredList>("unanswered", query)), bot: query.bot };
+}
+
+watch([chosenBot, order], () => (offset.value = 0));
+const loaded = useLoad(load, [chosenBot, order, offset]);
+const exporting = useTask();
+const download = () => api.download("unanswered/export", { bot: chosenBot.value, timeZone });
+
+async function follow(): Promise<void> {
+  await loaded.reload();
+  if (loaded.data && !loaded.data.groups.length) offset.value = Math.max(offset.value - LIMIT, 0);
+  // The button that had the focus has gone with its group.
+  if (document.activeElement === document.body) summary.value?.focus({ preventScroll: true });
+}
+</script>
+
+<template>
+  <ScreenFrame :title="titles.unanswered" :lead="say.lead">
+    <template #actions>
+      <button class="button plain small" :aria-busy="exporting.busy" @click="exporting.run(download)">
+        <AppIcon name="download" :size="16" />{{ teamWords.exportCsv }}
+      </button>
+    </template>
+    <FailureNote v-if="exporting.problem">{{ exporting.problem }}</FailureNote>
+    <div class="toolbar">
+      <BotPicker />
+      <select v-model="order" class="field small" :aria-label="say.order">
+        <option value="">{{ say.orders.count }}</option>
+        <option value="recent">{{ say.orders.recent }}</option>
+      </select>
+      <IconButton icon="refresh" :label="turnWords.refresh" @click="loaded.reload()" />
+      <p ref="summary" class="aside summary" tabindex="-1">
+        {{ loaded.data?.total ? say.summary(count(loaded.data.misses), count(loaded.data.total)) : "" }}
+      </p>
+    </div>
+    <LoadState v-slot="{ data }" :loaded="loaded">
+      <CountingNote v-if="data.isCounting" @again="loaded.reload()" />
+      <ul v-if="data.total" class="rows misses" :aria-busy="loaded.busy">
+        <MissCard
+          v-for="group in data.groups"
+          :key="group.examples[0].id"
+          :group="group"
+          @act="(what) => (acting = { what, group, bot: data.bot, revision: data.revision })"
+        />
+      </ul>
+      <EmptyState v-else icon="check" :title="say.none">{{ say.noneHelp }}</EmptyState>
+      <p v-if="data.leftOut > 0" class="aside">{{ say.leftOut(count(data.leftOut)) }}</p>
+      <PageSteps v-model="offset" :total="data.total" :limit="LIMIT" />
+    </LoadState>
+    <MissDialog v-if="acting" v-bind="acting" @changed="follow" @close="acting = null" />
+  </ScreenFrame>
+</template>
+
+<style scoped>
+.summary {
+  margin-inline-start: auto;
+  outline: 0;
+}
+
+.misses {
+  gap: 10px;
+}
+</style>
