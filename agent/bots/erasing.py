@@ -20,6 +20,7 @@ from storage.graph_tables import blocks
 from storage.import_tables import import_results, imports, site_pages, sites
 from storage.knowledge_tables import edits, examples, sources
 from storage.learning_tables import voted_questions, weight_heads, weight_parts, weight_sets
+from storage.report_tables import miss_lessons, misses
 from storage.tables import api_rounds
 from storage.vote_tables import vote_heads, votes
 from storage.widget_tables import widget_settings, widget_visitors
@@ -28,6 +29,7 @@ _SWEEP_SECONDS = 60
 # An answer or an upload that was under way at the removal can still leave a row this much later.
 _WATCH_SECONDS = 900
 _SOURCES_AT_ONCE = 100
+_UNANSWERED = (misses.c.id, miss_lessons.c.id)
 _LEARNED = (
     weight_heads.c.bot_id,
     weight_sets.c.version,
@@ -65,7 +67,7 @@ class Eraser:
         await self._delete(votes.c.slot, votes.c.bot_id == bot_id)
         await self._delete(vote_heads.c.bot_id, vote_heads.c.bot_id == bot_id)
         await self._delete(blocks.c.document, blocks.c.bot_id == bot_id)
-        for key in (*_LEARNED, widget_settings.c.bot_id, widget_visitors.c.user_id):
+        for key in (*_LEARNED, *_UNANSWERED, widget_settings.c.bot_id, widget_visitors.c.user_id):
             await self._delete(key, key.table.c.bot_id == bot_id)
         await self._open_library(bot_id).erase()
 

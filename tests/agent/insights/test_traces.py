@@ -1,19 +1,14 @@
 """The trace of a turn, whatever has become of its messages and passages."""
 
 import json
-import secrets
 
-import pytest
 from sqlalchemy import update
 
 from storage.tables import turns
 from tests.support.python_client import client_for
 from tests.support.questions import CONFIDENT
+from tests.support.reports import answered
 from tests.support.turns import database_of
-
-
-async def answered(client, question, bot="assistant", **where):
-    return await (await client.ask(bot, question, **where))
 
 
 def trace(server, answer, **caller):
@@ -38,14 +33,6 @@ async def test_a_trace_tells_how_a_model_answered(claude_server, model):
     assert claude_server.request(f"/api/turns/{told['id']}", key=member)[0] == 403
     for unknown in ("7", "x", "9" * 19):
         assert claude_server.request(f"/api/turns/{unknown}")[0] == 404
-
-
-@pytest.fixture
-def bot(server):
-    name = f"bot-{secrets.token_hex(4)}"
-    assert server.request("/api/bots", {"id": name})[0] == 201
-    yield name
-    server.request(f"/api/bots/{name}", method="DELETE")
 
 
 async def test_a_trace_outlasts_edits_recalls_and_old_formats(server, bot):
