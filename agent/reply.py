@@ -207,13 +207,14 @@ class Reply:
         return Trace(
             answer.path,
             answer.route,
-            [Source(source.id, source.score, source.via) for source in answer.sources],
+            list(map(Source.of, answer.sources)),
             answer.usage.calls,
             None if first_text_at is None else round((first_text_at - started) * 1000),
             round((monotonic() - started) * 1000),
             basis.shown if basis else (),
             _ids_of(basis.searched, self._remembered | own) if basis else [],
             self._mentions(bot),
+            list(map(Source.of, answer.unused)),
         )
 
 

@@ -12,35 +12,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from agent.insights.differences import Swaps, traits_of
 from agent.knowledge.query import Query
-from agent.knowledge.terms import codes, fold
+from agent.knowledge.terms import fold
 
 # `bench/grouping.py` measures what these give.
 SAME_WORDS = 0.5
 SAME_WORDS_AND_MEANING = 0.54
 _MEANING_SHARE = 0.4
+_SYNONYMS = 0.88
 _MAX_LENGTH = 300
 # A longer number is an order's or a phone's, which differs for everyone who asks.
 _PERSONAL = re.compile(r"[a-z#]*\d{5}[a-z\d]*")
-_NUMBER = re.compile(r"\d+")
 _WITH_NUMBER = re.compile(r"(?:(?<![a-z])[a-z]{1,3}-?|(?<![a-z])[b-hj-z] )?\d+")
-_ASKS_WHETHER = re.compile(r"(.)[不没]\1|[不没]\W*$|不好意思|\bor not\b")
-_DENIES = re.compile(
-    r"[不没未]|无法|(?<![区特分个级类性识差])别(?![的人])"
-    r"|\b(?:not|no|never|cannot|unable|(?:ca|wo|do|does|did|is|are|was|has|have|could)nt)\b"
-)
-_OPPOSITES = [
-    tuple(re.compile(rf"\b(?:{english})\b|{chinese}") for english, chinese in pair)
-    for pair in (
-        (("on|enable|activate", "打开|开启|开通"), ("off|disable|deactivate", "关闭|关掉")),
-        (("up|increase|upgrade", "升级|调高|提高"), ("down|decrease|downgrade", "降级|调低|降低")),
-        (
-            ("add|create|set|place|subscribe", "添加|注册|绑定"),
-            ("remove|delete|cancel|unsubscribe", "删除|注销|解绑|取消"),
-        ),
-        (("return|refund", "退货|退款"), ("exchange", "换货")),
-    )
-]
 
 
 class Meaning(NamedTuple):
@@ -56,7 +40,8 @@ def group(questions: Sequence[str], meanings: Sequence[Meaning | None]) -> list[
     """
     texts = [_PERSONAL.sub(" ", fold(question[:_MAX_LENGTH])) for question in questions]
     # A shared model number is rare enough to outweigh what is asked about it.
-    words, traits = _Words([Query(_WITH_NUMBER.sub(" ", text)) for text in texts]), _traits(texts)
+    queries = [Query(_WITH_NUMBER.sub(" ", text)) for text in texts]
+    words, swaps, traits = _Words(queries), Swaps(queries), traits_of(texts)
     has_vector = np.array([each is not None for each in meanings])
     blank = next((0 * each.vector for each in meanings if each), np.zeros(1, np.float32))
     vectors = np.array([each.vector if each else blank for each in meanings])
@@ -64,11 +49,13 @@ def group(questions: Sequence[str], meanings: Sequence[Meaning | None]) -> list[
     groups: list[list[int]] = []
     for at, meaning in enumerate(meanings):
         shared = words.likeness(at)[:at]
-        lead = shared - SAME_WORDS
+        lead, is_swap = shared - SAME_WORDS, swaps.of(at)[:at]
         if meaning:
             alike = (vectors[:at] @ meaning.vector - meaning.unrelated) / (1 - meaning.unrelated)
             both = _MEANING_SHARE * alike + (1 - _MEANING_SHARE) * shared
             lead = np.where(has_vector[:at], both - SAME_WORDS_AND_MEANING, lead)
+            is_swap &= alike < _SYNONYMS
+        lead[is_swap] = -np.inf
         for trait in traits[traits[:, at] != 0]:
             lead[(trait[:at] != 0) & (trait[:at] != trait[at])] = -np.inf
         leads = np.bincount(labels[:at], lead, len(groups)) / sizes[: len(groups)]
@@ -106,23 +93,3 @@ class _Words:
             places, weights = self._postings[term]
             sums[places] += weight * weights
         return sums
-
-
-def _traits(texts: Sequence[str]) -> NDArray[np.int64]:
-    """A row for each thing that two questions must not disagree on. 0 agrees with anything."""
-    names: dict[frozenset[str], int] = {frozenset(): 0}
-
-    def name(parts: Sequence[str]) -> int:
-        return names.setdefault(frozenset(parts), len(names))
-
-    return np.array(
-        [
-            [name(codes(text)) for text in texts],
-            [name(_NUMBER.findall(text)) for text in texts],
-            [1 + bool(_DENIES.search(_ASKS_WHETHER.sub("", text))) for text in texts],
-            *(
-                [bool(one.search(text)) - bool(other.search(text)) for text in texts]
-                for one, other in _OPPOSITES
-            ),
-        ]
-    )

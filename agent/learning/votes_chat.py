@@ -12,6 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.answers import Asker
 from agent.chat_text import without_mention
+from agent.insights.thumbs import note_thumb
 from agent.learning.votes import THUMBS, Kind, Lesson, Vote, VoteLog, erase_message, write_votes
 from agent.learning.votes_lessons import lesson_of, voter_of
 from agent.service import Agent
@@ -51,6 +52,9 @@ class ChatVotes:
         answer = (await self._messaging.archive.by_id([answer_id])).get(answer_id)
         if request.thumb is None:
             await self._log.withdraw(login.user_id, str(answer_id))
+            if answer:
+                async with self._database.transaction() as connection:
+                    await note_thumb(connection, login.user_id, answer_id, None)
         else:
             question = answer and await self._question_of(answer)
             # One refusal for all of these, so that ids cannot be probed.
@@ -131,6 +135,8 @@ class ChatVotes:
             voter, quoted = voter_of(asker, self._secret), tuple(own) if lesson else ()
             vote = Vote(answer.sender, voter, str(answer.id), kind, lesson, now_ms(), quoted=quoted)
             await write_votes(connection, vote.bot_id, [vote])
+            if kind in THUMBS:
+                await note_thumb(connection, asker.id, answer.id, kind.value)
             if kind in THUMBS and answer.conversation.type == PRIVATE:
                 thumb: Thumb = "up" if kind is Kind.UP else "down"
                 event = AnswerRated(answer.sender, asker.id, answer.id, thumb)

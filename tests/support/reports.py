@@ -13,7 +13,7 @@ async def answered(client, question, bot="assistant", **where):
     return await (await client.ask(bot, question, **where))
 
 
-def read(server, path, **query):
+def read(server, path, /, **query):
     status, reply = server.request(f"/api/{path}?{urlencode(query)}")
     assert status == 200, reply
     return reply

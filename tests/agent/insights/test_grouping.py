@@ -32,6 +32,9 @@ def test_wordings_of_one_question_are_joined(pair):
     [
         ("Do you ship to Canada?", "Do you sell gift cards?"),
         ("How long is the warranty on the K200?", "How long is the warranty on the K300?"),
+        ("Do you ship to Canada?", "Can you ship to Germany"),
+        ("How do I track my order?", "How do I split my order?"),
+        ("发新疆包邮吗", "发西藏也包邮吗"),
         ("v585多少钱", "v585保修多久？"),
         ("How do I turn on two-step verification?", "How do I turn off two-step verification?"),
         ("请给我发邮政快递", "请不要给我发邮政快递"),
@@ -44,7 +47,7 @@ def test_questions_that_differ_in_what_matters_are_kept_apart(pair):
 
 def test_meaning_joins_what_shares_few_words_and_overrules_no_difference():
     same, other = (Meaning(row, 0) for row in np.eye(2, dtype=np.float32))
-    pair = ["Is delivery to Canada possible for large parcels?", "Do you ship parcels to Canada?"]
+    pair = ["Do you deliver to Canada?", "Do you ship to Canada?"]
     assert group(pair, [None, same]) == group(pair, [other, same]) == [[0], [1]]
     assert group(pair, [same, same]) == [[0, 1]]
     assert group(["K200 price", "K300 price"], [same, same]) == [[0], [1]]

@@ -15,7 +15,7 @@ from tests.support.turns import database_of
 WRAP, MISSED = "Do you wrap gifts?", "=1+1 可以货到付款吗"
 
 
-async def test_the_figures_are_those_of_the_chats(server, bot):
+async def test_the_figures_are_those_of_the_chats(server, bot, staff):
     server.request(f"/api/knowledge/items?bot={bot}", {"question": WRAP, "answer": "Yes."})
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
@@ -28,6 +28,10 @@ async def test_the_figures_are_those_of_the_chats(server, bot):
         disliked = await answered(dan, WRAP, bot)
         await answered(eve, WRAP, bot)
         await eve.send(bot, "转人工")
+        desk = f"/api/desk/chats/{bot}/{eve.user_id}"
+        for move in ("take-over", "close"):
+            assert server.request(f"{desk}/{move}", b"", staff.token)[0] == 200
+        await eve.request("HOR", {"target": bot, "rating": 4, "comment": "+很好"})
         group = await cat.create_group("Family", bob.user_id, bot)
         in_group = await answered(cat, "Is Uncle Ted ill?", bot, group=group)
         await ann.vote(liked.id, "up")
@@ -48,7 +52,7 @@ async def test_the_figures_are_those_of_the_chats(server, bot):
         "unresolved": 2,
         "questions": 6,
         "handOffs": 1,
-        "ratings": [0] * 5,
+        "ratings": [0, 0, 0, 1, 0],
         "thumbsUp": 1,
         "thumbsDown": 1,
         "inputTokens": 0,
@@ -69,6 +73,8 @@ async def test_the_figures_are_those_of_the_chats(server, bot):
         (bob.user_id, "unresolved"),
         (ann.user_id, "resolved"),
     ]
+    (rated,) = await sheet(server, "reports/export/ratings", bot=bot)
+    assert (rated["staff"], rated["rating"], rated["comment"]) == (staff.user_id, "4", "'+很好")
     turns = await sheet(server, "reports/export/turns", bot=bot)
     assert len(turns) == 8 and turns[-1]["question"] == f"'{MISSED}"
 
@@ -84,10 +90,9 @@ async def test_the_figures_are_those_of_the_chats(server, bot):
     assert traced["path"] == "fallback"
     for told in (traced, pages[0], turns[0]):
         assert not (told["question"] or told["answer"] or told["customer"])
-    staff = server.team_login("staff").token
-    assert server.request(f"/api/turns/{in_group.question_id}", key=staff)[0] == 404
+    assert server.request(f"/api/turns/{in_group.question_id}", key=staff.token)[0] == 404
     for path in ("turns", "unanswered", "reports/overview", "reports/export/turns"):
-        assert server.request(f"/api/{path}", key=staff)[0] == 403
+        assert server.request(f"/api/{path}", key=staff.token)[0] == 403
 
 
 async def test_tokens_and_times_are_those_of_the_turns(claude_server, model):

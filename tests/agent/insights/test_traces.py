@@ -11,17 +11,16 @@ from tests.support.reports import answered
 from tests.support.turns import database_of
 
 
-def trace(server, answer, **caller):
-    status, reply = server.request(f"/api/turns/{answer.question_id}", **caller)
+def trace(server, answer):
+    status, reply = server.request(f"/api/turns/{answer.question_id}")
     assert status == 200, reply
     return reply
 
 
 async def test_a_trace_tells_how_a_model_answered(claude_server, model):
-    staff = claude_server.team_login("staff")
     async with client_for(claude_server) as ann:
         answer = await answered(ann, CONFIDENT)
-    told = trace(claude_server, answer, key=staff.token)
+    told = trace(claude_server, answer)
     assert (told["customer"], told["bot"], told["state"]) == (ann.user_id, "assistant", "answered")
     assert (told["question"], told["answer"]) == (CONFIDENT, answer.text)
     assert (told["route"], told["path"], told["calls"]) == ("on_topic", "confident", 1)
@@ -65,3 +64,17 @@ async def test_a_trace_outlasts_edits_recalls_and_old_formats(server, bot):
     told = trace(server, answer)
     assert (told["question"], told["answer"]) == (None, then[1])
     assert (told["path"], told["passages"], told["totalMs"]) == ("", [], None)
+
+
+async def test_staff_see_what_search_found_for_a_miss(server, bot, staff):
+    for name in ("teapot", "kettle"):
+        entry = {"id": name, "question": f"How do I clean the {name}?", "answer": "So."}
+        server.request(f"/api/knowledge/items?bot={bot}", entry)
+    async with client_for(server) as ann:
+        answer = await answered(ann, "How do I clean it?", bot)
+    status, told = server.request(f"/api/turns/{answer.question_id}", key=staff.token)
+    assert (status, told["path"]) == (200, "choices")
+    found = sorted(
+        (each["id"], each["use"], each["since"], each["text"]) for each in told["passages"]
+    )
+    assert found == [(name, "offered", "same", "So.") for name in ("kettle", "teapot")]

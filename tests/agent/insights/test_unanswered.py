@@ -10,7 +10,7 @@ from tests.support.python_client import client_for
 from tests.support.reports import answered, read, sheet
 from tests.support.turns import database_of
 
-CARDS, BUY_CARD = "Do you sell gift cards?", "Can I buy a gift card for Aunt Zelda?"
+CARDS, BUY_CARD = "Do you sell gift cards?", "Do you sell Zelda gift cards?"
 CASH, CASH_TOO = "可以货到付款吗", "支持货到付款吗？"
 
 

@@ -29,9 +29,9 @@ watch([asTable, () => overview.days.length], () => (pointed.value = null));
       />
     </header>
     <dl>
-      <div v-for="{ name, tone, of } in chart.series" :key="name" :class="`tone-${tone}`">
+      <div v-for="{ name, tone, read } in chart.series" :key="name" :class="`tone-${tone}`">
         <dt>{{ name }}</dt>
-        <dd>{{ chart.format(of(day?.figures ?? overview.total)) }}</dd>
+        <dd>{{ chart.format(read(day?.figures ?? overview.total)) }}</dd>
       </div>
     </dl>
     <DataTable v-if="asTable" :label="say.asTable(chart.title)">
@@ -44,8 +44,8 @@ watch([asTable, () => overview.days.length], () => (pointed.value = null));
       <tbody>
         <tr v-for="each in [...overview.days].reverse()" :key="each.day">
           <th scope="row" class="fit">{{ dayName(each.day) }}</th>
-          <td v-for="{ name, of } in chart.series" :key="name" class="number">
-            {{ chart.format(of(each.figures)) }}
+          <td v-for="{ name, read } in chart.series" :key="name" class="number">
+            {{ chart.format(read(each.figures)) }}
           </td>
         </tr>
       </tbody>

@@ -21,7 +21,9 @@ const KEYS: Record<string, number | undefined> = {
 const { chart, days } = defineProps<{ chart: Chart; days: Overview["days"] }>();
 const pointed = defineModel<number | null>({ required: true });
 
-const values = computed(() => days.map(({ figures }) => chart.series.map(({ of }) => of(figures))));
+const values = computed(() =>
+  days.map(({ figures }) => chart.series.map(({ read }) => read(figures))),
+);
 const stacked = (day: (number | null)[]) => day.reduce<number>((all, each) => all + (each ?? 0), 0);
 const isEmpty = computed(() =>
   values.value.flat().every((value) => value === null || (chart.kind === "bars" && !value)),
@@ -108,7 +110,13 @@ function step(event: KeyboardEvent): void {
       @keydown="step"
     >
       <svg aria-hidden="true">
-        <rect v-if="pointed !== null" class="pointed" :x="across(pointed)" :width="across(1)" height="100%" />
+        <rect
+          v-if="pointed !== null"
+          class="pointed"
+          :x="across(pointed)"
+          :width="across(1)"
+          height="100%"
+        />
         <line v-for="y in ['0', '50%', '100%']" :key="y" class="grid" x2="100%" :y1="y" :y2="y" />
         <g v-for="{ tone, points } in marks" :key="tone" :class="`tone-${tone}`">
           <template v-for="{ at, value, last, hasDot, reach } in points" :key="at">

@@ -7,8 +7,10 @@ import type { Overview } from "./types";
 
 const { headline, overview } = defineProps<{ headline: Headline; overview: Overview }>();
 
-const now = computed(() => headline.of(overview.total));
-const before = computed(() => (overview.previous.questions ? headline.of(overview.previous) : null));
+const now = computed(() => headline.read(overview.total));
+const before = computed(() =>
+  overview.previous.questions ? headline.read(overview.previous) : null,
+);
 const change = computed(() => {
   const isSame = headline.format(now.value) === headline.format(before.value);
   return now.value === null || before.value === null || isSame
@@ -23,7 +25,11 @@ const verdict = computed(() => change.value * (headline.better ?? 0));
     <dt class="aside">{{ headline.title }}</dt>
     <dd class="value">{{ headline.format(now) }}</dd>
     <dd class="aside">{{ headline.detail }}</dd>
-    <dd v-if="before !== null" class="aside before" :class="{ good: verdict > 0, bad: verdict < 0 }">
+    <dd
+      v-if="before !== null"
+      class="aside before"
+      :class="{ good: verdict > 0, bad: verdict < 0 }"
+    >
       <AppIcon v-if="change" :name="change > 0 ? 'up' : 'down'" :size="14" />
       {{ say.before(headline.format(before)) }}
     </dd>

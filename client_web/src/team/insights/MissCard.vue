@@ -25,11 +25,15 @@ const reasons = computed(() => Object.entries(group.reasons) as [MissReason, num
     </p>
     <div class="about">
       <h2 :id="id" dir="auto">
-        <RouterLink class="asked" :to="`/turns/${first.turn}`" :title="say.trace">{{ first.text }}</RouterLink>
+        <RouterLink class="asked" :to="`/turns/${first.turn}`" :title="say.trace">{{
+          first.text
+        }}</RouterLink>
       </h2>
       <ul v-if="others.length" class="rows aside">
         <li v-for="each in others" :key="each.id" dir="auto">
-          <RouterLink class="asked" :to="`/turns/${each.turn}`" :title="say.trace">{{ each.text }}</RouterLink>
+          <RouterLink class="asked" :to="`/turns/${each.turn}`" :title="say.trace">{{
+            each.text
+          }}</RouterLink>
           <span v-if="each.count > 1" class="repeats">×{{ count(each.count) }}</span>
         </li>
         <li v-if="isOpen && hidden">{{ say.unlisted(count(hidden)) }}</li>
@@ -40,7 +44,12 @@ const reasons = computed(() => Object.entries(group.reasons) as [MissReason, num
         </li>
       </ul>
       <p class="toolbar">
-        <span v-for="[reason, times] in reasons" :key="reason" class="tag" :class="reason === 'thumb' ? 'bad' : 'muted'">
+        <span
+          v-for="[reason, times] in reasons"
+          :key="reason"
+          class="tag"
+          :class="reason === 'thumb' ? 'bad' : 'muted'"
+        >
           {{ say.reasons[reason] }}{{ reasons.length > 1 ? ` ${count(times)}` : "" }}
         </span>
         <span class="aside">{{ say.lastAsked(momentLabel(group.lastAskedAt)) }}</span>

@@ -54,10 +54,20 @@ const isQuiet = ({ total, allTokens }: Overview) =>
       </EmptyState>
       <div v-else class="stack" :aria-busy="loaded.busy">
         <dl class="headlines">
-          <HeadlineTile v-for="(each, at) in headlinesOf(data)" :key="at" :headline="each" :overview="data" />
+          <HeadlineTile
+            v-for="(each, at) in headlinesOf(data)"
+            :key="at"
+            :headline="each"
+            :overview="data"
+          />
         </dl>
         <div class="charts">
-          <ChartPanel v-for="(each, at) in chartsOf(data)" :key="at" :chart="each" :overview="data" />
+          <ChartPanel
+            v-for="(each, at) in chartsOf(data)"
+            :key="at"
+            :chart="each"
+            :overview="data"
+          />
         </div>
         <details class="panel">
           <summary>{{ say.definitions }}</summary>

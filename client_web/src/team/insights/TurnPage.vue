@@ -26,7 +26,11 @@ const chatOf = (...ids: string[]) => `/desk/${ids.map(encodeURIComponent).join("
       </button>
     </template>
     <TurnTrace :id="id" v-slot="{ trace }">
-      <RouterLink v-if="trace.customer" class="button quiet small" :to="chatOf(trace.bot, trace.customer)">
+      <RouterLink
+        v-if="trace.customer"
+        class="button quiet small"
+        :to="chatOf(trace.bot, trace.customer)"
+      >
         {{ say.openChat }}
       </RouterLink>
     </TurnTrace>

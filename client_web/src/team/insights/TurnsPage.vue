@@ -91,10 +91,18 @@ function standIn({ customer, question }: TurnRow): string {
             <td class="fit">
               <span class="tags">
                 <PathTag :path="turn.path" />
-                <span v-if="turn.state !== 'answered' && turn.state !== turn.path" class="tag muted">
+                <span
+                  v-if="turn.state !== 'answered' && turn.state !== turn.path"
+                  class="tag muted"
+                >
                   {{ say.states[turn.state] ?? turn.state }}
                 </span>
-                <span v-if="turn.thumb" :class="turn.thumb" role="img" :aria-label="say.thumbs[turn.thumb]">
+                <span
+                  v-if="turn.thumb"
+                  :class="turn.thumb"
+                  role="img"
+                  :aria-label="say.thumbs[turn.thumb]"
+                >
                   <AppIcon name="thumb" :size="16" />
                 </span>
               </span>
@@ -105,7 +113,11 @@ function standIn({ customer, question }: TurnRow): string {
           </tr>
         </tbody>
       </DataTable>
-      <EmptyState v-else-if="Object.values(filters).some(Boolean)" icon="search" :title="say.noMatch" />
+      <EmptyState
+        v-else-if="Object.values(filters).some(Boolean)"
+        icon="search"
+        :title="say.noMatch"
+      />
       <EmptyState v-else icon="list" :title="say.none">{{ say.noneHelp }}</EmptyState>
       <div v-if="data.next || starts.length" class="buttons">
         <IconButton

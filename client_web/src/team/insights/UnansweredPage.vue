@@ -56,7 +56,11 @@ async function follow(): Promise<void> {
 <template>
   <ScreenFrame :title="titles.unanswered" :lead="say.lead">
     <template #actions>
-      <button class="button plain small" :aria-busy="exporting.busy" @click="exporting.run(download)">
+      <button
+        class="button plain small"
+        :aria-busy="exporting.busy"
+        @click="exporting.run(download)"
+      >
         <AppIcon name="download" :size="16" />{{ teamWords.exportCsv }}
       </button>
     </template>
@@ -69,7 +73,9 @@ async function follow(): Promise<void> {
       </select>
       <IconButton icon="refresh" :label="turnWords.refresh" @click="loaded.reload()" />
       <p ref="summary" class="aside summary" tabindex="-1">
-        {{ loaded.data?.total ? say.summary(count(loaded.data.misses), count(loaded.data.total)) : "" }}
+        {{
+          loaded.data?.total ? say.summary(count(loaded.data.misses), count(loaded.data.total)) : ""
+        }}
       </p>
     </div>
     <LoadState v-slot="{ data }" :loaded="loaded">

@@ -10,7 +10,7 @@ type Format = (value: number | null) => string;
 export interface Series {
   name: string;
   tone: "blue" | "pale" | "grey" | "amber" | "red" | "rose";
-  of: Reading;
+  read: Reading;
 }
 
 export interface Chart {
@@ -27,7 +27,7 @@ export interface Chart {
 
 export interface Headline {
   title: string;
-  of: Reading;
+  read: Reading;
   format: Format;
   detail: string;
   /** Which way is good, if either is. */
@@ -48,40 +48,40 @@ export function headlinesOf({ total }: Overview): Headline[] {
   return [
     {
       title: say.conversations,
-      of: (f) => f.conversations,
+      read: (f) => f.conversations,
       format: count,
       detail: say.ofQuestions(count(total.questions)),
     },
     {
       title: say.resolved,
-      of: resolvedShare,
+      read: resolvedShare,
       format: share,
       detail: say.outOf(count(total.resolved), count(total.conversations)),
       better: 1,
     },
     {
       title: say.handOffs,
-      of: (f) => f.handOffs,
+      read: (f) => f.handOffs,
       format: count,
       detail: say.ofConversations(share(ratio(total.handedOff, total.conversations))),
     },
     {
       title: say.rating,
-      of: meanRating,
+      read: meanRating,
       format: decimal,
       detail: say.ofRatings(count(sum(total.ratings)), liked),
       better: 1,
     },
     {
       title: say.firstText,
-      of: (f) => f.firstTextMedianMs,
+      read: (f) => f.firstTextMedianMs,
       format: duration,
       detail: say.withP95(duration(total.firstTextP95Ms)),
       better: -1,
     },
     {
       title: say.tokens,
-      of: (f) => f.inputTokens + f.outputTokens,
+      read: (f) => f.inputTokens + f.outputTokens,
       format: brief,
       detail: say.inAndOut(brief(total.inputTokens), brief(total.outputTokens)),
     },
@@ -104,40 +104,42 @@ export function chartsOf({ allTokens }: Overview): Chart[] {
     format,
     short: format,
   });
-  const rated = RATING_TONES.map(
-    (tone, at): Series => ({ name: say.stars(at + 1), tone, of: (f) => f.ratings[at] ?? 0 }),
-  );
+  const rated = RATING_TONES.map((tone, at): Series => ({
+    name: say.stars(at + 1),
+    tone,
+    read: (f) => f.ratings[at] ?? 0,
+  }));
   return [
     bars(
       say.conversations,
-      { name: say.resolved, tone: "blue", of: (f) => f.resolved },
-      { name: say.handedOff, tone: "amber", of: (f) => f.handedOff },
-      { name: say.unresolved, tone: "grey", of: (f) => f.unresolved },
+      { name: say.resolved, tone: "blue", read: (f) => f.resolved },
+      { name: say.handedOff, tone: "amber", read: (f) => f.handedOff },
+      { name: say.unresolved, tone: "grey", read: (f) => f.unresolved },
     ),
     {
-      ...lines(say.resolved, share, { name: say.share, tone: "blue", of: resolvedShare }),
+      ...lines(say.resolved, share, { name: say.share, tone: "blue", read: resolvedShare }),
       top: 1,
       note: say.resolvedMeans,
     },
-    bars(say.questions, { name: say.questions, tone: "blue", of: (f) => f.questions }),
-    bars(say.handOffs, { name: say.handOffs, tone: "amber", of: (f) => f.handOffs }),
+    bars(say.questions, { name: say.questions, tone: "blue", read: (f) => f.questions }),
+    bars(say.handOffs, { name: say.handOffs, tone: "amber", read: (f) => f.handOffs }),
     bars(say.ratings, ...rated.reverse()),
     bars(
       say.thumbs,
-      { name: say.up, tone: "blue", of: (f) => f.thumbsUp },
-      { name: say.down, tone: "red", of: (f) => f.thumbsDown },
+      { name: say.up, tone: "blue", read: (f) => f.thumbsUp },
+      { name: say.down, tone: "red", read: (f) => f.thumbsDown },
     ),
     lines(
       say.firstText,
       duration,
-      { name: say.median, tone: "blue", of: (f) => f.firstTextMedianMs },
-      { name: say.p95, tone: "amber", of: (f) => f.firstTextP95Ms },
+      { name: say.median, tone: "blue", read: (f) => f.firstTextMedianMs },
+      { name: say.p95, tone: "amber", read: (f) => f.firstTextP95Ms },
     ),
     {
       ...bars(
         say.tokens,
-        { name: say.input, tone: "blue", of: (f) => f.inputTokens },
-        { name: say.output, tone: "pale", of: (f) => f.outputTokens },
+        { name: say.input, tone: "blue", read: (f) => f.inputTokens },
+        { name: say.output, tone: "pale", read: (f) => f.outputTokens },
       ),
       note: say.allTokens(brief(allTokens)),
     },

@@ -6,7 +6,8 @@ export const missWords = inBothLanguages(
     order: "Order",
     orders: { count: "Most asked", recent: "Latest" },
     none: "Nothing is waiting for an answer",
-    noneHelp: "When the bot has no answer in a chat, or gets a thumbs down, the question comes here.",
+    noneHelp:
+      "When the bot has no answer in a chat, or gets a thumbs down, the question comes here.",
     summary: (misses: string, groups: string) => `Misses: ${misses} · Groups: ${groups}`,
     leftOut: (misses: string) => `Older, rarer ones (${misses}) come in as you work through these.`,
     times: (times: number): string => (times === 1 ? "time" : "times"),
@@ -32,7 +33,8 @@ export const missWords = inBothLanguages(
     pickOne: "Choose an entry first.",
     asSimilar: "Add as similar questions",
     asMatches: "Teach the bot these wordings",
-    wordingsHelp: "These are customers' own words. Untick any that are personal or ask something else.",
+    wordingsHelp:
+      "These are customers' own words. Untick any that are personal or ask something else.",
     dismissTitle: "Dismiss this question?",
     dismissHelp: "It leaves the list, and comes back only if the bot misses it again.",
     answered: "Added. The bot answers it from now on.",
