@@ -42,7 +42,7 @@ def traits_of(texts: Sequence[str]) -> NDArray[np.int64]:
     return np.array(
         [
             [name(codes(text)) for text in texts],
-            [name(_NUMBER.findall(text)) for text in texts],
+            [1 + name(_NUMBER.findall(text)) for text in texts],
             [1 + bool(_DENIES.search(_ASKS_WHETHER.sub("", text))) for text in texts],
             *(
                 [bool(one.search(text)) - bool(other.search(text)) for text in texts]
