@@ -29,7 +29,9 @@ const exporting = ref(false);
 const query = () => ({ ...daysIn(range.value), bot: bot.value, timeZone });
 const loaded = useLoad(() => api.get<Overview>("reports/overview", query()), [bot, range]);
 const isQuiet = ({ total, allTokens }: Overview) =>
-  ![allTokens, ...Object.values(total).flat()].some(Boolean);
+  ![allTokens, total.conversations, total.questions, total.handOffs, ...total.ratings].some(
+    Boolean,
+  );
 </script>
 
 <template>

@@ -27,7 +27,7 @@ const LIMIT = 20;
 
 const order = useInAddress("order");
 const offset = ref(0);
-const summary = useTemplateRef("summary");
+const summary = useTemplateRef<HTMLElement>("summary");
 const acting = shallowRef<{
   what: "answer" | "link" | "dismiss";
   group: MissGroup;
