@@ -6,6 +6,7 @@ import { session } from "./session";
 const TIMEOUT_MS = 60_000;
 
 export type Query = Record<string, string | number | boolean | null | undefined>;
+type Options = Omit<RequestInit, "headers"> & { headers?: Record<string, string> };
 
 /** `path` lies under `/api/`. Values that are empty are left out. */
 export function addressOf(path: string, query: Query = {}): URL {
@@ -16,8 +17,8 @@ export function addressOf(path: string, query: Query = {}): URL {
   return address;
 }
 
-export async function send(address: URL, options: RequestInit = {}): Promise<Response> {
-  const headers = bearer(session.me.value?.token ?? "");
+export async function send(address: URL, options: Options = {}): Promise<Response> {
+  const headers = { ...options.headers, ...bearer(session.me.value?.token ?? "") };
   if (typeof options.body === "string") headers["Content-Type"] = "application/json";
   const response = await fetch(address, { ...options, headers });
   // The login has ended, or its role has changed.

@@ -4,6 +4,7 @@ import { inBothLanguages } from "../../text/words";
 
 export const entryWords = inBothLanguages(
   {
+    screens: { knowledge: "Knowledge", tester: "Search tester", learning: "Learning" },
     newFaq: "Add an FAQ entry",
     question: "Question",
     answer: "Answer",
@@ -29,6 +30,7 @@ export const entryWords = inBothLanguages(
     },
   },
   {
+    screens: { knowledge: "知识库", tester: "检索测试", learning: "学习记录" },
     newFaq: "添加问答",
     question: "问题",
     answer: "答案",

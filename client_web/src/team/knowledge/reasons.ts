@@ -62,7 +62,7 @@ const CHINESE: [RegExp, string][] = [
   [/^The \w+ must have 1 to ([\d,]+) characters\./, "内容不能为空，且最多 $1 个字。"],
   [/^Give up to (\d+) similar questions\./, "相似问法最多 $1 个。"],
   [/^It has changed since you saw it.*/, "这条内容刚被修改过，请重新查看。"],
-  [/^The file cannot be read: /, "无法读取该文件："],
+  [/^The file cannot be read: /, "无法读取："],
   [/it has several columns.*/, "表格有多列，请把敏感词所在列的表头写成“敏感词”"],
   [/it holds no words\.?/, "其中没有词语"],
   [/it is over the limit of (\d+ MB)\./, "超过了 $1 的大小上限"],

@@ -1,0 +1,116 @@
+import { inBothLanguages } from "../../../text/words";
+import { counted, figure } from "../format";
+
+export const testerWords = inBothLanguages(
+  {
+    lead: "Ask as a customer would, and see what search finds and why. It calls no model.",
+    question: "Question",
+    followUp: "Follow-up question",
+    test: "Test",
+    askFollowUp: "Ask a follow-up",
+    after: "After",
+    startOver: "Start over",
+    empty: "Try a question",
+    emptyHint: "Each result comes with the chance that it answers the question.",
+
+    outcome: "What the bot would do",
+    paths: {
+      faq: "Give the FAQ entry word for word",
+      quoted: "Quote the best passage, with its source",
+      confident: "Have the model answer from these passages",
+      checked: "Have the model check these passages, and answer only if they fit",
+      choices: "Ask “Did you mean”, and offer choices",
+      fallback: "Say that it does not know",
+      small_talk: "Treat it as small talk",
+      blocked: "Refuse it, because it holds a sensitive word",
+    },
+    confidence: "Confidence",
+    method: "Searched by",
+    methods: { keywords: "Keywords", hybrid: "Keywords and meaning" },
+
+    results: "Results",
+    score: "Chance that it answers",
+    used: "Used",
+    exact: "Known question",
+    nothing: "Search found nothing.",
+    confirm: "This is the right one",
+    confirmed: "Confirmed: search now finds it by this question",
+    noConfirming: "A follow-up cannot be confirmed, since its words alone do not name its subject.",
+    notListed: "Is the right answer not here?",
+    pick: "Find it in the knowledge",
+    pickVerb: "Confirm",
+    pickFirst: "Choose an entry first.",
+    write: "Write an FAQ entry",
+
+    related: "Added by the graph",
+    relatedAbout:
+      "Passages that the results point to. A model reads them too; with none, the bot adds only a next step or a linked page.",
+    noRelated:
+      "The graph added nothing: no link, next step or shared question led anywhere useful.",
+    pathScore: (score: string) => `Path score ${score}`,
+
+    encoder: {
+      serving: "Search by meaning is on",
+      off: "Search by meaning is off, so only keywords are used",
+      fetching: "The encoder is being downloaded; keywords serve meanwhile",
+      loading: "The encoder is starting; keywords serve meanwhile",
+      unavailable: "The encoder is unavailable, so only keywords are used",
+    },
+    pending: (count: number) => `${counted(count, "entry", "entries")} still being indexed`,
+  },
+  {
+    lead: "像客户那样提问，看看检索到了什么、为什么。不会调用模型。",
+    question: "问题",
+    followUp: "追问",
+    test: "测试",
+    askFollowUp: "接着追问",
+    after: "上文",
+    startOver: "重新开始",
+    empty: "试着问一个问题",
+    emptyHint: "每条结果都会标出它能回答该问题的概率。",
+
+    outcome: "机器人会怎么做",
+    paths: {
+      faq: "原样给出这条问答",
+      quoted: "引用最匹配的段落，并注明来源",
+      confident: "由模型根据这些段落作答",
+      checked: "先由模型核对这些段落，相关才作答",
+      choices: "反问“您是不是想问”，给出选项",
+      fallback: "回答“不知道”",
+      small_talk: "当作寒暄回应",
+      blocked: "问题含有敏感词，拒绝回答",
+    },
+    confidence: "置信度",
+    method: "检索方式",
+    methods: { keywords: "关键词", hybrid: "关键词 + 语义" },
+
+    results: "检索结果",
+    score: "能回答该问题的概率",
+    used: "会采用",
+    exact: "已知问法",
+    nothing: "没有检索到任何内容。",
+    confirm: "这条是对的",
+    confirmed: "已确认，以后这样问就能找到它",
+    noConfirming: "追问本身不含完整的主题，因此不能确认为问法。",
+    notListed: "正确答案不在这里？",
+    pick: "在知识库中查找",
+    pickVerb: "确认",
+    pickFirst: "请先选择一条。",
+    write: "写一条问答",
+
+    related: "图谱补充的段落",
+    relatedAbout:
+      "由检索结果引出的段落。模型会一并阅读；没有模型时，机器人只附上下一步或链接的页面。",
+    noRelated: "图谱没有补充内容：沿链接、下一步和共同问法都没有找到有用的段落。",
+    pathScore: (score) => `路径得分 ${score}`,
+
+    encoder: {
+      serving: "语义检索已开启",
+      off: "语义检索未开启，目前只用关键词",
+      fetching: "正在下载编码器，暂时只用关键词",
+      loading: "编码器正在启动，暂时只用关键词",
+      unavailable: "编码器不可用，目前只用关键词",
+    },
+    pending: (count) => `还有 ${figure(count)} 条正在建立索引`,
+  },
+);
