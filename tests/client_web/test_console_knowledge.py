@@ -142,6 +142,33 @@ async def test_files_are_dropped_in_edited_reimported_exported_and_removed(visit
     assert await api.finds("几点营业？") == []
 
 
+async def test_an_edit_follows_a_passage_that_moved_and_outlives_one_that_went(
+    visit, api, console, tmp_path
+):
+    (file := tmp_path / "a.md").write_text(
+        "# One\n\nFirst.\n\n# Two\n\nSecond.\n\n# Three\n\nThird."
+    )
+    console.ingest(file, bot=api.bot)
+    page = await visit("/knowledge/entries")
+
+    async def reword(title, text, deleted):
+        await button(page.get_by_role("group", name=title), "Edit").click()
+        await page.get_by_label("Text", exact=True).fill(text)
+        await api("DELETE", "items", id="a.md", passage=deleted)
+
+    await reword("Two", "Moved.", deleted=1)
+    await submit(page, "Save")
+    await reword("Three", "Gone.", deleted=2)
+    await button(page, "Save").click()
+    await expect(page.get_by_role("alert")).to_contain_text("deleted meanwhile")
+    await submit(page, "Save as a new FAQ entry")
+    items = (await api("GET", "items"))["items"]
+    assert [(item["title"], item["text"]) for item in items] == [
+        ("Two", "Moved."),
+        ("Three", "Gone."),
+    ]
+
+
 async def test_a_site_is_added_with_a_password_synced_cancelled_and_removed(visit, api):
     site = await website.Website().start("127.0.0.1")
     try:

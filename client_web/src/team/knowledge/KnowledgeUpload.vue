@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { ref } from "vue";
+import { onBeforeUnmount, ref } from "vue";
 import AppIcon from "../../components/base/AppIcon.vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import FileButton from "../../components/base/FileButton.vue";
@@ -21,12 +21,19 @@ const uploads = useUploads(bot, jobs.follow);
 const { depth, handlers } = useFileDrop(uploads.add);
 const isAddingSite = ref(false);
 
-defineExpose({ follow: jobs.follow, addFiles: uploads.add });
+// On the whole window, or a file dropped beside the box would replace the page.
+const leaving = new AbortController();
+for (const name of ["dragenter", "dragleave", "dragover", "drop"] as const) {
+  addEventListener(name, handlers[name], { signal: leaving.signal });
+}
+onBeforeUnmount(() => leaving.abort());
+
+defineExpose({ follow: jobs.follow });
 </script>
 
 <template>
   <div class="stack">
-    <div class="drop" :class="{ over: depth }" v-on="handlers">
+    <div class="drop" :class="{ over: depth }">
       <AppIcon name="upload" :size="26" />
       <div class="hint">
         <strong>{{ say.drop }}</strong>

@@ -18,12 +18,12 @@ const { act, explain } = defineProps<{
 }>();
 const emit = defineEmits<{ close: [] }>();
 const task = useTask((error) => explain?.(error));
+const writing = ref<"none" | "unsaved" | "warned">("none");
 
 async function submit(): Promise<void> {
+  if (writing.value === "warned") writing.value = "unsaved";
   if (await task.run(act)) emit("close");
 }
-
-const writing = ref<"none" | "unsaved" | "warned">("none");
 
 function noteWriting({ target }: Event): void {
   if (target instanceof HTMLTextAreaElement) writing.value = "unsaved";
@@ -42,16 +42,34 @@ function leave(event?: Event): void {
   <AppDialog :title="title" :class="{ wide }" @cancel.self="leave" @close="leave()">
     <form class="stack" @submit.prevent="submit" @input="noteWriting">
       <slot />
-      <FailureNote v-if="task.problem">{{ task.problem }}</FailureNote>
-      <FailureNote v-if="writing === 'warned'">{{ teamWords.unsaved }}</FailureNote>
-      <div class="buttons">
-        <button type="button" class="button quiet" @click="emit('close')">
-          {{ words.cancel }}
-        </button>
-        <button class="button" :class="{ danger }" :aria-busy="task.busy">
-          {{ verb ?? words.save }}
-        </button>
+      <div class="stack foot">
+        <FailureNote v-if="task.problem">{{ task.problem }}</FailureNote>
+        <FailureNote v-if="writing === 'warned'">{{ teamWords.unsaved }}</FailureNote>
+        <div class="buttons">
+          <button type="button" class="button quiet" @click="emit('close')">
+            {{ words.cancel }}
+          </button>
+          <button class="button" :class="{ danger }" :aria-busy="task.busy">
+            {{ verb ?? words.save }}
+          </button>
+        </div>
       </div>
     </form>
   </AppDialog>
 </template>
+
+<style scoped>
+/* In a form that scrolls, its buttons and what went wrong stay in view. */
+.foot {
+  position: sticky;
+  bottom: -20px;
+  gap: 10px;
+  margin: -8px -4px -20px;
+  padding: 8px 4px 20px;
+  background: var(--surface-raised);
+}
+
+form :deep(:is(input, textarea, select, summary)) {
+  scroll-margin-bottom: 80px;
+}
+</style>

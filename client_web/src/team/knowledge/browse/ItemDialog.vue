@@ -35,6 +35,10 @@ async function save(change: object, asNew: Faq): Promise<void> {
     if (old && error instanceof HttpError && [400, 404].includes(error.status)) {
       basis.value = await currentOf(bot, old);
       if (basis.value?.revision !== old.revision) overtaking = error;
+      else if (basis.value.passage !== old.passage) {
+        await save(change, asNew);
+        return;
+      }
     }
     throw error;
   } finally {

@@ -53,9 +53,9 @@ async function remove({ id }: Site): Promise<void> {
       <thead>
         <tr>
           <th>{{ say.site }}</th>
-          <th class="number">{{ say.pages }}</th>
-          <th>{{ say.lastSync }}</th>
-          <th>{{ say.nextSync }}</th>
+          <th class="number roomy">{{ say.pages }}</th>
+          <th class="roomy">{{ say.lastSync }}</th>
+          <th class="roomy">{{ say.nextSync }}</th>
           <th>
             <span class="visually-hidden">{{ teamWords.actions }}</span>
           </th>
@@ -63,14 +63,16 @@ async function remove({ id }: Site): Promise<void> {
       </thead>
       <tbody>
         <tr v-for="site in data.sites" :key="site.id">
-          <td class="text">
+          <td class="address">
             {{ readable(site.url) }}
             <span v-if="!site.options.depth" class="tag muted">{{ say.onePage }}</span>
             <p v-if="site.problem" class="problem">{{ reasonText(site.problem) }}</p>
           </td>
-          <td class="number">{{ figure(site.pages) }}</td>
-          <td class="fit aside">{{ site.syncedAt ? momentLabel(site.syncedAt) : say.notYet }}</td>
-          <td class="fit aside">
+          <td class="number roomy">{{ figure(site.pages) }}</td>
+          <td class="fit aside roomy">
+            {{ site.syncedAt ? momentLabel(site.syncedAt) : say.notYet }}
+          </td>
+          <td class="fit aside roomy">
             {{ site.nextSyncAt ? momentLabel(site.nextSyncAt) : say.never }}
           </td>
           <td class="fit">
@@ -104,5 +106,15 @@ async function remove({ id }: Site): Promise<void> {
 .problem {
   color: var(--warning);
   font-size: 13px;
+}
+
+.address {
+  overflow-wrap: anywhere;
+}
+
+@media (max-width: 600px) {
+  .roomy {
+    display: none;
+  }
 }
 </style>

@@ -5,15 +5,20 @@ import type { Item, Items } from "../types";
 import { knowledgeWords } from "../words";
 import { changed } from "./changes";
 
+const NEARBY = 50;
+
 export function targetOf(bot: string, { id, passage, source, revision }: Item) {
   return { bot, id, passage, source, revision };
 }
 
-/** What stands in its place now. */
-export async function currentOf(bot: string, { id, passage, source }: Item): Promise<Item | null> {
+/** The item itself if it has only moved, or else what stands in its place now. */
+export async function currentOf(bot: string, old: Item): Promise<Item | null> {
+  const { id, source, passage, revision } = old;
   try {
-    const query = { bot, id, source, offset: passage - 1, limit: 1 };
-    return (await api.get<Items>("knowledge/items", query)).items[0] ?? null;
+    const query = { bot, id, source, offset: Math.max(passage - NEARBY, 0), limit: 2 * NEARBY };
+    const { items } = await api.get<Items>("knowledge/items", query);
+    const same = items.find((item) => item.revision === revision);
+    return same ?? items.find((item) => item.passage === passage) ?? null;
   } catch (error) {
     if (error instanceof HttpError && error.status === 404) return null;
     throw error;

@@ -23,9 +23,9 @@ export const learningWords = inBothLanguages(
       version ? `A rollback to set ${version}.` : "A reset to no weights.",
     heldBack: "Votes that it did not learn from",
     heldBackResult: {
-      better: (cases: number) => `Predicts ${counted(cases, "vote")} better than the set before`,
-      same: (cases: number) => `Predicts ${counted(cases, "vote")} as well as the set before`,
-      worse: (cases: number) => `Predicts ${counted(cases, "vote")} less well than the set before`,
+      better: (cases: number) => `Predicted better than before (${counted(cases, "vote")})`,
+      same: (cases: number) => `Predicted as well as before (${counted(cases, "vote")})`,
+      worse: (cases: number) => `Predicted less well than before (${counted(cases, "vote")})`,
     },
     heldBackFigures: (now: string, before: string, without: string) =>
       `Score ${now}; before ${before}; with no weights ${without}. Nearer 0 is better.`,
