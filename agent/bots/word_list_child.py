@@ -20,7 +20,7 @@ async def read_words_apart(path: Path) -> WordList:
         async with asyncio.timeout(_SECONDS), child_process(__name__, path) as process:
             assert process.stdout
             said = await process.stdout.read()
-        found: WordList | str = msgspec.json.decode(said, type=WordList | str)  # type: ignore[arg-type]
+        found: WordList | str = msgspec.json.decode(said, type=WordList | str)
     except (TimeoutError, msgspec.DecodeError):
         raise UnreadableFile("it needs too much memory or time to read") from None
     if isinstance(found, str):

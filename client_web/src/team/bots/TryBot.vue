@@ -14,8 +14,8 @@ import { botWords as say } from "./words";
 const { bot } = defineProps<{ bot: BotView }>();
 const trial = useTrial(bot.id);
 const typed = ref("");
-const log = useTemplateRef("log");
-const input = useTemplateRef("input");
+const log = useTemplateRef<HTMLElement>("log");
+const input = useTemplateRef<HTMLElement>("input");
 
 function ask(question: string): void {
   if (trial.busy || !question.trim()) return;

@@ -28,7 +28,7 @@ const wanted = ref("");
 const offset = ref(0);
 const problem = ref("");
 const isClearing = ref(false);
-const list = useTemplateRef("list");
+const list = useTemplateRef<HTMLElement>("list");
 
 /** Newest first. */
 const matches = computed(() => {

@@ -4,7 +4,7 @@ import { entryWords } from "./entryWords";
 
 /** A text area that must hold more than spaces, which `required` alone lets through. */
 const text = defineModel<string>({ required: true });
-const area = useTemplateRef("area");
+const area = useTemplateRef<HTMLTextAreaElement>("area");
 watchPostEffect(() =>
   area.value?.setCustomValidity(/^\s+$/.test(text.value) ? entryWords.value.blank : ""),
 );

@@ -24,7 +24,7 @@ const isAddingSite = ref(false);
 // On the whole window, or a file dropped beside the box would replace the page.
 const leaving = new AbortController();
 for (const name of ["dragenter", "dragleave", "dragover", "drop"] as const) {
-  addEventListener(name, handlers[name], { signal: leaving.signal });
+  addEventListener(name, (event) => void handlers[name](event), { signal: leaving.signal });
 }
 onBeforeUnmount(() => leaving.abort());
 

@@ -23,14 +23,14 @@ const MAX_MATCHES = 1000;
 
 const { bot, source } = defineProps<{ bot: string; source: string }>();
 const contains = ref("");
-const { loaded, offset, limit } = usePaged(
+const { loaded, offset, limit } = usePaged<Items>(
   20,
   (page) =>
     api.get<Items>("knowledge/items", { bot, source, contains: contains.value, ...page }).catch(
       // A source goes with its last entry.
       (error: unknown) => {
         if (!(source && error instanceof HttpError && error.status === 404)) throw error;
-        return { items: [], total: 0, blocked: [] } as Items;
+        return { items: [], total: 0, blocked: [] };
       },
     ),
   [contains, () => source],

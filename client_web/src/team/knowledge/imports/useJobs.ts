@@ -6,9 +6,16 @@ const POLL_MS = 1000;
 const RETRY_MS = 4000;
 const NEWEST = 50;
 
+interface Jobs {
+  shown: Job[];
+  error: unknown;
+  follow: (job: Job) => void;
+  dismiss: (job: Job) => void;
+}
+
 /** A bot's imports that are under way or have just ended. It polls only while one is open. */
 export function useJobs(bot: string, onChange: () => void) {
-  const jobs = shallowReactive({ shown: [] as Job[], error: null as unknown, follow, dismiss });
+  const jobs = shallowReactive<Jobs>({ shown: [], error: null, follow, dismiss });
   let timer: number | undefined;
   let latest = 0;
 

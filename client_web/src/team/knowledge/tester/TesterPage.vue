@@ -15,7 +15,7 @@ const ROUNDS = 3;
 const typed = ref("");
 const earlier = shallowRef<string[]>([]);
 const asked = shallowRef<{ question: string; earlier: string[] } | null>(null);
-const input = useTemplateRef("input");
+const input = useTemplateRef<HTMLElement>("input");
 
 function test(): void {
   const question = typed.value.trim();
