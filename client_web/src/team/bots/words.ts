@@ -44,7 +44,7 @@ export const botWords = inBothLanguages(
       fallback: "Leave both empty for the standard “I don’t know”.",
       subject: "What counts as on topic. Only the model reads it.",
       persona: "How the model should speak, such as “Be brief and warm”.",
-      language: "Choosing Chinese, or leaving it, indexes the knowledge again.",
+      language: "Changing to or from Chinese indexes the knowledge again.",
       model: "One from your provider. Leave it empty for the server’s.",
       offTopic: "",
       guestOffTopic: "",
