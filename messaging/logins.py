@@ -196,7 +196,7 @@ class Logins:
             return
         async with self._database.transaction() as connection:
             for table in (logins, sync_marks):
-                for user_id, client_id in sorted(devices):
+                for user_id, client_id in sorted(map(tuple, devices)):
                     await connection.execute(
                         delete(table).filter_by(user_id=user_id, client_id=client_id)
                     )

@@ -29,7 +29,7 @@ async def test_language_and_theme_follow_the_browser_until_chosen(new_page, fres
     await expect(chat.page.locator("html")).to_have_attribute("lang", "zh-CN")
     assert await brightness(chat) < 0.2
 
-    await chat.button("Switch to English").click()
+    await chat.button("EN: switch to English").click()
     await chat.button("Switch to light theme").click()
     await chat.page.reload()
 

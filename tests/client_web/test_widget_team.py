@@ -6,7 +6,7 @@ from playwright.async_api import expect
 from tests.client_web.chat_page import HOST, PHONE
 from tests.client_web.conftest import BUILT_PAGE
 from tests.client_web.team_page import check_screen, open_team, serious_findings
-from tests.client_web.widget_page import open_widget
+from tests.client_web.widget_page import open_widget, widget_login
 from tests.conftest import SHOP, _serving
 from tests.support.clients import eventually
 from tests.support.desk import Staffer, new_staff
@@ -45,8 +45,9 @@ async def test_a_customer_queues_talks_to_a_person_rates_and_leaves_a_message(
         await expect(ahead.region("Help from a person")).to_contain_text("You are next in line")
         await expect(ahead.box).to_be_focused()
 
-        widget = await open_widget(await new_page(**PHONE), office, shop)
-        customer, bar = Login(widget.user_ids()[0], "", ""), widget.region("Help from a person")
+        token = widget_login(office, "li")["token"]
+        widget = await open_widget(await new_page(**PHONE), office, shop, user_id="li", token=token)
+        customer, bar = Login("li", "", token), widget.region("Help from a person")
         await widget.button("Talk to a person").tap()
         await expect(bar).to_contain_text("You are number 2 in line")
         await widget.check()

@@ -52,7 +52,8 @@ CALLERS = [
     ),
     (
         {"site", "full", "master"},
-        "POST /api/logins, POST /api/widgets/{bot}/logins, GET /api/status",
+        """POST /api/logins, GET /api/status, POST /api/widgets/{bot}/logins,
+        DELETE /api/widgets/{bot}/logins/{user}""",
     ),
     (
         {"admin", "master"},

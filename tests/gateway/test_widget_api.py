@@ -122,12 +122,15 @@ async def test_a_widget_login_reaches_only_its_bot(server, connect):
         assert server.request(path, body, login.token)[0] == 401
     assert len(server.request("/api/public/config", key=login.token)[1]["bots"]) == 1
     assert server.request("/api/public/widgets/guide/sessions", {"token": login.token})[0] == 403
+    assert issue(server, server.guest().user_id)[0] == 403
 
 
 async def test_only_customers_sign_in_and_not_for_ever(new_server):
-    server = new_server().start()
+    server = new_server({"FEIDA_GUESTS": "false"}).start()
+    assert b'"guests":false' in fetch(server, "/widget.js")[1]
+    assert server.request(PUBLIC)[0] == 404
     staff = new_staff(server)
-    for user_id in (staff.user_id, "guide", server.guest().user_id):
+    for user_id in (staff.user_id, "guide"):
         assert issue(server, user_id)[0] == 403
     assert server.request(f"{PUBLIC}/sessions", {"token": staff.token})[0] == 403
     assert issue(server, "ann", "nobody")[0] == 404

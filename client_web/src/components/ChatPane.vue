@@ -47,9 +47,9 @@ const composer = useTemplateRef<{
 const { depth: dragging, handlers } = useFileDrop((files) => composer.value?.attach(files));
 const ask = (question: string, bot = peer.value) => composer.value?.ask(question, bot);
 
-/** Those not asked yet, until the user asks something of their own. */
+/** Those not asked yet, until the user asks something of their own, or for a person. */
 const suggestions = computed(() => {
-  if (chat.handOffs.isBotSilent(target)) return [];
+  if (timeline.entries.value.some(({ notice }) => notice)) return [];
   const offered = peer.value.bot?.suggestions[language.value] ?? [];
   const asked = timeline.entries.value
     .filter(({ from }) => from !== target)

@@ -58,6 +58,8 @@ export interface Message extends AnswerDetails {
   fragments?: string[];
   /** The name of the person who wrote it in a bot's place. */
   staff?: string;
+  /** The kind of a notice about hand-off. */
+  notice?: string;
 }
 
 /** Where the user's chat with the bot `target` stands in being handed to a person. */

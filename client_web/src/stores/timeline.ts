@@ -33,6 +33,7 @@ export interface Entry extends AnswerDetails {
   uid?: string;
   turn?: string;
   staff?: string;
+  notice?: string;
   stream?: Stream;
   localId?: string;
   /** Of an upload, from 0 to 1. */
@@ -61,7 +62,8 @@ export class Timeline {
 
   add(message: Message): void {
     const { messageId: uid, from, timestamp, content, turn, citations, choices, stopped } = message;
-    const answer = { turn, citations, choices, stopped, staff: message.staff };
+    const { staff, notice } = message;
+    const answer = { turn, citations, choices, stopped, staff, notice };
     const key = this.keyOf(message);
     for (const fragment of message.fragments ?? []) this.held.delete(`turn:${fragment}`);
     if (this.complete.value || compareIds(uid, this.floor) >= 0) {

@@ -2,7 +2,7 @@
 
 import { GROUP_CREATED, GROUP_DISSOLVED, GROUP_RENAMED, MEMBER_LEFT } from "../protocol/content";
 import { MEMBERS_ADDED, MEMBERS_REMOVED, noticeDetails, OWNER_CHANGED } from "../protocol/content";
-import { RECALLED, type Content } from "../protocol/content";
+import { RECALLED, TIP, type Content } from "../protocol/content";
 import type { Peers } from "../stores/peers";
 import { en } from "./en";
 import { locale, words } from "./words";
@@ -15,10 +15,18 @@ const NOW_FRIENDS = `${zh.notices.nowFriends} · ${en.notices.nowFriends}`;
 interface Notice {
   from: string;
   content: Content;
+  notice?: string;
 }
 
-export function noticeText({ from, content }: Notice, userId: string, peers: Peers): string {
-  const { notices } = words.value;
+export function noticeText(
+  { from, content, notice = "" }: Notice,
+  userId: string,
+  peers: Peers,
+): string {
+  const { notices, handOff } = words.value;
+  // The server's wording of these says what to type, where this client has buttons.
+  const shorter = (handOff.notices as Partial<Record<string, string>>)[notice];
+  if (shorter && content.type === TIP) return shorter;
   const operator = (content.type === RECALLED && content.content) || from;
   const who = operator === userId ? notices.youAsSubject : peers.user(operator).name;
   const { name, ids } = noticeDetails(content);

@@ -44,8 +44,7 @@ button {
 .mark {
   width: 38px;
   height: 38px;
-  background: var(--on-accent);
-  color: var(--accent);
+  background: rgb(255 255 255 / 20%);
 }
 
 .title {

@@ -9,7 +9,7 @@ import type { Look } from "./types";
 import type { Widget } from "./widget";
 import { widgetWords as own } from "./words";
 
-const COLOURS = ["#3b5bdb", "#7048e8", "#c2255c", "#d9480f", "#fab005", "#07c160", "#171b26"];
+const COLOURS = ["#3b5bdb", "#7048e8", "#c2255c", "#c2410c", "#fab005", "#0b8043", "#171b26"];
 const HEX = "\\s*#?([0-9a-fA-F]{3}){1,2}\\s*";
 
 const { saved, change } = defineProps<{ saved: Look; change: Widget["change"] }>();

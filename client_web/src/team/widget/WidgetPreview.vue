@@ -10,7 +10,7 @@ import { widgetWords as own } from "./words";
 const { bot, look, guests } = defineProps<{ bot: string; look: Look; guests: boolean }>();
 
 const PREFIX = `feida:${location.pathname}:preview:`;
-const frame = useTemplateRef("frame");
+const frame = useTemplateRef<HTMLIFrameElement>("frame");
 const attempt = ref(0);
 
 function post(message: ToFrame): void {
