@@ -76,7 +76,7 @@ async def add_faq_from_reply(call: Call, bot: str, customer: str, body: DeskFaq)
     services.agent.bot(bot)
     item = await edits.add_entry(services.knowledge, bot, body.question, body.answer, body.similar)
     await services.agent.registry.library(bot).follow_edit()
-    call.audit(f"{bot} {item.id}")
+    call.audit(item.id)
     return DeskEntry(item.id)
 
 
@@ -89,7 +89,7 @@ async def confirm_match(call: Call, bot: str, customer: str, body: DeskLesson) -
     staff = call.login.user_id if call.login else ""
     await services.desk_tools.lessons.teach(bot, customer, id_of(body.message), body.entry, staff)
     await services.agent.registry.library(bot).follow_edit()
-    call.audit(f"{bot} {body.entry}")
+    call.audit(body.entry)
     return DeskEntry(body.entry)
 
 

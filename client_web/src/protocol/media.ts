@@ -72,13 +72,13 @@ export class Media {
 }
 
 /** Keeps the end of a long name, where its extension is. */
-function safeName(name: string): string {
+export function safeName(name: string): string {
   const letters = Array.from(wellFormed(name).replace(/[\p{C}/\\#?%<>"]/gu, "_"));
   return letters.slice(-MAX_NAME_LENGTH).join("");
 }
 
 /** Resolves to the status, or 0 with no answer. `fetch` cannot report an upload's progress. */
-function put(url: string, file: File, { signal, onProgress }: Watcher): Promise<number> {
+export function put(url: string, file: File, { signal, onProgress }: Watcher): Promise<number> {
   return new Promise((resolve) => {
     const request = new XMLHttpRequest();
     const abort = () => request.abort();

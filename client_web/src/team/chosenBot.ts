@@ -11,6 +11,8 @@ const saved = new Saved<string>("team-bot", "tab");
 const chosen = ref(saved.read() ?? DEFAULT_BOT);
 
 export const bots = shallowRef<Bot[]>([]);
+/** Comes with the bots. 0 if uploads are off. */
+export const maxUploadBytes = ref(0);
 
 export const chosenBot = computed<string>({
   get: () => (bots.value.some(({ id }) => id === chosen.value) ? chosen.value : DEFAULT_BOT),
@@ -22,7 +24,9 @@ export const chosenBot = computed<string>({
 
 /** Call after adding, renaming or removing one. */
 export async function refreshBots(): Promise<void> {
-  bots.value = (await session.server.config(session.me.value)).bots;
+  const config = await session.server.config(session.me.value);
+  bots.value = config.bots;
+  maxUploadBytes.value = config.maxUploadBytes;
 }
 
 export function botName(id: string): string {

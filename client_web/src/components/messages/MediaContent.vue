@@ -23,7 +23,7 @@ const ICONS: Record<number, IconName> = {
 const PLAYABLE_SOUND = /\.(aac|m4a|mp3|ogg|opus|wav|webm)$/i;
 
 /** Anything but text. Only what is on this server is loaded; the rest is a link. */
-const { content, media } = defineProps<{ content: Content; media: Media }>();
+const { content, media } = defineProps<{ content: Content; media: Pick<Media, "locate"> }>();
 
 const address = computed(() => media.locate(content.remoteMediaUrl));
 const own = computed(() => address.value?.own);

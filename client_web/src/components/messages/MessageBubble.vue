@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { computed } from "vue";
 import { TEXT } from "../../protocol/content";
+import type { Media } from "../../protocol/media";
 import type { Chat } from "../../stores/chat";
 import type { Entry } from "../../stores/timeline";
 import { closeBold } from "../../text/markdown";
@@ -10,7 +11,13 @@ import MediaContent from "./MediaContent.vue";
 import PlainText from "./PlainText.vue";
 import WaitingDots from "./WaitingDots.vue";
 
-const { entry } = defineProps<{ chat: Chat; entry: Entry; own: boolean; fromBot: boolean }>();
+/** The desk has no `chat`, and gives only the way to find media. */
+const { entry } = defineProps<{
+  chat: Chat | { media: Pick<Media, "locate"> };
+  entry: Pick<Entry, "content" | "state" | "stream" | "stopped">;
+  own: boolean;
+  fromBot: boolean;
+}>();
 
 const markdown = computed(() => {
   const text = entry.content.searchableContent;
@@ -31,7 +38,7 @@ const markdown = computed(() => {
       :media="chat.media"
     />
     <MarkdownText v-else-if="fromBot" :source="markdown" />
-    <PlainText v-else :chat="chat" :content="entry.content" />
+    <PlainText v-else :chat="'peers' in chat ? chat : undefined" :content="entry.content" />
   </div>
 </template>
 

@@ -6,15 +6,18 @@ import { publicNames } from "../../stores/peers";
 import { EVERYONE } from "../../text/mentions";
 import { segmentsOf } from "../../text/segments";
 
-const { chat, content } = defineProps<{ chat: Chat; content: Content }>();
+/** With no `chat`, mentions are not marked. */
+const { chat, content } = defineProps<{ chat?: Chat; content: Content }>();
 
 const everyone = computed(() => (content.mentionedType === MENTION.all ? EVERYONE : []));
-const namesOf = (ids: string[]) => ids.flatMap((id) => publicNames(chat.peers.user(id)));
+const namesOf = (ids: string[]) =>
+  ids.flatMap((id) => (chat ? publicNames(chat.peers.user(id)) : []));
 const segments = computed(() => {
   const names = [...everyone.value, ...namesOf(content.mentionedTargets ?? [])];
   return segmentsOf(content.searchableContent, names);
 });
-const forMe = (name: string) => [...everyone.value, ...namesOf([chat.userId])].includes(name);
+const forMe = (name: string) =>
+  [...everyone.value, ...namesOf([chat?.userId ?? ""])].includes(name);
 </script>
 
 <template>

@@ -1,0 +1,5 @@
+import { inBothLanguages } from "../../text/words";
+import { en } from "./en";
+import { zh } from "./zh";
+
+export const deskWords = inBothLanguages(en, zh);
