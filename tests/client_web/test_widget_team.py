@@ -38,14 +38,15 @@ async def test_a_customer_queues_talks_to_a_person_rates_and_leaves_a_message(
     await ahead.say(CONFIDENT)
     await expect(ahead.in_state("stored")).to_have_count(2)
     await expect(ahead.button("Talk to a person")).to_have_count(0)
-    mei = await Staffer(office, new_staff(office, "Mei *")).sit_down()
+    staff = new_staff(office, "Mei *")
+    mei = await Staffer(office, staff).sit_down()
     try:
         await ahead.page.reload()
         await ahead.button("Talk to a person").click()
         await expect(ahead.region("Help from a person")).to_contain_text("You are next in line")
         await expect(ahead.box).to_be_focused()
 
-        token = widget_login(office, "li")["token"]
+        token = widget_login(office, "li", fields={"Order": "<i>A-1"})["token"]
         widget = await open_widget(await new_page(**PHONE), office, shop, user_id="li", token=token)
         customer, bar = Login("li", "", token), widget.region("Help from a person")
         await widget.button("Talk to a person").tap()
@@ -93,6 +94,13 @@ async def test_a_customer_queues_talks_to_a_person_rates_and_leaves_a_message(
         await mei.do("claim", customer)
         await mei.do("reply", customer, text="Calling now")
         await expect(widget.launcher).to_have_accessible_name("Chat, 1 unread")
+
+        desk = await new_page(viewport={"width": 1500, "height": 800})
+        await open_team(desk, office, staff, "/desk/assistant/li")
+        for mark, fact in (("Verified", "<i>A-1"), ("Not verified", "Tea shop")):
+            await expect(desk.page.get_by_role("group", name=mark, exact=True)).to_contain_text(
+                fact
+            )
     finally:
         await mei.vanish()
 
