@@ -41,6 +41,9 @@ class AnswerCache:
         # Any change to a profile makes a new Bot.
         return kept if kept and kept.bot is bot and kept.stamp == stamp else None
 
+    def clear(self) -> None:
+        self._kept.clear()
+
     def offer(self, bot: Bot, stamp: Stamp, answer: Answer, is_partial: bool = False) -> None:
         if answer.error or answer.is_stopped:
             return

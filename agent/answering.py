@@ -83,6 +83,11 @@ class Answering:
             engine.cache.offer(run.bot, run.stamp, answer, run.is_partial)
         return answer
 
+    async def forget(self, user_id: str) -> None:
+        """The cache does not know who asked what, so all of it goes."""
+        self._engine.cache.clear()
+        await self._capacity.forget(user_id)
+
     async def close(self) -> None:
         for task in self._retiring:
             task.cancel()

@@ -30,6 +30,7 @@ class Agent:
         self.bots = registry.bots
         self.libraries = registry.libraries
         self.models = models
+        self.forget = answering.forget
         self._answering = answering
         self._is_warm = False
         self._first_bots = set(self.bots)

@@ -101,6 +101,7 @@ async def serve(settings: Settings) -> None:
             messaging.keep_house(),
             services.imports.run(),
             services.webhooks.run(),
+            services.privacy.run(),
             repeat(registry.read, _READ_BOTS_SECONDS),
             repeat(core.agent.models.follow, _FOLLOW_MODEL_SECONDS),
             repeat(registry.check_libraries, _REFRESH_INDEX_SECONDS),

@@ -135,8 +135,7 @@ def _begin(call: Call, body: AskRequest) -> tuple[Asking, ApiMemory]:
     if not body.question.strip():
         raise Refused(Status.INVALID_PARAMETER, "The question is empty.")
     asker, caller = admit(call), caller_of(call, body.userid)
-    name = f"{caller.owner.id} {caller.userid}" if caller.userid else None
-    memory = ApiMemory(call.services.database, bot.id, name)
+    memory = ApiMemory(call.services.database, bot.id, caller)
     if not call.is_known:  # A forwarder speaks for many people, and each gets a share.
         asker = Asker(f"{KEYLESS.id}{memory.key[:32]}")
     return Asking(call.request, bot, asker, body.question, memory.recall, caller), memory

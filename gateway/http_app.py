@@ -21,6 +21,7 @@ from gateway import (
     media_routes,
     model_routes,
     openai_routes,
+    privacy_routes,
     report_routes,
     server_routes,
     setup_routes,
@@ -88,6 +89,7 @@ def build_app(services: Services, web_client: Path) -> web.Application:
         desk_reply_routes,
         desk_search_routes,
         webhook_routes,
+        privacy_routes,
     ):
         app.add_routes(module.routes)
     media_routes.add_routes(app)

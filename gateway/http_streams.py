@@ -3,7 +3,15 @@
 import asyncio
 import csv
 import io
-from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Iterable, Sequence
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterable,
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Iterable,
+    Sequence,
+)
 from contextlib import aclosing, suppress
 from typing import Any
 
@@ -13,6 +21,7 @@ from aiohttp import web
 from agent.knowledge.reading.columns import GUARDED
 from protocol.errors import Refused
 from storage.database import DATABASE_ERRORS
+from storage.files import StoreError
 
 EVENT_STREAM = "text/event-stream"
 CSV = "text/csv"
@@ -72,13 +81,24 @@ async def send_csv(
     pages: AsyncIterable[Iterable[Sequence[object]]],
 ) -> web.StreamResponse:
     """A download that Excel opens, in which no cell is a formula. `name` is ASCII."""
-    attachment = {"Content-Disposition": f'attachment; filename="{name}"'}
-    response = await open_stream(request, CSV, **attachment)
-    try:
-        await _write(response, "\ufeff".encode() + _as_csv([columns]))
+
+    async def pieces() -> AsyncIterator[bytes]:
+        yield "\ufeff".encode() + _as_csv([columns])
         async for rows in pages:
-            await _write(response, _as_csv(rows))
-    except (ConnectionError, TimeoutError, *DATABASE_ERRORS):
+            yield _as_csv(rows)
+
+    return await send_download(request, name, CSV, pieces())
+
+
+async def send_download(
+    request: web.Request, name: str, content_type: str, pieces: AsyncIterable[bytes]
+) -> web.StreamResponse:
+    attachment = {"Content-Disposition": f'attachment; filename="{name}"'}
+    response = await open_stream(request, content_type, **attachment)
+    try:
+        async for piece in pieces:
+            await _write(response, piece)
+    except (ConnectionError, TimeoutError, StoreError, *DATABASE_ERRORS):
         # The status has gone out, so only a body cut short can tell the reader.
         if request.transport:
             request.transport.abort()

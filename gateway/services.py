@@ -11,6 +11,7 @@ from agent.insights.service import Insights
 from agent.knowledge.imports.service import Imports
 from agent.knowledge.store import KnowledgeStore
 from agent.learning.votes_http import HttpVotes
+from agent.privacy.service import Privacy
 from agent.service import Agent
 from gateway.addresses import Addresses
 from gateway.dispatch import Dispatch
@@ -51,6 +52,12 @@ class Services:
     @cached_property
     def insights(self) -> Insights:
         return Insights(self.knowledge, self.agent)
+
+    @cached_property
+    def privacy(self) -> Privacy:
+        return Privacy(
+            self.knowledge, self.messaging, self.media, self.agent, self.desk_tools, self.insights
+        )
 
     @cached_property
     def keys(self) -> ApiKeys:

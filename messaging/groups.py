@@ -134,7 +134,7 @@ class Groups:
             await _unseat(connection, roster, post.message, (origin.login.user_id,))
             # The old Android app offers an owner no other way out.
             if origin.login.user_id == roster.group.owner:
-                await _hand_over(connection, roster, post.message)
+                await hand_over(connection, roster, post.message.sender, post.message.sent_at)
 
         await self._change(origin, request.group_id, Act.LEAVE, model.MEMBER_LEFT, go)
 
@@ -167,7 +167,7 @@ class Groups:
         async def rename(connection: AsyncConnection, roster: Roster, post: Post) -> None:
             if name == roster.group.name:
                 raise _NothingToDo
-            await _revise(connection, roster, name=name)
+            await revise(connection, roster, name=name)
             _describe(post, n=name)
 
         await self._change(origin, group_id, Act.EDIT, model.GROUP_RENAMED, rename)
@@ -177,7 +177,7 @@ class Groups:
         try:
             async with self._database.transaction() as connection:
                 roster = await self._rosters.lock(connection, group_id)
-                await _revise(connection, allow(roster, origin.login.user_id, Act.EDIT), **values)
+                await revise(connection, allow(roster, origin.login.user_id, Act.EDIT), **values)
         finally:
             self._rosters.note_change(group_id)
 
@@ -191,7 +191,7 @@ class Groups:
             post.recipients = roster.member_ids
             _describe(post)
             await change(scope.connection, roster, post)
-            await _revise(scope.connection, roster)
+            await revise(scope.connection, roster)
             scope.note_change(group_id)
 
         members = allow(await self._rosters.get(group_id), actor, act).member_ids
@@ -231,7 +231,7 @@ def _describe(post: Post, **facts: object) -> None:
     post.body = encode_body(notice)
 
 
-async def _revise(connection: AsyncConnection, roster: Roster, **values: str) -> None:
+async def revise(connection: AsyncConnection, roster: Roster, **values: str) -> None:
     await connection.execute(
         update(chat_groups)
         .where(chat_groups.c.id == roster.group.id)
@@ -274,9 +274,9 @@ async def _unseat(
     )
 
 
-async def _hand_over(connection: AsyncConnection, roster: Roster, notice: Message) -> None:
+async def hand_over(connection: AsyncConnection, roster: Roster, leaver: str, now: int) -> None:
     """To the longest-standing manager, or else member, never a bot. With none, the group ends."""
-    heirs = [roster.seats[user_id] for user_id in roster.member_ids if user_id != notice.sender]
+    heirs = [roster.seats[user_id] for user_id in roster.member_ids if user_id != leaver]
     if not heirs:
         return
     heir = min(
@@ -291,6 +291,6 @@ async def _hand_over(connection: AsyncConnection, roster: Roster, notice: Messag
     await connection.execute(
         update(group_members)
         .filter_by(group_id=heir.group_id, user_id=heir.user_id)
-        .values(type=int(MemberType.OWNER), updated_at=notice.sent_at)
+        .values(type=int(MemberType.OWNER), updated_at=now)
     )
-    await _revise(connection, roster, owner=heir.user_id)
+    await revise(connection, roster, owner=heir.user_id)

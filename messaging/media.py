@@ -98,9 +98,8 @@ class Media:
             raise UploadRefused(HTTPStatus.FORBIDDEN, "This upload address is not valid.")
         if ticket.expires_at < now_ms():
             raise UploadRefused(HTTPStatus.FORBIDDEN, "This upload address has expired.")
-        if await self._database.value(
-            select(users.c.is_disabled).where(users.c.id == ticket.owner)
-        ):
+        is_usable = select(users.c.id).where(users.c.id == ticket.owner, ~users.c.is_disabled)
+        if not await self._database.value(is_usable):
             raise UploadRefused(HTTPStatus.FORBIDDEN, "This account is disabled.")
         room = declared_size
         if room is None:
@@ -165,7 +164,10 @@ class Media:
                 # A store that seems to fail may yet keep the file, so the id stays claimed.
                 undo = update(uploads).where(its_row).values(content_type=None, size=0)
                 await self.store.keep(ticket.file_id, path)
-            await self._write(update(uploads).where(its_row).values(content_type=kind, size=size))
+            still_theirs = update(uploads).where(its_row, uploads.c.owner == ticket.owner)
+            if not await self._write(still_theirs.values(content_type=kind, size=size)):
+                await self.store.remove(ticket.file_id)
+                raise UploadRefused(HTTPStatus.FORBIDDEN, "This account has been erased.")
         except Exception:
             await self._write(undo)
             raise
@@ -203,6 +205,6 @@ class Media:
         query = select(func.sum(_CHARGE)).where(whose, uploads.c.started_at > now_ms() - _DAY_MS)
         return int(await self._database.value(query) or 0)
 
-    async def _write(self, statement: Executable) -> None:
+    async def _write(self, statement: Executable) -> int:
         async with self._database.transaction() as connection:
-            await connection.execute(statement)
+            return (await connection.execute(statement)).rowcount

@@ -103,5 +103,9 @@ class Messaging:
 
     async def close(self) -> None:
         await self.sending.drain()
+        await self.flush()
+
+    async def flush(self) -> None:
+        """Saves now what is otherwise saved a little late."""
         await self.reports.save()
         await self._marks.save()

@@ -19,6 +19,8 @@ from protocol.errors import Refused
 DATABASE_ERRORS = (SQLAlchemyError, sqlite3.Error, pymysql.MySQLError)
 _POOL_SIZE = 10
 _IDLE_SECONDS = 0.25
+_BUSY_SECONDS = 30
+_MAX_REWRITTEN_BYTES = 64 * 2**20
 
 
 class Database:
@@ -37,7 +39,7 @@ class Database:
             pool_size=_POOL_SIZE,
             max_overflow=0,
             hide_parameters=True,
-            connect_args={"timeout": 30} if self.is_sqlite else {"connect_timeout": 5},
+            connect_args={"timeout": _BUSY_SECONDS} if self.is_sqlite else {"connect_timeout": 5},
         )
         # SQLite has one writer, and makes the others poll unless they queue here.
         self._write_turn: AbstractAsyncContextManager[None] = (
@@ -99,6 +101,25 @@ class Database:
                     await connection.invalidate()
                 raise
 
+    async def scrub(self) -> bool:
+        """Takes deleted text out of SQLite's files. False if a long read is in the way.
+
+        Deleted rows are zeroed, but a page that was split can keep a stale copy in its unused
+        part. Only a rewrite removes those, and only a small file can be rewritten unnoticed.
+        """
+        if not self.is_sqlite:
+            return True
+        async with self._write_turn, self.engine.connect() as connection:
+            size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            if (await connection.exec_driver_sql(size)).scalar_one() <= _MAX_REWRITTEN_BYTES:
+                await connection.exec_driver_sql("VACUUM")
+            await connection.exec_driver_sql("PRAGMA busy_timeout = 500")
+            try:
+                emptied = await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                return not emptied.one().busy
+            finally:
+                await connection.exec_driver_sql(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+
     async def close(self) -> None:
         self._is_watchable = False
         if self._watcher is not None:
@@ -120,6 +141,7 @@ def _make_durable(connection: Any, _record: object) -> None:
     cursor = connection.cursor()
     cursor.execute("PRAGMA journal_mode = WAL")
     cursor.execute("PRAGMA synchronous = FULL")
+    cursor.execute("PRAGMA secure_delete = ON")
     cursor.close()
 
 

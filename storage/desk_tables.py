@@ -31,6 +31,7 @@ desk_chats = Table(
     Index("desk_chats_by_activity", "state", "last_id"),
     Index("desk_chats_by_place", "state", "place"),
     Index("desk_chats_by_closing", "closed_id"),
+    Index("desk_chats_by_customer", "customer_id"),
 )
 
 # One for each time that a conversation left its bot, or was offered to.

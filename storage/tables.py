@@ -229,7 +229,10 @@ api_rounds = _table(
     _required("caller", _Digest),
     _required("question", _LongText),
     _required("answer", _LongText),
+    Column("person", _Digest),  # Whose words they are. Null in rows from before it was kept.
+    Column("asked_at", BigInteger),
     Index("api_rounds_by_caller", "bot_id", "caller", "id"),
+    Index("api_rounds_by_person", "person"),
 )
 
 bots = _table(

@@ -14,6 +14,7 @@ class Capacity:
         self._slots = slots
         self._budget = budget
         self.has_budget = budget.has_room
+        self.forget = budget.forget
         self.close = budget.close
 
     @asynccontextmanager

@@ -44,6 +44,8 @@ class Budget:
         self._unsaved: Counter[str] = Counter()
         self._reserved: Counter[str] = Counter()
         self._warned: set[str] = set()
+        self._erased: set[str] = set()
+        """Spenders whose answers under way must not name them again."""
         self._using_sql = asyncio.Lock()
         self._saver: asyncio.Task[None] | None = None
 
@@ -64,13 +66,23 @@ class Budget:
         try:
             yield
         finally:
+            cost = dict.fromkeys(
+                spenders.keys() - self._erased, usage.input_tokens + usage.output_tokens
+            )
             for spender in spenders:
                 self._reserved[spender] -= reserved
                 if not self._reserved[spender]:
                     del self._reserved[spender]
-            cost = dict.fromkeys(spenders, usage.input_tokens + usage.output_tokens)
+                    self._erased.discard(spender)
             self._spent.update(cost)
             self._unsaved.update(cost)
+
+    async def forget(self, user_id: str) -> None:
+        """Their row is not written again, so the caller can delete it."""
+        async with self._using_sql:
+            if (spender := spender_of(user_id)) in self._reserved:
+                self._erased.add(spender)
+            del self._spent[spender], self._unsaved[spender]
 
     async def close(self) -> None:
         if self._saver is not None:
@@ -83,7 +95,7 @@ class Budget:
         limits = self._limits
         own = {_GUESTS: limits.guests} if asker.is_guest else {_OTHERS: limits.others}
         if asker.id:
-            own[f"u{asker.id}"] = limits.per_user
+            own[spender_of(asker.id)] = limits.per_user
         if asker.is_guest and asker.address:
             own[f"a{sha256(asker.address.encode()).hexdigest()}"] = limits.per_guest_address
         return own
@@ -129,6 +141,10 @@ class Budget:
             self._warned.add(spender)
             setting = "FEIDA_GUEST_DAILY_TOKENS" if spender == _GUESTS else "FEIDA_DAILY_TOKENS"
             log.warning("%s is spent. Answers are quoted, with no model, until 00:00 UTC.", setting)
+
+
+def spender_of(user_id: str) -> str:
+    return f"u{user_id}"
 
 
 def _today() -> int:

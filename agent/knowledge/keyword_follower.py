@@ -92,6 +92,12 @@ class KeywordFollower:
             self.snapshot, self._deletions, self.version = None, None, -1
             self._start_update(afresh=True)
 
+    async def rewrite(self) -> None:
+        """Builds the index afresh. Meanwhile the last snapshot serves from its open files."""
+        self.version = -1
+        self._start_update(afresh=True)
+        await self.refresh()
+
     async def refresh(self) -> None:
         """Wait until the index has all that SQL holds now, however long that takes."""
         version = await self.check()

@@ -196,6 +196,12 @@ class Library:
                 return
             await asyncio.sleep(_POLL_SECONDS)
 
+    async def drop_copies(self, *, reindex: bool) -> None:
+        """Of erased words: cached searches hold their terms, and tantivy keeps what it deletes."""
+        if reindex:
+            await self._keywords.rewrite()
+        await self._cache.erase()
+
     async def close(self) -> None:
         await self.graph.follower.close()
         await self._keywords.close()

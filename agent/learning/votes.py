@@ -146,6 +146,14 @@ class VoteLog:
         async with self._database.transaction() as connection:
             await _rewrite(connection, votes.c.voter == voter_id, _FREE)
 
+    async def erase_before(self, ms: int) -> None:
+        is_old = (votes.c.voter != "") & (votes.c.cast_at < ms)
+        for bot_id in await self.heads():
+            own = is_old & (votes.c.bot_id == bot_id)
+            while rows := await self._database.rows(select(votes.c.slot).where(own).limit(50)):
+                async with self._database.transaction() as connection:
+                    await _rewrite(connection, own & votes.c.slot.in_(r.slot for r in rows), _FREE)
+
 
 async def write_votes(connection: AsyncConnection, bot_id: str, added: Iterable[Vote]) -> None:
     """Each replaces its voter's vote on that answer, but only a thumb replaces a thumb.

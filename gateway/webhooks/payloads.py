@@ -102,7 +102,7 @@ class Payloads:
         }
 
     async def _people(self, user_ids: Collection[str]) -> _Rows:
-        return await self._by_id(select(users.c["id", "display_name", "role"]), user_ids)
+        return await self._by_id(select(*users.c["id", "display_name", "role"]), user_ids)
 
     async def _by_id(self, query: Select[*tuple[Any, ...]], ids: Collection[object]) -> _Rows:
         if not ids:

@@ -76,7 +76,7 @@ class Accounts:
             if role and role != account.role:
                 await _keep_an_admin(connection, account)
                 # Whoever holds a member's token, a host site included, must not become staff by it.
-                await _revoke(connection, account, role=role.value)
+                await revoke(connection, account, role=role.value)
             await connection.execute(
                 update(users).where(users.c.id == account.user_id).values(values)
             )
@@ -84,7 +84,7 @@ class Accounts:
     async def disable(self, account: Account) -> None:
         async with self._database.transaction() as connection:
             await _keep_an_admin(connection, account)
-            await _revoke(connection, account, is_disabled=True)
+            await revoke(connection, account, is_disabled=True)
 
     async def enable(self, account: Account) -> None:
         async with self._database.transaction() as connection:
@@ -95,7 +95,7 @@ class Accounts:
     async def reset(self, account: Account) -> None:
         _check_can_sign_in(account)
         async with self._database.transaction() as connection:
-            await _revoke(connection, account, password_hash=None)
+            await revoke(connection, account, password_hash=None)
 
     async def make_code(self, contact: str) -> str:
         contact = check_account(contact)
@@ -171,7 +171,7 @@ async def _keep_an_admin(connection: AsyncConnection, leaving: Account) -> None:
         )
 
 
-async def _revoke(connection: AsyncConnection, account: Account, **values: object) -> None:
+async def revoke(connection: AsyncConnection, account: Account, **values: object) -> None:
     """Void every login, link and code. A running server then ends the user's connections."""
     user_id = account.user_id
     await lock_users(connection, user_id)

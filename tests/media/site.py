@@ -11,7 +11,7 @@ from yarl import URL
 from messaging.clock import now_ms
 from messaging.logins import Login
 from messaging.media import Media
-from messaging.users import Role
+from messaging.users import Role, Users
 from storage.database import Database
 from storage.media_tables import uploads
 
@@ -46,6 +46,7 @@ class Site:
     http: ClientSession
 
     async def grant(self, name="file.bin", login=ANN, media_type=1):
+        await Users(self.database).ensure(login.user_id, login.role)
         key = f"{media_type}-{login.user_id}-{now_ms()}-{name}"
         return await self.media.grant(login, media_type, key, self.url)
 

@@ -15,7 +15,6 @@ from messaging.clock import now_ms
 from messaging.media import MB
 from messaging.media_kinds import file_name
 from messaging.sign_in.accounts import Accounts
-from messaging.users import Role, Users
 from protocol.errors import Refused, Status
 from storage import files
 from tests.media.site import BOB, PNG, guest, in_chunks, until
@@ -83,7 +82,6 @@ async def test_only_a_fresh_signed_address_takes_an_upload(site, monkeypatch):
 
 async def test_a_disabled_user_cannot_use_an_earlier_address(site):
     grant = await site.grant()
-    await Users(site.database).create("ann", Role.MEMBER, "")
     accounts = Accounts(site.database)
     await accounts.disable(await accounts.find("ann"))
     assert await site.put(grant.url, b"x") == 403

@@ -6,6 +6,7 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
+from agent.knowledge.keys import digest
 from agent.knowledge.meaning.encoder import Encoder
 from agent.knowledge.meaning.vector_follower import VectorFollower
 from agent.knowledge.meaning.vectors import pack
@@ -20,8 +21,8 @@ class Finder:
     """It blocks, and one thread uses it."""
 
     def __init__(self) -> None:
-        # A question comes back as the context of the next.
-        self._encoded: LRUCache[tuple[str, str], NDArray[np.float32]] = LRUCache(_CACHED_QUESTIONS)
+        # A question comes back as the context of the next. It is kept by its digest alone.
+        self._encoded: LRUCache[int, NDArray[np.float32]] = LRUCache(_CACHED_QUESTIONS)
 
     def find(self, follower: VectorFollower, requests: Sequence[Request]) -> list[Vectors | None]:
         index, card = follower.index, follower.encoder.card
@@ -43,11 +44,12 @@ class Finder:
         return [found.get(id(request)) for request in requests]
 
     def _encode(self, encoder: Encoder, texts: list[str]) -> dict[str, NDArray[np.float32]]:
-        known = {t: v for t in texts if (v := self._encoded.get((encoder.digest, t))) is not None}
+        keys = {text: digest((encoder.digest, text)) for text in texts}
+        known = {t: v for t in texts if (v := self._encoded.get(keys[t])) is not None}
         if new := [text for text in dict.fromkeys(texts) if text not in known]:
             vectors = encoder.encode([encoder.card.query_prefix + text for text in new])
             for text, vector in zip(new, vectors, strict=True):
-                known[text] = self._encoded[encoder.digest, text] = vector
+                known[text] = self._encoded[keys[text]] = vector
         return known
 
 

@@ -51,6 +51,9 @@ const ACTIONS: Record<string, [string, string] | undefined> = {
   test_webhook: ["Tested a webhook", "测试 Webhook"],
   retry_delivery: ["Retried a delivery", "重试一次推送"],
   retry_deliveries: ["Retried failed deliveries", "重试失败的推送"],
+  export_customer: ["Exported a customer's data", "导出客户数据"],
+  erase_customer: ["Erased a customer", "删除客户数据"],
+  set_retention: ["Set the retention period", "设置保留期限"],
   export_audit_log: ["Exported the audit log", "导出审计日志"],
 };
 

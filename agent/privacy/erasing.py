@@ -1,0 +1,178 @@
+"""Erases a customer.
+
+The first transaction ends their logins and writes a row in `erasures`. Every later step is short
+and can be repeated, so the server finishes after a crash whatever that row still calls for.
+"""
+
+import asyncio
+from contextlib import suppress
+from time import monotonic
+
+from sqlalchemy import delete, select, update
+
+from agent.deleting import delete_in_pages
+from agent.desk.tools import DeskTools
+from agent.learning.votes_http import REFERENCE_DAYS
+from agent.privacy.account import close_account, delete_accounts, unname_in_audit_log
+from agent.privacy.chats import chats_of, erase_chat
+from agent.privacy.fence import person_of
+from agent.privacy.files import IS_DISOWNED
+from agent.privacy.groups import GroupEraser
+from agent.privacy.holdings import NAMING, NAMING_IN_OTHERS, has_id
+from agent.privacy.learned import Unlearning
+from agent.service import Agent
+from messaging.clock import now_ms
+from messaging.media import Media
+from messaging.records import conversation_of
+from messaging.service import Messaging
+from messaging.turns import TurnState
+from protocol.model import PRIVATE
+from protocol.replies import Changed, Topic
+from storage.bulk import Bulk
+from storage.database import Database
+from storage.media_tables import uploads
+from storage.privacy_tables import erasures
+from storage.tables import friendships, inboxes, messages, turns, user_settings, users
+
+_KEPT_MS = (REFERENCE_DAYS + 1) * 86_400_000
+_RETRY_SECONDS = 30
+_QUIET_WITHIN_SECONDS = 10
+_LOOK_SECONDS = 0.05
+
+
+class CustomerEraser:
+    def __init__(
+        self,
+        database: Database,
+        messaging: Messaging,
+        media: Media,
+        agent: Agent,
+        desk_tools: DeskTools,
+        unlearning: Unlearning,
+    ) -> None:
+        self._database = database
+        self._messaging = messaging
+        self._media = media
+        self._agent = agent
+        self._desk_tools = desk_tools
+        self._unlearning = unlearning
+        self._has_work = asyncio.Event()
+        self._has_work.set()
+        self._progress = asyncio.Event()
+
+    async def begin(self, customer_id: str) -> None:
+        taught = await self._unlearning.bots_taught_by(customer_id)
+        person = person_of(customer_id)
+        async with self._database.transaction() as connection:
+            await close_account(connection, customer_id)
+            earlier = select(erasures.c.taught).filter_by(person=person).with_for_update()
+            taught.update((await connection.scalar(earlier) or "").split())
+            row = (person, now_ms(), customer_id, " ".join(taught), False)
+            await Bulk(connection).insert(erasures, [row], replace=True)
+        self._has_work.set()
+        await self._messaging.end_revoked_logins()
+
+    async def is_erasing(self, customer_id: str) -> bool:
+        own = select(erasures.c.began_at).filter_by(person=person_of(customer_id))
+        return bool(await self._database.value(own.where(~erasures.c.is_finished)))
+
+    async def wait_for(self, customer_id: str, seconds: float) -> bool:
+        """Whether it has finished by then."""
+        deadline = monotonic() + seconds
+        while True:
+            progress = self._progress
+            if not await self.is_erasing(customer_id):
+                return True
+            try:
+                await asyncio.wait_for(progress.wait(), deadline - monotonic())
+            except TimeoutError:
+                return False
+
+    async def finish_erasures(self) -> None:
+        """A server repeats this."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._has_work.wait(), _RETRY_SECONDS)
+        self._has_work.clear()
+        rows = await self._database.rows(select(erasures).where(~erasures.c.is_finished))
+        for row in rows:
+            is_it = (erasures.c.person == row.person) & (erasures.c.began_at == row.began_at)
+            if row.customer_id:
+                await self._erase(row.customer_id, row.person)
+            if await self._drop_copies(set(row.taught.split())):
+                async with self._database.transaction() as connection:
+                    done = update(erasures).where(is_it).values(taught="", is_finished=True)
+                    await connection.execute(done)
+            self._progress.set()
+            self._progress = asyncio.Event()
+        is_old = erasures.c.is_finished & (erasures.c.began_at < now_ms() - _KEPT_MS)
+        await delete_in_pages(self._database, erasures.c.person, is_old)
+
+    async def _erase(self, customer_id: str, person: str) -> None:
+        # An account that was never closed is newer than the erasure of a `userid` that had none.
+        closed = select(users.c.id).where(has_id(users.c.id, customer_id), users.c.revoked_at > 0)
+        if has_account := await self._database.value(closed):
+            await self._wait_for_quiet(customer_id)
+            await self._erase_messages(customer_id)
+            await self._unlearning.forget_lessons(customer_id)
+            await self._delete_rows(customer_id)
+        await self._unlearning.forget_votes_and_memory(customer_id)
+        await self._agent.forget(customer_id)
+        async with self._database.transaction() as connection:
+            if has_account:
+                await delete_accounts(connection, [customer_id])
+            await unname_in_audit_log(connection, customer_id)
+            await connection.execute(
+                update(erasures).filter_by(person=person).values(customer_id="")
+            )
+        self._messaging.users.forget_role(customer_id)
+
+    async def _wait_for_quiet(self, user_id: str) -> None:
+        """Stops their answers, and saves what their last connections left in memory."""
+        pending = (
+            select(turns.c.id)
+            .join(messages, messages.c.id == turns.c.id)
+            .where(turns.c.state == TurnState.PENDING.value, messages.c.author == user_id)
+        )
+        deadline = monotonic() + _QUIET_WITHIN_SECONDS
+        while monotonic() < deadline:
+            for (turn_id,) in (rows := await self._database.rows(pending)):
+                self._messaging.sending.turn_taker.stop(turn_id, user_id)
+            if not (rows or self._messaging.hub.feeds_of(user_id)):
+                break
+            await asyncio.sleep(_LOOK_SECONDS)
+        await self._messaging.flush()
+
+    async def _erase_messages(self, user_id: str) -> None:
+        database, messaging = self._database, self._messaging
+        others = await GroupEraser(database, messaging.rosters, user_id).erase()
+        # Nothing can be stored for a user with no inbox, so their chats now stay as listed.
+        async with database.transaction() as connection:
+            await connection.execute(delete(inboxes).filter_by(user_id=user_id))
+        await self._unlearning.count_first()
+        for key in await chats_of(database, user_id):
+            await erase_chat(database, key)
+            others.add(other := conversation_of(user_id, key).target)
+            messaging.desk.forget(other, user_id)
+        for other in others:
+            for feed in messaging.hub.feeds_of(other):
+                feed.forget_fresh()
+
+    async def _delete_rows(self, user_id: str) -> None:
+        database, now = self._database, now_ms()
+        friends = await database.rows(select(friendships.c.user_id).filter_by(friend_id=user_id))
+        for column, key in (NAMING | NAMING_IN_OTHERS).items():
+            await delete_in_pages(database, key, column == user_id)
+        # A muted or pinned chat is named "type-line-target".
+        named = [user_id, f"{PRIVATE}-0-{user_id}"]
+        await delete_in_pages(database, user_settings.c.user_id, user_settings.c.name.in_(named))
+        for (friend,) in friends:
+            self._messaging.hub.push(friend, Changed(Topic.FRIENDS, now))
+
+    async def _drop_copies(self, taught: set[str]) -> bool:
+        """False if a file store or a long read is in the way."""
+        await self._unlearning.drop_copies(taught)
+        await self._desk_tools.sweep()
+        await self._media.sweep()
+        if await self._database.value(select(uploads.c.id).where(IS_DISOWNED).limit(1)):
+            return False
+        return await self._database.scrub()

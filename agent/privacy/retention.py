@@ -1,0 +1,228 @@
+"""The retention period: deletes what support conversations have held for longer than that."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+from sqlalchemy import Column, ColumnElement, Row, Select, delete, exists, func, or_, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from agent.deleting import delete_in_pages
+from agent.knowledge.chunk_rows import ChunkRows
+from agent.privacy.account import delete_accounts
+from agent.privacy.chats import empty_chat
+from agent.privacy.fence import person_of
+from agent.privacy.learned import Unlearning
+from messaging.clock import first_id_at, now_ms
+from messaging.media import Media
+from messaging.service import Messaging
+from messaging.users import Role, lock_users
+from protocol.hand_off import State
+from storage.database import Database
+from storage.desk_tables import desk_chats, hand_offs
+from storage.media_tables import uploads
+from storage.tables import api_rounds, logins, messages, sync_marks, turns, users
+from storage.team_settings import TeamSetting
+from storage.vote_tables import votes
+from storage.webhook_tables import webhook_deliveries
+from storage.widget_tables import widget_visitors
+
+Days = Annotated[int, Meta(ge=1, le=3650)]
+
+_DAY_MS = 86_400_000
+_EVERY_SECONDS = 3600
+_AT_ONCE = 100
+_CHAT = desk_chats.c
+_OPEN = (State.QUEUED.value, State.FOLLOW_UP.value, State.WITH_PERSON.value)
+_IS_OPEN = _CHAT.state.in_(_OPEN)
+_IN_CHAT = messages.c.conversation == _CHAT.conversation
+_NEVER_HANDED_OFF = {"state": State.BOT.value, "hand_off_id": 0, "closed_id": 0, "expects": ""}
+
+
+class RetentionPeriod(Struct, forbid_unknown_fields=True):
+    days: Days | None = None
+    """None keeps everything."""
+
+
+class Expiring(Struct, rename="camel"):
+    """What a period would delete now."""
+
+    before: int
+    conversations: int
+    messages: int
+    votes: int
+    guests: int
+    open_hand_offs: int
+    """Conversations with messages as old, which stay until they are closed."""
+
+
+PERIOD = TeamSetting("retention", RetentionPeriod)
+
+
+class Retention:
+    def __init__(
+        self, database: Database, messaging: Messaging, media: Media, unlearning: Unlearning
+    ) -> None:
+        self._database = database
+        self._messaging = messaging
+        self._media = media
+        self._unlearning = unlearning
+        self._transaction = ChunkRows(database).brief_transaction
+        self._is_due = asyncio.Event()
+        self._is_due.set()
+
+    async def choose(self, period: RetentionPeriod) -> None:
+        await PERIOD.write(self._database, period)
+        self._is_due.set()
+
+    async def preview(self, days: int) -> Expiring:
+        before = now_ms() - days * _DAY_MS
+        old = _has_messages(before)
+        is_old = _IN_CHAT & _is_old(before)
+        staying = select(_CHAT.customer_id).where(
+            _IS_OPEN | exists().where(_IN_CHAT, ~_is_old(before))
+        )
+        queries: list[Select[*tuple[Any, ...]]] = [
+            select(func.count()).select_from(desk_chats).where(old, ~_IS_OPEN),
+            select(func.count()).select_from(desk_chats).join(messages, is_old).where(~_IS_OPEN),
+            select(func.count()).where(votes.c.voter != "", votes.c.cast_at < before),
+            select(func.count()).where(_is_idle_guest(before), users.c.id.not_in(staying)),
+            select(func.count()).select_from(desk_chats).where(old, _IS_OPEN),
+        ]
+        return Expiring(before, *[await self._database.value(query) for query in queries])
+
+    async def enforce(self) -> None:
+        """A server repeats this."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._is_due.wait(), _EVERY_SECONDS)
+        self._is_due.clear()
+        if days := (await PERIOD.read(self._database)).days:
+            await self._delete_before(now_ms() - days * _DAY_MS, days)
+
+    async def _delete_before(self, before: int, days: int) -> None:
+        database = self._database
+        await self._unlearning.count_first()
+        expiring = select(desk_chats).where(
+            ~_IS_OPEN, _has_messages(before) | _has_leftovers(before)
+        )
+        async for chats in self._pages(days, expiring, _CHAT.conversation):
+            for chat in chats:
+                await self._trim_chat(chat.conversation, before)
+                self._messaging.desk.forget(chat.bot_id, chat.customer_id)
+                for feed in self._messaging.hub.feeds_of(chat.customer_id):
+                    feed.forget_fresh()
+        has_a_chat = exists().where(_CHAT.customer_id == users.c.id)
+        idle = select(users.c.id).where(_is_idle_guest(before), ~has_a_chat)
+        async for guests in self._pages(days, idle, users.c.id):
+            await self._delete_guests([guest.id for guest in guests], idle, before)
+        if await self._is_set(days):
+            await self._unlearning.forget_votes_and_memory_before(before)
+            deliveries, visitor = webhook_deliveries.c, widget_visitors.c
+            await delete_in_pages(database, deliveries.id, deliveries.created_at < before)
+            is_chatting = exists().where(_CHAT.customer_id == visitor.user_id)
+            await delete_in_pages(
+                database, visitor.user_id, (visitor.seen_at < before) & ~is_chatting
+            )
+        await self._media.sweep()
+
+    async def _pages(
+        self, days: int, query: Select[*tuple[Any, ...]], key: Column[str]
+    ) -> AsyncIterator[Sequence[Row[*tuple[Any, ...]]]]:
+        """Until an admin changes their mind."""
+        page = query = query.order_by(key).limit(_AT_ONCE)
+        while (rows := await self._database.rows(page)) and await self._is_set(days):
+            yield rows
+            page = query.where(key > getattr(rows[-1], key.name))
+
+    async def _is_set(self, days: int) -> bool:
+        return (await PERIOD.read(self._database)).days == days
+
+    async def _trim_chat(self, key: str, before: int) -> None:
+        is_settled = partial(_is_settled, key)
+        if not await empty_chat(self._database, key, await self._cut(key, before), is_settled):
+            return
+        chat, own = update(desk_chats).filter_by(conversation=key), hand_offs.c.conversation == key
+        async with self._transaction() as connection:
+            if not await is_settled(connection):
+                return
+            if await connection.scalar(select(messages.c.id).filter_by(conversation=key).limit(1)):
+                await connection.execute(
+                    delete(hand_offs).where(own, hand_offs.c.closed_at < before)
+                )
+                is_gone = ~exists().where(hand_offs.c.id == _CHAT.hand_off_id)
+                await connection.execute(chat.where(is_gone).values(_NEVER_HANDED_OFF))
+            else:
+                await connection.execute(delete(hand_offs).where(own))
+                await connection.execute(delete(desk_chats).filter_by(conversation=key))
+
+    async def _cut(self, key: str, before: int) -> int:
+        """The first message id that stays. An answer goes with its question."""
+        cut = first_id_at(before)
+        last_answer = (
+            select(func.max(turns.c.answer_id))
+            .join_from(messages, turns, turns.c.id == messages.c.id)
+            .where(messages.c.conversation == key)
+        )
+        while (
+            last := await self._database.value(last_answer.where(messages.c.id < cut)) or 0
+        ) >= cut:
+            cut = last + 1
+        return cut
+
+    async def _delete_guests(self, ids: list[str], idle: Select[str], before: int) -> None:
+        is_asking = api_rounds.c.person.in_(map(person_of, ids)) & (api_rounds.c.asked_at >= before)
+        asking = {
+            row[0]
+            for row in await self._database.rows(select(api_rounds.c.person).where(is_asking))
+        }
+        online = self._messaging.hub.feeds_of
+        ids = [each for each in ids if not online(each) and person_of(each) not in asking]
+        await self._messaging.flush()
+        await self._unlearning.forget_idle(ids)
+        async with self._transaction() as connection:
+            await lock_users(connection, *ids)
+            still_idle = await connection.scalars(idle.where(users.c.id.in_(ids)))
+            ids = [each for each in still_idle if not online(each)]
+            await delete_accounts(connection, ids)
+        for user_id in ids:
+            self._messaging.users.forget_role(user_id)
+            self._messaging.hub.revoke(user_id, now_ms())
+
+
+async def _is_settled(key: str, connection: AsyncConnection) -> bool:
+    """And stays so until the transaction ends."""
+    locked = select(_CHAT.state).filter_by(conversation=key).with_for_update()
+    return await connection.scalar(locked) not in _OPEN
+
+
+def _is_old(before: int) -> ColumnElement[bool]:
+    return messages.c.id < first_id_at(before)
+
+
+def _has_messages(before: int) -> ColumnElement[bool]:
+    return exists().where(_IN_CHAT, _is_old(before))
+
+
+def _has_leftovers(before: int) -> ColumnElement[bool]:
+    """An old hand-off, or an empty chat that a run which was cut short left."""
+    has_closed = exists().where(
+        hand_offs.c.conversation == _CHAT.conversation, hand_offs.c.closed_at < before
+    )
+    return has_closed | ~exists().where(_IN_CHAT)
+
+
+def _is_idle_guest(before: int) -> ColumnElement[bool]:
+    signs = [
+        exists().where(who == users.c.id, when >= before)
+        for who, when in (
+            (logins.c.user_id, logins.c.created_at),
+            (sync_marks.c.user_id, sync_marks.c.heard_at),
+            (widget_visitors.c.user_id, widget_visitors.c.seen_at),
+            (uploads.c.owner, uploads.c.started_at),
+            (votes.c.voter, votes.c.cast_at),
+        )
+    ]
+    return (users.c.role == Role.GUEST.value) & (users.c.updated_at < before) & ~or_(*signs)

@@ -1,0 +1,38 @@
+"""Privacy, as a server holds it."""
+
+import asyncio
+from functools import partial
+
+from agent.desk.tools import DeskTools
+from agent.insights.service import Insights
+from agent.knowledge.store import KnowledgeStore
+from agent.privacy.erasing import CustomerEraser
+from agent.privacy.export import Export
+from agent.privacy.learned import Unlearning
+from agent.privacy.retention import Retention
+from agent.service import Agent
+from messaging.media import Media
+from messaging.periodic import repeat
+from messaging.service import Messaging
+
+
+class Privacy:
+    def __init__(
+        self,
+        knowledge: KnowledgeStore,
+        messaging: Messaging,
+        media: Media,
+        agent: Agent,
+        desk_tools: DeskTools,
+        insights: Insights,
+    ) -> None:
+        database, unlearning = knowledge.database, Unlearning(knowledge, agent, insights)
+        self.eraser = CustomerEraser(database, messaging, media, agent, desk_tools, unlearning)
+        self.retention = Retention(database, messaging, media, unlearning)
+        self.export = partial(Export, database, media, insights)
+
+    async def run(self) -> None:
+        """Until cancelled."""
+        await asyncio.gather(
+            repeat(self.eraser.finish_erasures, 0), repeat(self.retention.enforce, 0)
+        )
