@@ -43,6 +43,8 @@ class Closing:
 
     async def answer(self, chosen: Chosen, question: str, answer: str) -> tuple[str, int]:
         """Returns the new entry's id, and how many misses it closed."""
+        if (asked := line_digest(question)) in chosen.wordings:
+            chosen = chosen._replace(kept=[*chosen.kept, asked])  # It too is a customer's.
         ids, words = await self._open(chosen), await self._words(chosen)
         entry_id = f"faq-{new_id():x}"
         await self._note(chosen, entry_id, words, as_similar=True)

@@ -24,7 +24,7 @@ _OPPOSITES = [
         (("up|increase|upgrade", "升级|调高|提高"), ("down|decrease|downgrade", "降级|调低|降低")),
         (
             ("add|create|set|place|subscribe", "添加|注册|绑定"),
-            ("remove|delete|cancel|unsubscribe", "删除|注销|解绑|取消"),
+            ("remove|delete|cancel[a-z]*|unsubscribe", "删除|注销|解绑|取消"),
         ),
         (("return|refund", "退货|退款"), ("exchange", "换货")),
     )

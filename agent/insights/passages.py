@@ -38,41 +38,41 @@ class TracedPassage(Struct):
 async def traced_passages(
     database: Database, bot_id: str, trace: Trace, citations: Sequence[Citation], words: Words
 ) -> list[TracedPassage]:
-    # A trace from before sources had titles and digests has them only for what was shown.
+    # An older trace has no titles or digests, but for what was shown.
     offered = [Source(each.document_id, each.score) for each in trace.shown]
-    passages = []
+    unmatched, passages = list(trace.shown), []
     for source in trace.sources or trace.unused or offered:
-        shown = next((each for each in trace.shown if _is_of(each, source)), None)
-        title = source.title or (shown.title if shown else "")
+        twins = [s for s in unmatched if (s.document_id, s.score) == (source.id, source.score)]
+        title = source.title or (twins[0].title if twins else "")
         alike = await _most_alike(database, bot_id, source, title)
+        same = next((each for each in alike if _is_same(each, source, twins, words)), None)
+        # Passages under one heading share a score, so only their words tell them apart.
+        shown = next((s for s in twins if not same or s.node == node_key(same)), None)
+        now = same or (alike[0] if len(alike) == 1 else None)
         passage = TracedPassage(
-            source.id, title, source.score, source.via, "unused", "deleted", "", ""
+            source.id,
+            title or (now.title if now else ""),
+            source.score,
+            source.via,
+            "given" if trace.sources else "unused",
+            "same" if same else "deleted",
+            now.text if now else "",
+            "",
         )
-        if trace.sources:
-            passage.use = "cited" if shown else "given"
-        elif shown:
-            passage.use = "offered"
+        if alike and not same:
+            passage.since = "changed" if source.words or (shown and now) else "unknown"
         if shown:
-            own = (each for each in citations if each.id == source.id)
-            quotes = (each.quote for each in own if each.title.startswith(title))
-            passage.quote = next(quotes, "")
-        if alike:
-            same = next((each for each in alike if _is_same(each, source, shown, words)), None)
-            is_known = source.words or (shown and len(alike) == 1)
-            passage.since = "same" if same else "changed" if is_known else "unknown"
-            if now := same or (alike[0] if len(alike) == 1 else None):
-                passage.title, passage.text = title or now.title, now.text
+            unmatched.remove(shown)
+            passage.use = "cited" if trace.sources else "offered"
+            quotes = [c.quote for c in citations if c.id == source.id and c.title.startswith(title)]
+            passage.quote = max(quotes, key=passage.text.__contains__, default="")
         passages.append(passage)
     return passages
 
 
-def _is_of(shown: Shown, source: Source) -> bool:
-    return (shown.document_id, shown.score) == (source.id, source.score)
-
-
-def _is_same(chunk: Chunk, source: Source, shown: Shown | None, words: Words) -> bool:
-    if shown:
-        return node_key(chunk) == shown.node
+def _is_same(chunk: Chunk, source: Source, shown: Sequence[Shown], words: Words) -> bool:
+    if not source.words:
+        return any(each.node == node_key(chunk) for each in shown)
     masked = map(words.masked, (chunk.title, chunk.text))
     return source.words in (digest_of(chunk.title, chunk.text), digest_of(*masked))
 

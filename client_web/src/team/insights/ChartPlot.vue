@@ -6,6 +6,7 @@ import { overviewWords as say } from "./overviewWords";
 import type { Overview } from "./types";
 
 const MOST_DOTS = 45;
+const MOST_LABELS = 4;
 const KEYS: Record<string, number | undefined> = {
   ArrowLeft: -1,
   ArrowDown: -1,
@@ -55,10 +56,12 @@ const marks = computed(() =>
   })),
 );
 
+/** Evenly spaced, and clear of both edges. */
 const labels = computed(() => {
-  const middle = days.length > 4 && days.length % 2 ? [(days.length - 1) / 2] : [];
-  const places = new Set([0, ...middle, days.length - 1]);
-  return [...places].map((at) => dayName(days[at]?.day ?? ""));
+  const apart = Math.ceil(days.length / MOST_LABELS);
+  return days.flatMap(({ day }, at) =>
+    at % apart === Math.floor(apart / 2) ? { at, name: dayName(day) } : [],
+  );
 });
 
 const current = computed(() => pointed.value ?? days.length - 1);
@@ -139,11 +142,11 @@ function step(event: KeyboardEvent): void {
             />
           </template>
         </g>
-        <text v-if="isEmpty" x="50%" y="32%">{{ say.nothing }}</text>
+        <text v-for="{ at, name } in labels" :key="at" :x="across(at + 0.5)" y="100%" dy="18">
+          {{ name }}
+        </text>
+        <text v-if="isEmpty" class="nothing" x="50%" y="32%">{{ say.nothing }}</text>
       </svg>
-    </div>
-    <div class="days" aria-hidden="true">
-      <span v-for="(label, at) in labels" :key="at">{{ label }}</span>
     </div>
   </div>
 </template>
@@ -151,9 +154,9 @@ function step(event: KeyboardEvent): void {
 <style scoped>
 .plot {
   display: grid;
-  grid-template: 150px auto / minmax(34px, auto) minmax(0, 1fr);
-  gap: 6px 8px;
-  padding-top: 6px;
+  grid-template: 150px / minmax(34px, auto) minmax(0, 1fr);
+  gap: 8px;
+  padding: 6px 0 22px;
   color: var(--text-muted);
   font-size: 12px;
   white-space: nowrap;
@@ -198,17 +201,10 @@ g line {
 }
 
 text {
-  font-size: 13.5px;
   text-anchor: middle;
 }
 
-.days {
-  display: flex;
-  grid-column: 2;
-  justify-content: space-between;
-}
-
-.days :only-child {
-  margin: auto;
+.nothing {
+  font-size: 13.5px;
 }
 </style>

@@ -105,7 +105,7 @@ h2 {
   font-size: 15px;
 }
 
-.rows li {
+.about li {
   display: flex;
   align-items: center;
   gap: 6px;

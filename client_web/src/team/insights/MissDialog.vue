@@ -13,7 +13,7 @@ import { missWords as say } from "./missWords";
 import type { MissGroup } from "./types";
 
 // Five digits or an e-mail address are likely one customer's own.
-const PERSONAL = /\d{5}|\S@\S/;
+const PERSONAL = /\s*(?:#?\d{5,}|[\w.+-]+@[\w.-]+)/g;
 const DONE = { answer: "answered", link: "linked", dismiss: "dismissed" } as const;
 
 const { what, group, bot, revision } = defineProps<{
@@ -22,11 +22,10 @@ const { what, group, bot, revision } = defineProps<{
   bot: string;
   revision: number;
 }>();
-/** The list is no longer as it was loaded. */
-const emit = defineEmits<{ changed: [] }>();
+const emit = defineEmits<{ gone: [] }>();
 
-const plain = group.examples.filter(({ text }) => !PERSONAL.test(text));
-const question = ref((plain[0] ?? group.examples[0]).text);
+const plain = group.examples.filter(({ text }) => !text.match(PERSONAL));
+const question = ref((plain[0] ?? group.examples[0]).text.replace(PERSONAL, ""));
 const answer = ref("");
 const entry = ref<Passage | null>(null);
 const keep = ref(plain.map(({ id }) => id));
@@ -38,15 +37,13 @@ async function act(): Promise<void> {
     dismiss: {},
   }[what];
   if (what === "link" && !entry.value) throw new HttpError(0, say.value.pickOne);
-  try {
-    await api.post(`unanswered/${what}`, { bot, wordings: group.wordings, revision, ...more });
-    toast(say.value[DONE[what]]);
-  } finally {
-    emit("changed");
-  }
+  await api.post(`unanswered/${what}`, { bot, wordings: group.wordings, revision, ...more });
+  toast(say.value[DONE[what]]);
+  emit("gone");
 }
 
 function explain({ status, message }: HttpError): string | undefined {
+  if (status === 409) emit("gone");
   if (status === 404 && what === "link") return say.value.entryGone;
   return { 0: message, 409: say.value.alreadyGone }[status];
 }
@@ -68,7 +65,7 @@ function explain({ status, message }: HttpError): string | undefined {
       <EntryPicker v-if="what === 'link'" v-model="entry" :bot="bot" :query="question" />
       <template v-else>
         <FormField v-slot="field" :label="entryWords.question" :help="say.questionHelp">
-          <FilledText v-bind="field" v-model="question" rows="1" maxlength="2000" />
+          <FilledText v-bind="field" v-model="question" rows="2" maxlength="2000" />
         </FormField>
         <FormField v-slot="field" :label="entryWords.answer" :help="entryWords.answerHelp">
           <FilledText v-bind="field" v-model="answer" rows="5" maxlength="20000" autofocus />

@@ -9,6 +9,7 @@ defineProps<{ passage: TracedPassage }>();
 <template>
   <details :open="passage.use === 'cited'">
     <summary>
+      <span class="aside score">{{ turnWords.score }} {{ passage.score.toFixed(2) }}</span>
       <span class="title">{{ passage.title || passage.id }}</span>
       <span v-if="passage.since !== 'same'" class="tag warning">
         {{ turnWords.since[passage.since] }}
@@ -16,7 +17,6 @@ defineProps<{ passage: TracedPassage }>();
       <span class="tag" :class="{ muted: passage.use !== 'cited' }">
         {{ turnWords.uses[passage.use] }}
       </span>
-      <span class="aside score">{{ turnWords.score }} {{ passage.score.toFixed(2) }}</span>
     </summary>
     <div class="stack">
       <GraphPath v-if="passage.via.length" :via="passage.via" />
@@ -58,7 +58,7 @@ summary > span {
 
 summary > .score {
   float: inline-end;
-  margin: 0;
+  margin-inline: 8px 0;
   font-variant-numeric: tabular-nums;
 }
 

@@ -45,7 +45,10 @@ const loaded = useLoad(load, [chosenBot, order, offset]);
 const exporting = useTask();
 const download = () => api.download("unanswered/export", { bot: chosenBot.value, timeZone });
 
-async function follow(): Promise<void> {
+async function drop(gone: MissGroup): Promise<void> {
+  const { data } = loaded;
+  const groups = data?.groups.filter((each) => each !== gone) ?? [];
+  loaded.data = data && { ...data, groups };
   await loaded.reload();
   if (loaded.data && !loaded.data.groups.length) offset.value = Math.max(offset.value - LIMIT, 0);
   // The button that had the focus has gone with its group.
@@ -92,7 +95,7 @@ async function follow(): Promise<void> {
       <p v-if="data.leftOut > 0" class="aside">{{ say.leftOut(count(data.leftOut)) }}</p>
       <PageSteps v-model="offset" :total="data.total" :limit="LIMIT" />
     </LoadState>
-    <MissDialog v-if="acting" v-bind="acting" @changed="follow" @close="acting = null" />
+    <MissDialog v-if="acting" v-bind="acting" @gone="drop(acting.group)" @close="acting = null" />
   </ScreenFrame>
 </template>
 
