@@ -54,6 +54,8 @@ class Closing:
 
     async def link(self, chosen: Chosen, document_id: str) -> int:
         """As learned matches. Similar questions would be an edit, which overrides its file."""
+        if not chosen.kept:
+            raise Refused(Status.INVALID_PARAMETER, "Keep a wording, or nothing would be learned.")
         ids, words = await self._open(chosen), await self._words(chosen)
         by_customer = defaultdict(list)
         for each in words:

@@ -36,7 +36,8 @@ async function act(): Promise<void> {
     link: { keep: keep.value, entry: entry.value?.id },
     dismiss: {},
   }[what];
-  if (what === "link" && !entry.value) throw new HttpError(0, say.value.pickOne);
+  if (what === "link" && !(entry.value && keep.value.length))
+    throw new HttpError(0, say.value.pickOne);
   await api.post(`unanswered/${what}`, { bot, wordings: group.wordings, revision, ...more });
   toast(say.value[DONE[what]]);
   emit("gone");

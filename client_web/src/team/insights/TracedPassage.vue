@@ -25,7 +25,10 @@ defineProps<{ passage: TracedPassage }>();
         <p class="text" dir="auto">{{ passage.quote }}</p>
       </div>
       <div v-if="passage.text">
-        <p v-if="passage.since !== 'same' || passage.quote !== passage.text" class="aside">
+        <p
+          v-if="passage.since !== 'same' || (passage.quote && passage.quote !== passage.text)"
+          class="aside"
+        >
           {{ turnWords.textNow }}
         </p>
         <p class="text" dir="auto">{{ passage.text }}</p>

@@ -30,7 +30,7 @@ export const missWords = inBothLanguages(
     questionHelp: "Customers may see it, so take out anything personal.",
     linkTitle: "Link to an entry that answers it",
     linkVerb: "Link",
-    pickOne: "Choose an entry first.",
+    pickOne: "Choose an entry, and tick at least one wording for the bot to learn.",
     asSimilar: "Add as similar questions",
     asMatches: "Teach the bot these wordings",
     wordingsHelp:
@@ -71,7 +71,7 @@ export const missWords = inBothLanguages(
     questionHelp: "客户可能会看到这个问题，请去掉其中的个人信息。",
     linkTitle: "关联能解答它的条目",
     linkVerb: "关联",
-    pickOne: "请先选择一个条目。",
+    pickOne: "请选择一个条目，并至少勾选一种要学习的问法。",
     asSimilar: "添加为相似问法",
     asMatches: "让机器人学习这些问法",
     wordingsHelp: "这些是客户的原话。含个人信息或意思不同的，请取消勾选。",
