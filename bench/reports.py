@@ -16,11 +16,11 @@ from rich.table import Table
 
 from bench.measure import databases, new_server, percentile_ms
 from bench.report_data import History
+from feida import Client
 from messaging.clock import now_ms
 from storage.schema import migrate
-from tests.support.python_client import client_for
-from tests.support.reports import answered, read
-from tests.support.server import Server
+from tests.support.reports import read
+from tests.support.server import API_KEY, Server
 from tests.support.turns import database_of
 
 CONVERSATIONS = 100_000
@@ -57,7 +57,7 @@ async def _fill(server: Server) -> None:
 
 
 def _steps(server: Server) -> dict[str, Callable[[], Awaitable[object]]]:
-    def get(path: str, **query: object) -> Callable[[], Awaitable[object]]:
+    def get(path: str, /, **query: object) -> Callable[[], Awaitable[object]]:
         return partial(asyncio.to_thread, read, server, path, **query)
 
     async def count_all() -> None:
@@ -85,11 +85,11 @@ async def _beside_chat(server: Server, work: Callable[[], Awaitable[object]]) ->
         return perf_counter() - started
 
     replies: list[float] = []
-    async with client_for(server) as customer:
+    async with Client.with_api_key(server.url, API_KEY, "greeter") as customer:
         working = asyncio.create_task(timed())
         while not working.done():
             started = perf_counter()
-            await answered(customer, "Thanks")
+            await (await customer.ask("assistant", "Thanks"))
             replies.append(perf_counter() - started)
             await asyncio.wait([working], timeout=0.1)
     return f"{working.result() * 1000:,.0f}", f"{percentile_ms(replies, 0.99):,.0f}"
