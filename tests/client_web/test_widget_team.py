@@ -66,7 +66,7 @@ async def test_a_customer_queues_talks_to_a_person_rates_and_leaves_a_message(
         await mei.do("typing", customer)
         await expect(bar).to_contain_text("Mei * is typing")
         await mei.do("reply", customer, text="**Sorry** <b>to hear</b>")
-        await widget.until_stored("My kettle", "**Sorry** <b>to hear</b>")
+        await widget.until_stored("My kettle", "Sorry <b>to hear</b>")
         await expect(widget.root.locator(".sender")).to_have_text("Mei *")
         await expect(widget.button("Helpful")).to_have_count(0)
         seen = {bubble["state"] for state in await widget.bubble_states() for bubble in state}

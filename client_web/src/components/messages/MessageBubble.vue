@@ -16,7 +16,7 @@ const { entry } = defineProps<{
   chat: Chat | { media: Pick<Media, "locate"> };
   entry: Pick<Entry, "content" | "state" | "stream" | "stopped">;
   own: boolean;
-  fromBot: boolean;
+  isMarkdown: boolean;
 }>();
 
 const markdown = computed(() => {
@@ -37,7 +37,7 @@ const markdown = computed(() => {
       :content="entry.content"
       :media="chat.media"
     />
-    <MarkdownText v-else-if="fromBot" :source="markdown" />
+    <MarkdownText v-else-if="isMarkdown" :source="markdown" />
     <PlainText v-else :chat="'peers' in chat ? chat : undefined" :content="entry.content" />
   </div>
 </template>

@@ -68,7 +68,12 @@ const mayAskAuthor = computed(() => {
       <span v-else class="visually-hidden">{{ own ? words.you : author.name }}</span>
       <!-- Focusable, so that a tap reveals the button where nothing can hover. -->
       <div class="line" :tabindex="mayRecall ? -1 : undefined">
-        <MessageBubble :chat="chat" :entry="entry" :own="own" :from-bot="author.kind === 'bot'" />
+        <MessageBubble
+          :chat="chat"
+          :entry="entry"
+          :own="own"
+          :is-markdown="author.kind === 'bot' || !!entry.staff"
+        />
         <IconButton
           v-if="mayRecall && entry.uid"
           class="recall"

@@ -27,7 +27,7 @@ const { state = "stored" } = defineProps<{
         :chat="{ media }"
         :entry="{ content, state }"
         :own="false"
-        :from-bot="kind === 'bot' || kind === 'staff'"
+        :is-markdown="kind === 'bot' || kind === 'staff'"
       />
       <slot name="beside" />
     </div>
