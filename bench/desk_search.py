@@ -43,8 +43,8 @@ async def measure(database: Database, folder: Path) -> None:
         return len(await find_customers(database, query))
 
     count, started = await database.value(select(func.count(messages.c.id))), perf_counter()
-    await build(database, Shelf(folder))
-    size = sum(path.stat().st_size for path in folder.glob("*/*"))
+    await build(database, shelf := Shelf(folder))
+    size = sum(path.stat().st_size for path in shelf.folder.glob("*/*"))
     print(f"{count:,} messages indexed in {perf_counter() - started:.0f} s, {size / 1e6:.0f} MB")
     await _time("first search after a start", partial(by_text, "zebra"), 1)
     for query in _TEXTS:
