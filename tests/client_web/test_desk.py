@@ -117,6 +117,7 @@ async def test_a_hand_off_from_the_queue_to_a_rating_and_an_faq(chat, shop, cust
     await customer.send("assistant", "4分 很快")
     await expect(chat.log.get_by_role("img", name="Rated 4 of 5")).to_be_visible()
     await expect(page.get_by_role("region", name="Customer details")).to_contain_text("很快")
+    await expect(button(page, "Reopen")).to_be_visible()
     await check_screen(page)
 
 

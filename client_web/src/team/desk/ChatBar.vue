@@ -5,7 +5,7 @@ import IconButton from "../../components/base/IconButton.vue";
 import { words } from "../../text/words";
 import FormDialog from "../parts/FormDialog.vue";
 import { session } from "../session";
-import { isMine, isWaiting } from "./chats";
+import { isMine, isWaiting, shownState } from "./chats";
 import { explainMove, type Moves } from "./moves";
 import TransferDialog from "./TransferDialog.vue";
 import type { DeskChat } from "./types";
@@ -20,7 +20,8 @@ const mayRelease = computed(
 );
 const mayMove = computed(() => mayRelease.value || isWaiting(chat));
 const standing = computed(() => {
-  if (chat.state !== "with_person") return say.value.states[chat.state];
+  const state = shownState(chat);
+  if (state !== "with_person") return say.value.states[state];
   return isMine(chat) ? say.value.withYou : say.value.withPerson(chat.staff?.name ?? "");
 });
 </script>

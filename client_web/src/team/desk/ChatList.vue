@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import FailureNote from "../../components/base/FailureNote.vue";
 import UnreadBadge from "../../components/base/UnreadBadge.vue";
+import { stripMarkdown } from "../../text/markdown";
 import { words } from "../../text/words";
 import { botName } from "../chosenBot";
 import EmptyState from "../parts/EmptyState.vue";
@@ -26,8 +27,9 @@ const now = useNow();
 
 function lastLine({ last }: DeskChat): string {
   if (!last || last.kind === "customer") return previewOf(last);
-  const person = isMe(last.author) ? words.value.you : last.author.name;
-  return words.value.preview(last.kind === "bot" ? words.value.bot : person, previewOf(last));
+  const { preview, bot, you } = words.value;
+  const person = isMe(last.author) ? you : last.author.name;
+  return preview(last.kind === "bot" ? bot : person, stripMarkdown(previewOf(last)));
 }
 
 function waitOf(chat: DeskChat) {

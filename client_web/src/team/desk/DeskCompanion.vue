@@ -79,7 +79,7 @@ onBeforeUnmount(() => {
 .lost {
   position: fixed;
   z-index: 9;
-  top: 8px;
+  top: 64px;
   left: 50%;
   width: max-content;
   max-width: calc(100% - 32px);
@@ -95,5 +95,11 @@ onBeforeUnmount(() => {
 
 .lost:not(:empty) {
   padding: 6px 14px;
+}
+
+@media (max-width: 820px) {
+  .lost {
+    top: 8px;
+  }
 }
 </style>

@@ -2,7 +2,7 @@
 import { computed, ref, useTemplateRef, watch } from "vue";
 import AppIcon from "../../components/base/AppIcon.vue";
 import FailureNote from "../../components/base/FailureNote.vue";
-import { isMine, isWaiting, nameOf } from "./chats";
+import { isMine, isWaiting, nameOf, shownState } from "./chats";
 import DeskComposer from "./DeskComposer.vue";
 import type { Moves } from "./moves";
 import { draftOf, type Mode } from "./outbox";
@@ -25,7 +25,7 @@ const invitation = computed(() => {
   if (chat.state === "with_person") return { text: invite.others(chat.staff?.name ?? "") };
   if (isWaiting(chat))
     return { text: invite[chat.state === "queued" ? "queued" : "followUp"], verb: say.value.claim };
-  if (chat.state === "closed") return { text: invite.closed, verb: say.value.reopen };
+  if (shownState(chat) === "closed") return { text: invite.closed, verb: say.value.reopen };
   return { text: invite.bot, verb: say.value.takeOver };
 });
 

@@ -4,7 +4,7 @@ import { locateMedia } from "../../protocol/media";
 import type { Peer } from "../../stores/peers";
 import { api } from "../api";
 import { session } from "../session";
-import type { ChatName, DeskChat, ListName, Person } from "./types";
+import type { ChatName, DeskChat, ListName, Person, State } from "./types";
 
 export const media = { locate: (url?: string) => locateMedia(url, session.server.base) };
 
@@ -29,6 +29,11 @@ export function listOf(chat: DeskChat): ListName {
   if (chat.state === "with_person") return isMine(chat) ? "mine" : "others";
   if (isWaiting(chat)) return chat.state === "queued" ? "queue" : "followUps";
   return chat.state === "closed" ? "closed" : "bot";
+}
+
+/** A rating hands it back to the bot, but to staff it is closed until the bot speaks again. */
+export function shownState({ state, isClosed, last }: DeskChat): State {
+  return state === "bot" && isClosed && last?.kind !== "bot" ? "closed" : state;
 }
 
 export function peerOf({ id, name }: Person): Peer {

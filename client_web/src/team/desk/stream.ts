@@ -1,6 +1,7 @@
 /** The desk's stream of changes, which is also how the server knows that someone is here. */
 
 import { addressOf, send } from "../api";
+import { eventsOf } from "../events";
 import type { DeskEvent } from "./types";
 
 /** The server writes every five seconds. */
@@ -42,19 +43,13 @@ async function readOnce(stop: AbortSignal, { onEvent }: Listener): Promise<void>
   stop.addEventListener("abort", end, { signal: own.signal });
   addEventListener("offline", end, { signal: own.signal });
   let silence = setTimeout(end, SILENT_MS);
+  const heard = () => {
+    clearTimeout(silence);
+    silence = setTimeout(end, SILENT_MS);
+  };
   try {
-    const { body } = await send(addressOf("desk/stream"), { signal: own.signal });
-    const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
-    let unfinished = "";
-    for (let piece; (piece = (await reader?.read())?.value) !== undefined;) {
-      clearTimeout(silence);
-      silence = setTimeout(end, SILENT_MS);
-      const lines = (unfinished + piece).split("\n");
-      unfinished = lines.pop() ?? "";
-      for (const line of lines) {
-        if (line.startsWith("data:")) onEvent(JSON.parse(line.slice(5)) as DeskEvent);
-      }
-    }
+    const response = await send(addressOf("desk/stream"), { signal: own.signal });
+    for await (const event of eventsOf<DeskEvent>(response, heard)) onEvent(event);
   } finally {
     clearTimeout(silence);
     end();
