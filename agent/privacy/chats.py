@@ -20,7 +20,7 @@ from protocol.model import MAX_INT64
 from storage.database import Database
 from storage.desk_tables import desk_chats
 from storage.media_tables import uploads
-from storage.tables import messages, private_chats, turns
+from storage.tables import group_members, messages, private_chats, turns
 
 PAGE_MESSAGES = 200
 
@@ -63,6 +63,13 @@ async def chats_of(database: Database, user_id: str) -> list[str]:
     # Staff can write first, and a note reaches no inbox.
     at_desk = select(desk_chats.c.conversation).where(has_id(desk_chats.c.customer_id, user_id))
     return sorted(key for (key,) in await database.rows(own.union(at_desk)))
+
+
+async def groups_of(database: Database, user_id: str) -> list[str]:
+    """An import can bring the messages of a former member without their seat."""
+    seated = select(group_members.c.group_id).where(has_id(group_members.c.user_id, user_id))
+    written = select(messages.c.conversation).where(has_id(messages.c.author, user_id))
+    return sorted(key for (key,) in await database.rows(seated.union(written)) if " " not in key)
 
 
 async def erase_chat(database: Database, key: str) -> None:

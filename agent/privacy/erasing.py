@@ -5,10 +5,12 @@ and can be repeated, so the server finishes after a crash whatever that row stil
 """
 
 import asyncio
+import logging
 from contextlib import suppress
 from time import monotonic
+from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import Row, delete, select, update
 
 from agent.deleting import delete_in_pages
 from agent.desk.tools import DeskTools
@@ -29,15 +31,18 @@ from messaging.turns import TurnState
 from protocol.model import PRIVATE
 from protocol.replies import Changed, Topic
 from storage.bulk import Bulk
-from storage.database import Database
+from storage.database import Database, driver_error
 from storage.media_tables import uploads
 from storage.privacy_tables import erasures
 from storage.tables import friendships, inboxes, messages, turns, user_settings, users
+
+log = logging.getLogger(__name__)
 
 _KEPT_MS = (REFERENCE_DAYS + 1) * 86_400_000
 _RETRY_SECONDS = 30
 _QUIET_WITHIN_SECONDS = 10
 _LOOK_SECONDS = 0.05
+_COUNT_SECONDS = 1  # The first count after an upgrade takes minutes, and an erasure will not wait.
 
 
 class CustomerEraser:
@@ -93,19 +98,24 @@ class CustomerEraser:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._has_work.wait(), _RETRY_SECONDS)
         self._has_work.clear()
-        rows = await self._database.rows(select(erasures).where(~erasures.c.is_finished))
-        for row in rows:
-            is_it = (erasures.c.person == row.person) & (erasures.c.began_at == row.began_at)
-            if row.customer_id:
-                await self._erase(row.customer_id, row.person)
-            if await self._drop_copies(set(row.taught.split())):
-                async with self._database.transaction() as connection:
-                    done = update(erasures).where(is_it).values(taught="", is_finished=True)
-                    await connection.execute(done)
+        for row in await self._database.rows(select(erasures).where(~erasures.c.is_finished)):
+            try:
+                await self._finish(row)
+            except Exception as error:  # It must not hold up the others.
+                cause = driver_error(error)
+                log.error("An erasure will be tried again: %s", cause, exc_info=cause is error)
             self._progress.set()
             self._progress = asyncio.Event()
         is_old = erasures.c.is_finished & (erasures.c.began_at < now_ms() - _KEPT_MS)
         await delete_in_pages(self._database, erasures.c.person, is_old)
+
+    async def _finish(self, row: Row[*tuple[Any, ...]]) -> None:
+        if row.customer_id:
+            await self._erase(row.customer_id, row.person)
+        if await self._drop_copies(set(row.taught.split())):
+            same = update(erasures).filter_by(person=row.person, began_at=row.began_at)
+            async with self._database.transaction() as connection:
+                await connection.execute(same.values(taught="", is_finished=True))
 
     async def _erase(self, customer_id: str, person: str) -> None:
         # An account that was never closed is newer than the erasure of a `userid` that had none.
@@ -148,7 +158,7 @@ class CustomerEraser:
         # Nothing can be stored for a user with no inbox, so their chats now stay as listed.
         async with database.transaction() as connection:
             await connection.execute(delete(inboxes).filter_by(user_id=user_id))
-        await self._unlearning.count_first()
+        await self._unlearning.count_first(_COUNT_SECONDS)
         for key in await chats_of(database, user_id):
             await erase_chat(database, key)
             others.add(other := conversation_of(user_id, key).target)

@@ -9,7 +9,7 @@ from msgspec import json
 from sqlalchemy import Column, ColumnElement, Row, select
 
 from agent.insights.service import Insights
-from agent.privacy.chats import PAGE_MESSAGES, chats_of
+from agent.privacy.chats import PAGE_MESSAGES, chats_of, groups_of
 from agent.privacy.files import file_id_in
 from agent.privacy.holdings import has_id, rounds_of, voters_of
 from agent.privacy.zipping import Member, file_name, zipped
@@ -25,7 +25,7 @@ from storage.desk_tables import hand_offs
 from storage.files import FileMissing
 from storage.knowledge_tables import examples
 from storage.media_tables import uploads
-from storage.tables import api_rounds, group_members, messages, users
+from storage.tables import api_rounds, messages, users
 from storage.vote_tables import votes
 from storage.widget_tables import widget_visitors
 
@@ -100,8 +100,7 @@ class Export:
             else [],
         }
         yield _as_json("learned.json", learned)
-        groups = await self._own(group_members.c.user_id, "group_id")
-        keys = [*await chats_of(database, own_id), *(each["groupId"] for each in groups)]
+        keys = [*await chats_of(database, own_id), *await groups_of(database, own_id)]
         for number, key in enumerate(keys, 1):
             other = conversation_of(own_id, key).target
             name = f"conversations/{number}-{file_name(other)}"
@@ -163,7 +162,9 @@ class Export:
 
     def _entry(self, row: _Row) -> str:
         content = content_of(row.body)
-        text = _KINDS.get(content.type, "") + content.text
+        # Clients put a label of their own, such as "[图片]", in the text.
+        label = "" if content.text.startswith("[") else _KINDS.get(content.type, "")
+        text = label + content.text
         if file_id := file_id_in(content.media_url):
             text += f" (uploads/{file_id[:8]}-…)"
             if row.sender != self._id:

@@ -7,13 +7,13 @@ from sqlalchemy import ColumnElement, Row, delete, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.knowledge.chunk_rows import ChunkRows
-from agent.privacy.chats import PAGE_MESSAGES, delete_messages
+from agent.privacy.chats import PAGE_MESSAGES, delete_messages, groups_of
 from messaging.clock import now_ms
 from messaging.groups import hand_over, revise
 from messaging.records import encode_body, from_row
 from messaging.rosters import Rosters
 from protocol import model
-from protocol.model import Message
+from protocol.model import Content, Message
 from protocol.people import MemberType
 from storage.database import Database
 from storage.tables import group_members, messages, turns
@@ -33,8 +33,7 @@ class GroupEraser:
     async def erase(self) -> set[str]:
         """Returns who else is or was in those groups."""
         others: set[str] = set()
-        seats = select(group_members.c.group_id).filter_by(user_id=self._user_id)
-        for (group_id,) in await self._database.rows(seats):
+        for group_id in await groups_of(self._database, self._user_id):
             async with self._transaction() as connection:
                 others |= await self._unseat(connection, group_id)
             self._rosters.note_change(group_id)
@@ -77,7 +76,7 @@ class GroupEraser:
             if row.author == self._user_id:
                 gone.append(row.id)
                 if message.content.type in _NAMINGS:
-                    await self._unname(connection, group_id, decode(message.content.data).get("n"))
+                    await self._unname(connection, group_id, _facts(message.content).get("n"))
             elif not self._strike_out(message):
                 gone.append(row.id)
             elif (body := encode_body(message)).decode() != row.body:
@@ -97,7 +96,7 @@ class GroupEraser:
             )
         if content.type == model.RECALLED and content.detail == user_id:
             content.detail = message.sender
-        if content.type in _LISTINGS and user_id in (facts := decode(content.data)).get("ms", ()):
+        if content.type in _LISTINGS and user_id in (facts := _facts(content)).get("ms", ()):
             facts["ms"].remove(user_id)
             content.data = encode(facts)
             return bool(facts["ms"])
@@ -126,3 +125,12 @@ class GroupEraser:
             await revise(connection, roster, owner="", portrait="", extra="")
             await hand_over(connection, roster, self._user_id, now_ms())
         return set(roster.seats)
+
+
+def _facts(notice: Content) -> dict[str, Any]:
+    """An imported notice can hold anything."""
+    try:
+        facts = decode(notice.data, type=dict[str, Any])
+    except ValueError:
+        return {}
+    return facts if isinstance(facts.get("ms", []), list) else {}

@@ -1,6 +1,7 @@
 """Taking back what the bots remember of a customer, and have learned from them."""
 
 from collections.abc import Sequence
+from math import inf
 
 from sqlalchemy import select, union
 
@@ -34,9 +35,9 @@ class Unlearning:
         by_miss = select(miss_lessons.c.bot_id).where(has_id(miss_lessons.c.customer, customer_id))
         return {bot_id for (bot_id,) in await self._database.rows(union(by_example, by_miss))}
 
-    async def count_first(self) -> None:
+    async def count_first(self, seconds: float = inf) -> None:
         """Call before deleting turns, so that the reports' sums do not shrink."""
-        await self._insights.follower.catch_up()
+        await self._insights.follower.catch_up(seconds)
 
     async def forget_lessons(self, user_id: str) -> None:
         """Call once their turns are gone."""

@@ -157,7 +157,8 @@ async def test_a_retry_outlives_a_kill_and_leaves_out_what_was_recalled(
     failed = receiver.received[0]
     receiver.received, receiver.replies = [], {}
     await asyncio.to_thread(server.start)
-    await once(lambda: log_of(server, hook), lambda log: log[-1]["state"] == "delivered")
+    # Long enough for a lease that the kill left to run out.
+    await once(lambda: log_of(server, hook), lambda log: not any(d["nextAt"] for d in log), 45)
     by_message = {int(each.body["data"]["message"]["id"]): each for each in receiver.received}
     assert by_message[first].headers["webhook-id"] == failed.headers["webhook-id"]
     assert b"card" in failed.raw and b"card" not in by_message[first].raw

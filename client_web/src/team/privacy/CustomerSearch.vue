@@ -51,3 +51,10 @@ const found = useLoad(async () => {
     </LoadState>
   </section>
 </template>
+
+<style scoped>
+a {
+  color: var(--accent-text);
+  font-weight: 600;
+}
+</style>

@@ -49,7 +49,7 @@ export const privacyWords = inBothLanguages(
     keptFor: (days: number) =>
       `Support messages are deleted after ${String(days)} ${days === 1 ? "day" : "days"}.`,
     retentionHelp:
-      "Their files, hand-offs, votes and idle guests go with them. Open hand-offs, chats between people, groups and the overview’s totals stay.",
+      "A period also deletes old files, hand-offs, votes and idle guests. Open hand-offs, chats between people, groups and the overview’s totals stay.",
     days: "Days to keep",
     review: "Review…",
     turnOff: "Keep everything",
@@ -65,7 +65,7 @@ export const privacyWords = inBothLanguages(
       guests: "Idle guests",
     },
     alsoGoes:
-      "So do their files, notes, contacts and ratings, old API questions, and the matches that bots learned from those messages.",
+      "Their files, notes, contacts and ratings go too, as do old API questions and the matches that bots learned from those messages.",
     openStay: (count: string) => `Open hand-offs that stay until they are closed: ${count}.`,
     confirmVerb: "Start deleting",
   },
@@ -101,7 +101,7 @@ export const privacyWords = inBothLanguages(
     eraseHelp: "永久删除以上全部数据，以及机器人从中学到的内容。",
     erase: "删除此客户",
     eraseVerb: "永久删除",
-    eraseIntro: (name) => `此操作无法撤销。对于 ${name}：`,
+    eraseIntro: (name) => `此操作无法撤销。对于“${name}”：`,
     goes: {
       account: "账号将被删除，并立即退出登录。",
       support: "客服会话及其中的备注、文件、联系方式和评价将被删除。",
@@ -116,7 +116,7 @@ export const privacyWords = inBothLanguages(
     keptForGood: "客服会话会一直保留，直到您手动删除。",
     keptFor: (days) => `客服会话中的消息会在 ${String(days)} 天后删除。`,
     retentionHelp:
-      "相关的文件、转人工记录、赞踩和不活跃的访客会一并删除。未结束的转人工、成员之间的私聊、群聊和概览中的统计不受影响。",
+      "设置期限后，过期的文件、转人工记录、赞踩和不活跃的访客也会删除。未结束的转人工、成员之间的私聊、群聊和概览中的统计不受影响。",
     days: "保留天数",
     review: "查看影响…",
     turnOff: "全部保留",
