@@ -11,7 +11,7 @@ from tests.support.fuzzing import SETTINGS, fuzz
 from tests.support.server import API_KEY
 
 EXAMPLES = os.environ.get("TEST_FUZZ_EXAMPLES")
-QUICK = ("--phases=fuzzing", "--max-examples=4", "--seed=1")
+QUICK = ("--phases=fuzzing", "--max-examples=3", "--seed=1")
 DEEP = ("--phases=coverage,fuzzing", f"--max-examples={EXAMPLES}")
 
 

@@ -40,6 +40,8 @@ def may_call_out(description, method, path, operation):
 def fuzz(server, secret, known, *options):
     """`known` has a real value by field name, without which most calls would end in a 404."""
     description = server.request("/openapi.json")[1]
+    # Without its address, a reply can be fuzzed too.
+    del description["components"]["schemas"]["DeskReply"]["properties"]["attachment"]
     chosen = [
         f"--include-operation-id={operation['operationId']}"
         for method, path, operation in operations_in(description)
