@@ -1,6 +1,7 @@
 """The retention period, on chats that the test moves into the past."""
 
 import asyncio
+from collections import Counter
 
 from sqlalchemy import update
 
@@ -52,6 +53,13 @@ async def send_image(client, *targets):
     return grant["domain"]
 
 
+async def expiring(server, days):
+    counts = await call(server, f"/api/retention/preview?days={days}")
+    return Counter(
+        {name: counts[name] for name in ("conversations", "votes", "guests", "openHandOffs")}
+    )
+
+
 async def test_old_support_goes_and_open_hand_offs_and_peoples_chats_stay(server, connect, staff):
     idle, waiting, online = [await connect(NativeClient, server, server.guest()) for _ in range(3)]
     ann, bob = [await connect(NativeClient, server) for _ in range(2)]
@@ -70,15 +78,15 @@ async def test_old_support_goes_and_open_hand_offs_and_peoples_chats_stay(server
     await waiting.call("HOM", text="Call me", contact="")
     await idle.close()
     await waiting.close()
+    of_other_tests = {days: await expiring(server, days) for days in (30, 41)}
     await age(server, idle, waiting, online, ann, bob)
     recent = {"type": 3, "searchableContent": "recent", "remoteMediaUrl": f"{server.url}/a.png"}
     await ann.send("assistant", "", content=recent)
 
     assert await call(server, "/api/retention") == {"days": None}
-    assert (await call(server, "/api/retention/preview?days=41"))["messages"] == 0
-    expiring = await call(server, "/api/retention/preview?days=30")
-    counts = [expiring[name] for name in ("conversations", "votes", "guests", "openHandOffs")]
-    assert counts == [3, 3, 2, 1]
+    assert await expiring(server, 41) == of_other_tests[41]
+    own = await expiring(server, 30) - of_other_tests[30]
+    assert own == {"conversations": 3, "votes": 3, "guests": 2, "openHandOffs": 1}
     await call(server, "/api/retention", {"days": 30}, "PUT")
     await once(lambda: transfer("GET", files[0]), lambda reply: reply[0] == 404)
     held = f"/api/customers/{ann.user_id}"

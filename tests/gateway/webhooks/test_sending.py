@@ -71,14 +71,15 @@ async def test_a_support_conversation_is_sent_signed_and_in_order_and_nothing_el
     assert (ratings[1]["rating"], ratings[1]["comment"]) == (5, "Quick")
     log = await once(lambda: log_of(server, hook), lambda log: not any(d["nextAt"] for d in log))
     sent = receiver.at("/all")
-    assert [each.headers["webhook-id"] for each in sent] == [d["eventId"] for d in log[::-1]]
     assert all(each.is_signed_with(hook["secret"]) and b"private" not in each.raw for each in sent)
+    sent = [each for each in sent if each.body["data"]["customer"]["id"] == ann.user_id]
+    stored = [each["eventId"] for each in log[::-1] if each["customer"] == ann.user_id]
+    assert [each.headers["webhook-id"] for each in sent] == stored
     assert hook["secret"] not in json.dumps(await call(server, "/api/webhooks"))
     told = [
         (said["from"], said["text"]) if body["type"] == "message.created" else body["type"]
         for body in (each.body for each in sent)
-        if body["data"]["customer"]["id"] == ann.user_id
-        and (said := body["data"].get("message", {})).get("kind") != "notice"
+        if (said := body["data"].get("message", {})).get("kind") != "notice"
     ]
     assert told == [
         ("customer", "What are your opening hours?"),

@@ -6,5 +6,5 @@ export function resultOf({ state, problem, status, code }: Delivery): string {
   const say = hookWords.value;
   if (state === "skipped") return say.skipped;
   const reply = code ? `${say.code} ${String(code)}` : status ? `HTTP ${String(status)}` : "";
-  return problem ? `${say.problems[problem] ?? problem}${reply && ` (${reply})`}` : reply;
+  return problem ? `${say.problems[problem]}${reply && ` (${reply})`}` : reply;
 }

@@ -1,3 +1,5 @@
+import type { hookWords } from "./words";
+
 export const FORMATS = ["json", "wecom", "dingtalk", "feishu", "slack"] as const;
 export const SUBJECTS = ["message", "hand_off", "rating"] as const;
 export const STATES = ["pending", "failed", "delivered", "skipped"] as const;
@@ -18,7 +20,7 @@ export interface Delivery {
   triedAt: number | null;
   nextAt: number | null;
   status: number | null;
-  problem: string;
+  problem: "" | keyof typeof hookWords.value.problems;
   code: number | null;
 }
 

@@ -90,7 +90,7 @@ export const hookWords = inBothLanguages(
       http_error: "It answered with an error.",
       rate_limited: "It asked to slow down.",
       refused: "The service refused it. Check the address, secret, keyword and IP rules.",
-    } as Record<string, string>,
+    },
     code: "code",
   },
   {
