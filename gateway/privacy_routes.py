@@ -28,7 +28,7 @@ class CustomerQuery(Struct, forbid_unknown_fields=True):
     text: Annotated[str, Meta(min_length=1, max_length=500)]
 
 
-class FoundCustomers(Struct):
+class CustomerList(Struct):
     customers: list[Customer]
 
 
@@ -53,9 +53,9 @@ class PreviewQuery(Struct, forbid_unknown_fields=True):
 
 
 @routes.get("/api/customers", Access.ADMIN)
-async def find_customers(call: Call, query: CustomerQuery) -> FoundCustomers:
+async def find_customers(call: Call, query: CustomerQuery) -> CustomerList:
     """Finds up to 30 by part of a name, id, contact or signed field, or by a whole `userid`."""
-    return FoundCustomers(await search_customers(call.services.database, query.text))
+    return CustomerList(await search_customers(call.services.database, query.text))
 
 
 @routes.get("/api/customers/{id}", Access.ADMIN)

@@ -17,6 +17,11 @@ from storage.media_tables import uploads
 from storage.tables import inboxes, token_use, users
 
 CUSTOMERS = (Role.GUEST.value, Role.MEMBER.value)
+ACTIONS_ON_A_PERSON = (
+    "add_user", "change_user", "disable_user", "enable_user", "reset_user", "make_sign_in_code",
+    "export_customer",
+)  # fmt: skip
+"""In the audit log. Another entry's target, such as an FAQ entry, may have the same id."""
 
 
 def alias_of(customer_id: str) -> str:
@@ -47,7 +52,6 @@ async def delete_accounts(connection: AsyncConnection, user_ids: Sequence[str]) 
 
 
 async def unname_in_audit_log(connection: AsyncConnection, customer_id: str) -> None:
-    action = audit_log.c.action
-    is_on_a_person = action.contains("user") | action.contains("customer")
+    is_on_a_person = audit_log.c.action.in_(ACTIONS_ON_A_PERSON)
     named = update(audit_log).where(audit_log.c.target == customer_id, is_on_a_person)
     await connection.execute(named.values(target=alias_of(customer_id)))
