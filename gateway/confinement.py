@@ -14,7 +14,8 @@ from protocol.hand_off import Standing
 from protocol.model import PRIVATE, Conversation, Message
 
 _READ_MARK_SCOPE = 1000
-# Their replies are narrowed, or they name only what the user was given in this chat.
+# Their replies are narrowed, their handlers keep to `only_bot`, or they name only what the user
+# was given in this chat.
 _HARMLESS = (
     requests.Connect,
     requests.Ping,

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.json import Decoder, encode
-from sqlalchemy import ColumnElement, Row, Select, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Row, Select, bindparam, insert, select, true, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from protocol.model import Thumb
@@ -120,11 +120,12 @@ class VoteLog:
             page = teaching.where(votes.c.id < rows[-1].id)
         return found[::-1]
 
-    async def thumbs_of(self, voter_id: str, count: int) -> dict[str, Thumb]:
+    async def thumbs_of(self, voter_id: str, count: int, only_bot: str = "") -> dict[str, Thumb]:
         """The newest, by answer."""
         rows = await self._database.rows(
             select(votes.c.answer, votes.c.kind)
             .where(votes.c.voter == voter_id, votes.c.kind.in_(THUMBS))
+            .where(votes.c.bot_id == only_bot if only_bot else true())
             .order_by(votes.c.cast_at.desc())
             .limit(count)
         )
@@ -136,10 +137,8 @@ class VoteLog:
                 await write_votes(connection, bot_id, run)
 
     async def withdraw(self, voter_id: str, answer: str) -> None:
-        """Only a thumb can be taken back."""
         async with self._database.transaction() as connection:
-            is_it = _is_on(voter_id, answer) & votes.c.kind.in_(THUMBS)
-            await _rewrite(connection, is_it, _FREE)
+            await withdraw_thumb(connection, voter_id, answer)
 
     async def erase_voter(self, voter_id: str) -> None:
         """On every bot. A vote holds nobody's words but its voter's, so none of theirs stay."""
@@ -175,6 +174,11 @@ async def write_votes(connection: AsyncConnection, bot_id: str, added: Iterable[
             place = {"bot": bot_id, "place": oldest if slot is None else slot}
             await connection.execute(_OVERWRITE, row | place)
     await _set_head(connection, bot_id, head, slots)
+
+
+async def withdraw_thumb(connection: AsyncConnection, voter_id: str, answer: str) -> bool:
+    """Only a thumb can be taken back. Returns whether there was one."""
+    return await _rewrite(connection, _is_on(voter_id, answer) & votes.c.kind.in_(THUMBS), _FREE)
 
 
 async def erase_message(

@@ -13,7 +13,16 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from agent.answers import Asker
 from agent.chat_text import without_mention
 from agent.insights.thumbs import note_thumb
-from agent.learning.votes import THUMBS, Kind, Lesson, Vote, VoteLog, erase_message, write_votes
+from agent.learning.votes import (
+    THUMBS,
+    Kind,
+    Lesson,
+    Vote,
+    VoteLog,
+    erase_message,
+    withdraw_thumb,
+    write_votes,
+)
 from agent.learning.votes_lessons import lesson_of, voter_of
 from agent.service import Agent
 from agent.trace import Trace, read_trace
@@ -50,11 +59,11 @@ class ChatVotes:
     async def cast(self, origin: Feed, request: requests.CastVote) -> None:
         login, answer_id = origin.login, request.answer_id
         answer = (await self._messaging.archive.by_id([answer_id])).get(answer_id)
+        is_private = answer is not None and answer.conversation == Conversation(login.user_id)
+        if login.only_bot and not (answer and is_private and answer.sender == login.only_bot):
+            raise Refused(Status.NO_PERMISSION, "a widget's login reaches only its bot")
         if request.thumb is None:
-            await self._log.withdraw(login.user_id, str(answer_id))
-            if answer:
-                async with self._database.transaction() as connection:
-                    await note_thumb(connection, login.user_id, answer_id, None)
+            await self._withdraw(login.user_id, answer_id, answer)
         else:
             question = answer and await self._question_of(answer)
             # One refusal for all of these, so that ids cannot be probed.
@@ -65,7 +74,7 @@ class ChatVotes:
             self._agent.bot(answer.sender, is_guest=asker.is_guest)
             await self._record(asker, answer, Kind(request.thumb))
         self._messaging.hub.push_native(login.user_id, replies.Voted(answer_id, request.thumb))
-        if answer and answer.turn and answer.conversation == Conversation(login.user_id):
+        if answer and answer.turn and is_private:
             desk = self._messaging.desk
             desk.board.note([(answer.sender, login.user_id)])
             if request.thumb == "down":
@@ -73,7 +82,8 @@ class ChatVotes:
                 await desk.customers.note_thumb_down(origin, answer.sender, count)
 
     async def read(self, origin: Feed, _request: requests.GetVotes) -> replies.Votes:
-        thumbs = await self._log.thumbs_of(origin.login.user_id, _MAX_LISTED)
+        login = origin.login
+        thumbs = await self._log.thumbs_of(login.user_id, _MAX_LISTED, login.only_bot)
         return replies.Votes({int(key): thumb for key, thumb in thumbs.items() if key.isdigit()})
 
     async def note_pick(self, asker: Asker, turn_id: int) -> None:
@@ -136,11 +146,24 @@ class ChatVotes:
             vote = Vote(answer.sender, voter, str(answer.id), kind, lesson, now_ms(), quoted=quoted)
             await write_votes(connection, vote.bot_id, [vote])
             if kind in THUMBS:
-                await note_thumb(connection, asker.id, answer.id, kind.value)
-            if kind in THUMBS and answer.conversation.type == PRIVATE:
                 thumb: Thumb = "up" if kind is Kind.UP else "down"
-                event = AnswerRated(answer.sender, asker.id, answer.id, thumb)
-                await self._messaging.outbox.record(connection, event)
+                await note_thumb(connection, asker.id, answer.id, thumb)
+                await self._tell_webhooks(connection, asker.id, answer, thumb)
+
+    async def _withdraw(self, voter_id: str, answer_id: int, answer: Message | None) -> None:
+        async with self._database.transaction() as connection:
+            had_thumb = await withdraw_thumb(connection, voter_id, str(answer_id))
+            if answer:
+                await note_thumb(connection, voter_id, answer_id, None)
+                if had_thumb:
+                    await self._tell_webhooks(connection, voter_id, answer, None)
+
+    async def _tell_webhooks(
+        self, connection: AsyncConnection, voter_id: str, answer: Message, thumb: Thumb | None
+    ) -> None:
+        if answer.conversation.type == PRIVATE:
+            event = AnswerRated(answer.sender, voter_id, answer.id, thumb)
+            await self._messaging.outbox.record(connection, event)
 
 
 async def _count_thumbs_down(
