@@ -60,6 +60,11 @@ class OwnLogin(Struct, rename="camel"):
     role: str
 
 
+class PasswordChange(Struct, forbid_unknown_fields=True):
+    current: str
+    new: str
+
+
 class SignedOut(Struct):
     pass
 
@@ -120,6 +125,13 @@ async def sign_out(call: Call) -> SignedOut:
     """Ends this login."""
     await call.services.messaging.logins.revoke(_login_of(call))
     return SignedOut()
+
+
+@routes.put("/api/me/password", Access.STAFF, audited=True, errors=(404,))
+async def change_password(call: Call, body: PasswordChange) -> OwnLogin:
+    """Changes the caller's password, and ends their other logins. A wrong `current` gets 403."""
+    await call.services.passwords.change(_login_of(call), body.current, body.new)
+    return await describe_caller(call)
 
 
 def _login_of(call: Call) -> Login:

@@ -83,12 +83,13 @@ class Logins:
         client_id: str,
         *,
         unless_revoked_after: int = MAX_INT64,
+        password_hash: str | None = None,
         confinement: Confinement = _UNCONFINED,
     ) -> str:
         """Return a token that replaces the device's last one.
 
         A caller that checked a secret passes the `revoked_at` it saw with it, so that a reset
-        in between is not undone.
+        in between is not undone. One that checked a password also passes its hash.
         """
         check_client_id(client_id)
         credential, secret = secrets.token_bytes(_CREDENTIAL_BYTES), secrets.token_urlsafe(12)
@@ -97,6 +98,8 @@ class Logins:
             user = (await connection.execute(query.with_for_update())).one()
             if user.is_disabled or user.revoked_at > unless_revoked_after:
                 raise Refused(Status.NO_PERMISSION, "This account is disabled.")
+            if password_hash not in (None, user.password_hash):
+                raise Refused(Status.BAD_CREDENTIALS, "The password has just been changed.")
             issued_at = max(now_ms(), user.revoked_at + 1)
             row = (
                 user_id,
@@ -173,6 +176,12 @@ class Logins:
                 )
             )
         self._on_end(login)
+
+    async def revoke_others(self, kept: Login) -> None:
+        query = select(logins.c.client_id).filter_by(user_id=kept.user_id)
+        for (client_id,) in await self._database.rows(query):
+            if client_id != kept.client_id:
+                await self.revoke(Login(kept.user_id, client_id, kept.role))
 
     async def revoke_for_widget(self, user_id: str, bot_id: str) -> None:
         """Every page view may have had its own, and Back can bring such a page up again."""

@@ -1,4 +1,4 @@
-"""Signing in with a password."""
+"""Signing in with a password, and changing it."""
 
 import asyncio
 import secrets
@@ -8,11 +8,11 @@ from unicodedata import normalize
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from messaging.fields import as_email, as_mobile
 from messaging.limits import RateLimit
-from messaging.logins import Logins, check_client_id
+from messaging.logins import Login, Logins, check_client_id
 from messaging.users import filter_ids, with_account
 from protocol.errors import Refused, Status
 from storage.database import Database
@@ -57,18 +57,38 @@ class Passwords:
             .where(users.c.password_hash.is_not(None), ~users.c.is_disabled)
         )
         user = min(found, key=lambda row: row.id != typed, default=None)
-        if self._waiting.locked():
-            raise Refused(Status.RATE_LIMITED, "The server is busy. Try again later.")
-        async with self._waiting:
-            checking = _HASHING.submit(_matches, user.password_hash if user else None, password)
-            is_right = await asyncio.wrap_future(checking)
+        is_right = await self._verify(user.password_hash if user else None, password)
         if not is_right or user is None:
             raise Refused(Status.BAD_CREDENTIALS, "The account or the password is wrong.")
         self._guesses_by_address.refund(address)
         self._guesses_by_account.refund(account)
         return user.id, await self._logins.issue(
-            user.id, client_id, unless_revoked_after=user.revoked_at
+            user.id,
+            client_id,
+            unless_revoked_after=user.revoked_at,
+            password_hash=user.password_hash,
         )
+
+    async def change(self, login: Login, current: str, new: str) -> None:
+        """Ends the user's other logins, since whoever knew the old one may hold some."""
+        user_id = login.user_id
+        self._guesses_by_account.spend(user_id)
+        stored = await self._database.value(select(users.c.password_hash).filter_by(id=user_id))
+        if not await self._verify(stored, current):
+            raise Refused(Status.NO_PERMISSION, "The current password is wrong.")
+        self._guesses_by_account.refund(user_id)
+        change = update(users).filter_by(id=user_id, password_hash=stored)
+        change = change.values(password_hash=await hash_password(new))
+        async with self._database.transaction() as connection:
+            if not (await connection.execute(change)).rowcount:
+                raise Refused(Status.NO_PERMISSION, "The password has just been changed.")
+        await self._logins.revoke_others(login)
+
+    async def _verify(self, stored: str | None, password: str) -> bool:
+        if self._waiting.locked():
+            raise Refused(Status.RATE_LIMITED, "The server is busy. Try again later.")
+        async with self._waiting:
+            return await asyncio.wrap_future(_HASHING.submit(_matches, stored, password))
 
 
 def _matches(stored: str | None, password: str) -> bool:

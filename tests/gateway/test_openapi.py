@@ -39,7 +39,7 @@ CALLERS = [
     ),
     (
         ADMINS | {"staff", "desk"},
-        f"""GET /api/setup/language, GET /api/turns/{{id}},
+        f"""GET /api/setup/language, PUT /api/me/password, GET /api/turns/{{id}},
         GET /api/widgets/{{bot}}/visitors/{{customer}},
         GET /api/desk/chats, GET /api/desk/team, PUT /api/desk/status, GET /api/desk/stream,
         POST /api/desk/uploads, GET /api/desk/search/messages, GET /api/desk/search/customers,

@@ -14,6 +14,7 @@ export const ROBOT = 1;
 export const ROLE = { member: 0, manager: 1, owner: 2 } as const;
 export const REQUEST = { pending: 0, accepted: 1, rejected: 2 } as const;
 export const REPORT = { delivered: 1, read: 2 } as const;
+export const MIN_PASSWORD_LENGTH = 10;
 /** Of a person, a group or an alias. */
 export const MAX_NAME_LENGTH = 64;
 

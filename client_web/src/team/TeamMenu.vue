@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { computed } from "vue";
+import { computed, ref } from "vue";
 import { useRoute } from "vue-router";
 import logo from "../assets/logo.svg";
 import AppIcon from "../components/base/AppIcon.vue";
@@ -9,10 +9,13 @@ import UnreadBadge from "../components/base/UnreadBadge.vue";
 import { words } from "../text/words";
 import { GROUPS, linkTo, type Section } from "./sections";
 import { session, type Me } from "./session";
+import PasswordDialog from "./users/PasswordDialog.vue";
+import { userWords } from "./users/words";
 import { teamWords } from "./words";
 
 const { sections } = defineProps<{ sections: Section[]; me: Me }>();
 const route = useRoute();
+const isChangingPassword = ref(false);
 
 const groups = computed(() =>
   GROUPS.map((name) => ({
@@ -52,9 +55,17 @@ const isCurrent = (link: string) => `${route.path}/`.startsWith(`${link}/`);
         <p class="truncate" :title="me.userId">{{ me.displayName }}</p>
         <p class="role">{{ teamWords.roles[me.role] }}</p>
       </div>
+      <IconButton
+        icon="lock"
+        :label="userWords.password.change"
+        @click="isChangingPassword = true"
+      />
       <PreferenceButtons />
       <IconButton icon="signOut" :label="words.signOut" @click="session.signOut()" />
     </div>
+    <Teleport v-if="isChangingPassword" to="body">
+      <PasswordDialog :user-id="me.userId" @close="isChangingPassword = false" />
+    </Teleport>
   </nav>
 </template>
 
@@ -116,13 +127,24 @@ a {
 
 .account {
   display: flex;
+  flex-wrap: wrap;
   align-items: center;
-  padding: 8px 6px 8px 18px;
+  justify-content: space-between;
+  padding: 8px 10px 4px;
   border-top: 1px solid var(--line);
   line-height: 1.3;
 }
 
+.account .label {
+  display: flex;
+  flex-basis: 100%;
+  align-items: baseline;
+  gap: 8px;
+  padding: 0 8px;
+}
+
 .role {
+  flex: none;
   color: var(--text-muted);
   font-size: 12px;
 }

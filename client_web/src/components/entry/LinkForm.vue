@@ -1,13 +1,11 @@
 <script setup lang="ts">
 import { ref } from "vue";
 import { useEntryForm } from "../../composables/useEntryForm";
-import { MAX_NAME_LENGTH } from "../../protocol/types";
+import { MAX_NAME_LENGTH, MIN_PASSWORD_LENGTH } from "../../protocol/types";
 import type { Account } from "../../stores/account";
 import { words } from "../../text/words";
 import FailureNote from "../base/FailureNote.vue";
 import TextField from "../base/TextField.vue";
-
-const MIN_PASSWORD_LENGTH = 10;
 
 /** `userId` is null if the link creates the admin. */
 const { account, link, userId } = defineProps<{

@@ -43,6 +43,7 @@ const ACTIONS: Record<string, [string, string] | undefined> = {
   disable_user: ["Disabled a user", "停用用户"],
   enable_user: ["Enabled a user", "启用用户"],
   reset_user: ["Reset a password", "重置密码"],
+  change_password: ["Changed their own password", "修改自己的密码"],
   make_sign_in_code: ["Made a sign-in code", "生成登录验证码"],
   make_admin_link: ["Made a link for a new admin", "生成管理员创建链接"],
   import_server: ["Imported another server's data", "导入其他服务器的数据"],

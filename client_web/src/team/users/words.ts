@@ -57,6 +57,14 @@ export const userWords = inBothLanguages(
     linkOnce:
       "Feida does not send it, and will not show it again. Anyone who has it can take this account.",
     done: "Done",
+    password: {
+      change: "Change password",
+      current: "Current password",
+      currentHelp: "If you have none, or have forgotten it, ask an admin for a link.",
+      effect: "Your other devices are signed out.",
+      wrong: "The current password is wrong.",
+      changed: "Your password was changed.",
+    },
     refusals: {
       taken: "That ID, phone number or e-mail address is already in use.",
       badId: "An ID has no spaces or markup, and cannot be “new”.",
@@ -116,6 +124,14 @@ export const userWords = inBothLanguages(
     linkHelp: (id) => `对方可凭此链接设置密码，24 小时内有效，仅限一次。之后用 ${id} 登录。`,
     linkOnce: "飞答不会代为发送，关闭后也不再显示。拿到链接的人都能使用该账号，请妥善转交。",
     done: "完成",
+    password: {
+      change: "修改密码",
+      current: "当前密码",
+      currentHelp: "如果没有密码或已忘记，请向管理员索取设置链接。",
+      effect: "修改后，您的其他设备会退出登录。",
+      wrong: "当前密码不正确。",
+      changed: "密码已修改。",
+    },
     refusals: {
       taken: "该 ID、手机号或邮箱已被使用。",
       badId: "ID 不能包含空格或网页标记，也不能是“new”。",
