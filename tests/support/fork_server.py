@@ -4,6 +4,7 @@ Run by `tests.support.processes`.
 """
 
 import atexit
+import contextlib
 import gc
 import importlib
 import json
@@ -61,7 +62,7 @@ OWN_MODULES = (
 
 def serve(requests: socket.socket) -> None:
     """Returns only in a forked process, set up to be the command that was asked for."""
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    signal.signal(signal.SIGCHLD, _reap)
     while descriptors := socket.recv_fds(requests, 1, 4)[1]:
         if os.fork() == 0:
             requests.close()
@@ -71,6 +72,13 @@ def serve(requests: socket.socket) -> None:
         for descriptor in descriptors:
             os.close(descriptor)
     os._exit(0)
+
+
+def _reap(*_: object) -> None:
+    """Ignoring the signal would do, but `time pytest` would then miss what the children cost."""
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
 
 
 def _fork_and_report(channel: int, *stdio: int) -> None:
