@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, settings
 from tests.support import processes
 from tests.support.clients import TcpClient, WsClient
 from tests.support.databases import Migrated, NewDatabase
+from tests.support.desk import dismiss_team
 from tests.support.model_server import ModelServer
 from tests.support.mysql import MysqlServer, find_mysqld
 from tests.support.receiver import ALLOWS_LOOPBACK
@@ -68,6 +69,24 @@ def _serving(server):
     assert "Traceback" not in server.log
 
 
+_shared_servers = []
+
+
+def _sharing(server):
+    """For a server on which each test starts with no staff, and so with no hand-off."""
+    _shared_servers.append(server)
+    yield from _serving(server)
+    _shared_servers.remove(server)
+
+
+@pytest.fixture(autouse=True)
+def _no_team_left_behind(request):
+    yield
+    for server in _shared_servers:
+        if any(server is each for each in request.node.funcargs.values()):
+            dismiss_team(server)
+
+
 @pytest.fixture(scope="session")
 def mysql():
     program = find_mysqld()
@@ -89,7 +108,7 @@ def server(new_database, tmp_path_factory):
     """Shared, with no model key, on each database. `assistant` knows the tea shop."""
     server = Server(tmp_path_factory.mktemp("server"), new_database() | ALLOWS_LOOPBACK)
     server.ingest(SHOP)
-    yield from _serving(server)
+    yield from _sharing(server)
 
 
 @pytest.fixture(scope="session")
@@ -111,7 +130,7 @@ def claude_server(model_process, tmp_path_factory):
     """Shared, on SQLite, using the scripted model. `assistant` knows the tea shop."""
     server = Server(tmp_path_factory.mktemp("claude"), model_process.settings)
     server.ingest(SHOP)
-    yield from _serving(server)
+    yield from _sharing(server)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from playwright.async_api import async_playwright, expect
 from tests.client_web.chat_page import DESKTOP, NAMES, ChatPage, bot_command
 from tests.client_web.relay import Relay
 from tests.client_web.widget_page import HostSite
-from tests.conftest import SHOP, _serving
+from tests.conftest import SHOP, _sharing
 from tests.support.chromium import launch_chromium
 from tests.support.clients import WsClient
 from tests.support.server import Server
@@ -75,13 +75,21 @@ def claude_server(model_process, tmp_path_factory):
     server.ingest(SHOP)
     for bot in ("assistant", "guide"):
         bot_command(server, "set", bot, "--guest-off-topic", "answer")
-    yield from _serving(server)
+    yield from _sharing(server)
 
 
 @pytest.fixture(scope="session")
 def fresh_server(tmp_path_factory):
     """As on a first run: no model key, and an empty `assistant`."""
-    yield from _serving(Server(tmp_path_factory.mktemp("fresh")))
+    yield from _sharing(Server(tmp_path_factory.mktemp("fresh")))
+
+
+@pytest.fixture(scope="session")
+def office(tmp_path_factory):
+    """No model key, and the tea shop, to which the desk's tests may add."""
+    server = Server(tmp_path_factory.mktemp("office"))
+    server.ingest(SHOP)
+    yield from _sharing(server)
 
 
 @pytest_asyncio.fixture(loop_scope="session")

@@ -8,6 +8,8 @@ from playwright.async_api import expect
 
 from tests.client_web.chat_page import DESKTOP, HOST, PHONE
 
+MARKUP = "<img src=x onerror=alert(1)>"
+
 _AXE = Path(__file__).parents[2] / "client_web" / "node_modules" / "axe-core" / "axe.min.js"
 _KEEP_LOGIN = """if (location.hostname && !localStorage.seeded) {
     localStorage.seeded = true;
@@ -18,6 +20,10 @@ _FINDINGS = """async () => (await axe.run({resultTypes: ["violations"], iframes:
     .map(({id, nodes}) => `${id}: ${nodes.map(node => node.html).join(" ")}`)"""
 _OVERFLOWS = """() => [document.documentElement, ...document.querySelectorAll("main, dialog[open]")]
     .some(each => each.scrollWidth > each.clientWidth)"""
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
 
 
 async def open_team(browser_page, server, login, screen):

@@ -8,7 +8,7 @@ import pytest_asyncio
 from playwright.async_api import expect
 
 from tests.agent.test_related import PAGES
-from tests.client_web.team_page import check_screen, open_team
+from tests.client_web.team_page import MARKUP, button, check_screen, open_team
 from tests.conftest import SHOP, _serving
 from tests.gateway.test_console_api import new_bot
 from tests.gateway.test_knowledge_api import FIRST_LOOPBACK
@@ -17,7 +17,6 @@ from tests.support.server import Server
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
-MARKUP = "<img src=x onerror=alert(1)>"
 _DROP = """(zone, files) => {
     const dataTransfer = new DataTransfer();
     for (const [name, bytes] of files)
@@ -49,10 +48,6 @@ async def visit(chat, console, admin, api):
         return page
 
     return open_screen
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
 
 
 def tab(page, name):

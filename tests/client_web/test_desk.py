@@ -7,16 +7,13 @@ import pytest_asyncio
 from playwright.async_api import expect
 
 from tests.client_web.chat_page import PHONE
-from tests.client_web.team_page import check_screen, open_team, serious_findings
-from tests.conftest import SHOP, _serving
+from tests.client_web.team_page import MARKUP, button, check_screen, open_team, serious_findings
 from tests.support.client_base import eventually
 from tests.support.clients import WsClient
-from tests.support.desk import Staffer, new_staff, told
-from tests.support.server import Server
+from tests.support.desk import Staffer, told
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
-MARKUP = "<img src=x onerror=alert(1)>"
 # Plain HTTP has no notifications, and a headless page always has the focus.
 RECORD_ALERTS = """
     window.alerts = {tones: 0, titles: []};
@@ -31,29 +28,18 @@ RECORD_ALERTS = """
     };"""
 
 
-@pytest.fixture(scope="module")
-def shop(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("desk"))
-    server.ingest(SHOP)
-    yield from _serving(server)
-
-
 @pytest_asyncio.fixture(loop_scope="session")
-async def customer(shop):
-    client = await WsClient(shop, shop.login(displayName=f"Mei {MARKUP}")).connect()
+async def customer(office):
+    client = await WsClient(office, office.login(displayName=f"Mei {MARKUP}")).connect()
     yield client
     await client.close()
 
 
 async def sit_down(chat, server, screen="/desk", role="staff"):
-    staff = Staffer(server, login := new_staff(server, "Ann", role))
+    staff = Staffer(server, login := server.team_login(role, "Ann"))
     async with chat.page.expect_response("**/api/desk/stream"):
         page = await open_team(chat, server, login, screen)
     return page, staff
-
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name, exact=True)
 
 
 async def say(page, text):
@@ -61,8 +47,8 @@ async def say(page, text):
     await page.keyboard.press("Enter")
 
 
-async def test_a_hand_off_from_the_queue_to_a_rating_and_an_faq(chat, shop, customer):
-    page, staff = await sit_down(chat, shop)
+async def test_a_hand_off_from_the_queue_to_a_rating_and_an_faq(chat, office, customer):
+    page, staff = await sit_down(chat, office)
     await staff.request("replies", {"shortcut": "mars", "text": "{me} here: 不发货到火星。"})
     await expect(page.get_by_text("Nobody is waiting")).to_be_visible()
     await customer.ask("What are your opening hours?")
@@ -105,7 +91,7 @@ async def test_a_hand_off_from_the_queue_to_a_rating_and_an_faq(chat, shop, cust
     await chat.dialog.get_by_label("Answer").fill("不发货到火星。")
     await button(chat.dialog, "Save").click()
     await expect(page.get_by_text("The FAQ entry is live")).to_be_visible()
-    assert shop.request("/ask", {"question": "发货到火星吗"})[1]["answer"].startswith(
+    assert office.request("/ask", {"question": "发货到火星吗"})[1]["answer"].startswith(
         "不发货到火星。"
     )
     await button(page, "Suggest a reply").click()
@@ -121,9 +107,9 @@ async def test_a_hand_off_from_the_queue_to_a_rating_and_an_faq(chat, shop, cust
     await check_screen(page)
 
 
-async def test_a_lost_claim_is_explained_and_a_broken_send_arrives_once(chat, shop, customer):
-    page, ann = await sit_down(chat, shop)
-    bob = await Staffer(shop, new_staff(shop, "Bob")).sit_down()
+async def test_a_lost_claim_is_explained_and_a_broken_send_arrives_once(chat, office, customer):
+    page, ann = await sit_down(chat, office)
+    bob = await Staffer(office, office.team_login(name="Bob")).sit_down()
     await customer.send("assistant", "talk to a human")
     await page.locator(f"a[href$={customer.login.user_id}]").click()
 
@@ -164,9 +150,9 @@ async def test_a_lost_claim_is_explained_and_a_broken_send_arrives_once(chat, sh
     await bob.vanish()
 
 
-async def test_alerts_reach_another_screen_where_replies_are_managed(chat, shop, customer):
+async def test_alerts_reach_another_screen_where_replies_are_managed(chat, office, customer):
     await chat.page.add_init_script(RECORD_ALERTS)
-    page, staff = await sit_down(chat, shop)
+    page, staff = await sit_down(chat, office)
     await button(page, "Sound and notifications").click()
     await button(page, "Turn on notifications").click()
     await expect(page.get_by_label("Notify me when")).to_be_checked()
@@ -192,10 +178,10 @@ async def test_alerts_reach_another_screen_where_replies_are_managed(chat, shop,
 
 
 async def test_on_a_phone_a_search_jumps_to_a_message_which_is_then_taught(
-    new_page, shop, customer
+    new_page, office, customer
 ):
     chat = await new_page(locale="zh-CN", **PHONE)
-    page, staff = await sit_down(chat, shop)
+    page, staff = await sit_down(chat, office)
     await customer.ask("你好")
     await staff.do("take-over", customer.login)
     texts = [*["嗯"] * 30, "报销用的单据怎么弄", *["哦"] * 30]
@@ -211,7 +197,7 @@ async def test_on_a_phone_a_search_jumps_to_a_message_which_is_then_taught(
     await chat.dialog.get_by_label("怎么开发票").check()
     await button(chat.dialog, "就是这一条").click()
     await expect(page.get_by_text("机器人已学会这个问法")).to_be_visible()
-    assert shop.request("/api/search", {"query": "报销单据"})[1]["results"][0]["id"] == "invoice"
+    assert office.request("/api/search", {"query": "报销单据"})[1]["results"][0]["id"] == "invoice"
     await button(page, "查看之后的消息").click()
     await button(page, "查看更早的消息").click()
     await expect(chat.bubbles).to_have_count(len(texts) + 2)
@@ -221,9 +207,9 @@ async def test_on_a_phone_a_search_jumps_to_a_message_which_is_then_taught(
     await staff.do("close", customer.login)
 
 
-async def test_an_admin_sets_opening_hours_and_goes_away(new_page, shop):
+async def test_an_admin_sets_opening_hours_and_goes_away(new_page, office):
     chat = await new_page(timezone_id="Asia/Shanghai")
-    page, admin = await sit_down(chat, shop, "/hours", "admin")
+    page, admin = await sit_down(chat, office, "/hours", "admin")
     await page.get_by_label("Only during these hours").check()
     monday = page.get_by_role("group", name="Monday")
     await monday.get_by_label("Closes").fill("12:00")
@@ -246,9 +232,9 @@ async def test_an_admin_sets_opening_hours_and_goes_away(new_page, shop):
     assert [each["presence"] for each in team if each["id"] == admin.id] == ["away"]
 
 
-async def test_a_hidden_tab_leaves_the_stream_to_a_later_one_until_that_closes(new_page, shop):
+async def test_a_hidden_tab_leaves_the_stream_to_a_later_one_until_that_closes(new_page, office):
     first = await new_page()
-    page, _ = await sit_down(first, shop, "/replies")
+    page, _ = await sit_down(first, office, "/replies")
     await page.evaluate("Object.defineProperty(document, 'hidden', {value: true}) && 0")
     second = (await new_page(beside=first)).page
     async with page.expect_event("requestfailed", lambda request: request.url.endswith("/stream")):

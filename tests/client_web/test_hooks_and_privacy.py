@@ -5,23 +5,20 @@ import zipfile
 import pytest
 from playwright.async_api import expect
 
-from tests.client_web.team_page import check_screen, open_team
+from tests.client_web.team_page import MARKUP, button, check_screen, open_team
 from tests.support.clients import WsClient
 from tests.support.databases import on_sqlite
-from tests.support.desk import new_staff
 from tests.support.receiver import Receiver
 
 pytestmark = [pytest.mark.asyncio(loop_scope="session"), on_sqlite]
 
-MARKUP = "<img src=x onerror=alert(1)>"
-
 
 async def press(page, name):
-    await page.get_by_role("button", name=name, exact=True).last.click()
+    await button(page, name).last.click()
 
 
 async def test_a_webhook_is_added_tested_retried_and_removed(chat, server):
-    page = await open_team(chat, server, new_staff(server, role="admin"), "/webhooks")
+    page = await open_team(chat, server, server.team_login("admin"), "/webhooks")
     await expect(page.get_by_text("No webhooks yet")).to_be_visible()
     async with Receiver() as receiver:
         receiver.replies["/in"] = {"status": 500}
@@ -51,7 +48,7 @@ async def test_a_customer_is_found_exported_and_erased_and_a_period_is_set(chat,
     ann = await WsClient(server, server.login("shop/{7}%20#?")).connect()
     await ann.call("MMI", 0, f"Privacy {MARKUP}")
     await ann.ask("What are your opening hours?")
-    page = await open_team(chat, server, new_staff(server, role="admin"), "/privacy")
+    page = await open_team(chat, server, server.team_login("admin"), "/privacy")
     await page.get_by_label("Find a customer").fill("privacy")
     await expect(page.get_by_role("cell", name=ann.user_id)).to_be_visible()
     await check_screen(page)

@@ -6,7 +6,6 @@ import pytest
 from playwright.async_api import expect
 
 from tests.client_web.team_page import check_screen, open_team
-from tests.support.desk import new_staff
 from tests.support.python_client import client_for
 from tests.support.reports import answered, read
 
@@ -17,7 +16,7 @@ CARDS, MARKUP = "Do you sell gift cards?", "Do you sell <b>gift cards</b>?"
 
 async def test_an_admin_follows_a_miss_from_the_chart_to_a_live_answer(new_page, new_server):
     server = new_server().start()
-    admin = new_staff(server, role="admin")
+    admin = server.team_login("admin")
     page = await open_team(await new_page(timezone_id="Asia/Kathmandu"), server, admin, "/overview")
     await expect(page.get_by_text("No conversations on these days")).to_be_visible()
 

@@ -6,16 +6,12 @@ import pytest
 from playwright.async_api import expect
 
 from tests.client_web.chat_page import HOST
-from tests.client_web.team_page import check_screen, open_team
+from tests.client_web.team_page import button, check_screen, open_team
 from tests.conftest import SHOP
 from tests.support.questions import CONFIDENT
 from tests.support.server import PASSWORD
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
 
 
 async def test_the_banners_link_walks_the_admin_to_a_working_bot(new_page, new_server, model):

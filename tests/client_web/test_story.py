@@ -6,7 +6,6 @@ from playwright.async_api import expect
 from tests.client_web.team_page import open_team
 from tests.client_web.widget_page import open_widget
 from tests.support import documents
-from tests.support.desk import new_staff
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -21,7 +20,7 @@ FILES = {
 
 async def test_a_miss_becomes_a_reply_and_then_an_answer(new_server, new_page, shop):
     server, admin = new_server().start(), await new_page()
-    page = await open_team(admin, server, new_staff(server, "Support", "admin"), "/knowledge")
+    page = await open_team(admin, server, server.team_login("admin", "Support"), "/knowledge")
     files = [{"name": name, "mimeType": "", "buffer": own} for name, own in FILES.items()]
     await page.locator("input[type=file]").set_input_files(files)
     for name in FILES:

@@ -7,11 +7,10 @@ from tests.client_web.chat_page import HOST, PHONE
 from tests.client_web.conftest import BUILT_PAGE
 from tests.client_web.team_page import check_screen, open_team, serious_findings
 from tests.client_web.widget_page import open_widget, widget_login
-from tests.conftest import SHOP, _serving
 from tests.support.clients import eventually
-from tests.support.desk import Staffer, new_staff
+from tests.support.desk import Staffer
 from tests.support.questions import CONFIDENT
-from tests.support.server import Login, Server
+from tests.support.server import Login
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -24,13 +23,6 @@ READ_QR = """async address => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def office(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("office"))
-    server.ingest(SHOP)
-    yield from _serving(server)
-
-
 async def test_a_customer_queues_talks_to_a_person_rates_and_leaves_a_message(
     chat, new_page, office, shop
 ):
@@ -38,7 +30,7 @@ async def test_a_customer_queues_talks_to_a_person_rates_and_leaves_a_message(
     await ahead.say(CONFIDENT)
     await expect(ahead.in_state("stored")).to_have_count(2)
     await expect(ahead.button("Talk to a person")).to_have_count(0)
-    staff = new_staff(office, "Mei *")
+    staff = office.team_login(name="Mei *")
     mei = await Staffer(office, staff).sit_down()
     try:
         await ahead.page.reload()
@@ -107,7 +99,7 @@ async def test_a_customer_queues_talks_to_a_person_rates_and_leaves_a_message(
 
 async def test_an_admin_sets_it_up_and_the_qr_code_leads_to_the_chat(chat, office, shop):
     shop.allow(office, origins=[])
-    admin = new_staff(office, role="admin")
+    admin = office.team_login("admin")
     page = await open_team(chat, office, admin, "/widget")
     await expect(page.get_by_text("No site is allowed yet")).to_be_visible()
     await page.get_by_label("Allowed sites").fill("shop.example，my_site")

@@ -12,14 +12,14 @@ from storage.desk_tool_tables import desk_lessons
 from storage.knowledge_tables import examples
 from storage.tables import token_use
 from tests.support.clients import WsClient
-from tests.support.desk import Staffer, new_staff
+from tests.support.desk import Staffer
 from tests.support.questions import CONFIDENT
 from tests.support.turns import database_of
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def staff(server):
-    return Staffer(server, new_staff(server))
+    return Staffer(server, server.team_login())
 
 
 async def served(staff, connect, *texts, **login):
@@ -81,7 +81,7 @@ async def test_a_draft_answers_the_real_question_with_no_model(staff, connect):
 async def test_the_model_never_sees_a_note_and_its_tokens_are_the_staff_members(
     claude_server, model, connect
 ):
-    staff = Staffer(claude_server, new_staff(claude_server))
+    staff = Staffer(claude_server, claude_server.team_login())
     customer, _, _ = await served(staff, connect, "Do you sell cups?")
     await staff.do("notes", customer, text="a known fraudster")
     await staff.do("reply", customer, text="We do.")
@@ -98,7 +98,7 @@ async def test_the_model_never_sees_a_note_and_its_tokens_are_the_staff_members(
 
 
 async def test_drafts_are_limited(staff, connect):
-    eager = Staffer(staff.server, new_staff(staff.server))
+    eager = Staffer(staff.server, staff.server.team_login())
     customer, _, _ = await served(staff, connect)
     statuses = [(await eager.attempt("draft", customer))[0] for _ in range(20)]
     assert (statuses[0], 429 in statuses) == (200, True)

@@ -9,6 +9,7 @@ import pytest
 
 from feida.wiring import WEB_CLIENT
 from gateway.http_app import build_app
+from tests.conftest import _serving
 from tests.support.fuzzing import SETTINGS, may_call_out, operations_in
 from tests.support.server import API_KEY, Server
 
@@ -71,10 +72,7 @@ TURNED_AWAY = re.compile(rb"Authorization: Bearer|Only .* may do this|A key with
 @pytest.fixture(scope="module")
 def own_server(tmp_path_factory):
     """Its settings may be changed by the calls that take no input."""
-    server = Server(tmp_path_factory.mktemp("described"), SETTINGS).start()
-    yield server
-    assert server.stop() == 0
-    assert "Traceback" not in server.log
+    yield from _serving(Server(tmp_path_factory.mktemp("described"), SETTINGS))
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,6 @@ from protocol.errors import Refused
 from storage.tables import logins
 from storage.widget_tables import widget_settings, widget_visitors
 from tests.support.client_base import SendRefused, eventually
-from tests.support.desk import new_staff
 from tests.support.server import Login
 from tests.support.turns import database_of
 from tests.support.ws_client import NativeClient, WsClient
@@ -129,7 +128,7 @@ async def test_only_customers_sign_in_and_not_for_ever(new_server):
     server = new_server({"FEIDA_GUESTS": "false"}).start()
     assert b'"guests":false' in fetch(server, "/widget.js")[1]
     assert server.request(PUBLIC)[0] == 404
-    staff = new_staff(server)
+    staff = server.team_login()
     for user_id in (staff.user_id, "guide"):
         assert issue(server, user_id)[0] == 403
     assert server.request(f"{PUBLIC}/sessions", {"token": staff.token})[0] == 403

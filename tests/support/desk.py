@@ -2,23 +2,14 @@
 
 import asyncio
 import json
-import secrets
 
 import aiohttp
 from sqlalchemy import update
 
 from storage.desk_tables import desk_chats
+from storage.tables import users
 from tests.support.client_base import eventually
-from tests.support.server import PASSWORD, Login
 from tests.support.turns import database_of
-
-
-def new_staff(server, name="Ann", role="staff"):
-    user_id, client_id = f"{role}-{secrets.token_hex(4)}", secrets.token_hex(8)
-    _, added = server.request("/api/users", {"userId": user_id, "role": role, "displayName": name})
-    body = {"link": added["link"].partition("#link=")[2], "password": PASSWORD}
-    _, used = server.request("/api/public/links/use", body | {"clientId": client_id}, key=None)
-    return Login(user_id, client_id, used["token"])
 
 
 class Staffer:
@@ -87,6 +78,27 @@ class Staffer:
 def set_rules(server, **rules):
     status, reply = server.request("/api/desk/rules", rules, method="PUT")
     assert status == 200, reply
+
+
+def close_chats(server):
+    for listing in ("others", "queue", "followUps"):
+        for chat in server.request(f"/api/desk/chats?list={listing}")[1]["chats"]:
+            server.request(f"/api/desk/chats/{chat['bot']}/{chat['customer']['id']}/close", {})
+
+
+def dismiss_team(server):
+    """Its bots then have nobody behind them again."""
+
+    async def demote():  # In SQL, since the API keeps the last admin.
+        async with database_of(server) as database, database.transaction() as connection:
+            team = users.c.role.in_(["staff", "admin"])
+            await connection.execute(update(users).where(team).values(role="member"))
+
+    if server.request("/api/users?role=team")[1]["total"]:
+        close_chats(server)
+        # Unlike asyncio.run, this leaves the browser's loop as the current one.
+        with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+            runner.run(demote())
 
 
 def notices(client):

@@ -156,14 +156,14 @@ class Server:
         assert status == 200, reply
         return Login(user_id, client_id, reply["token"])
 
-    def team_login(self, role: str = "staff", name: str = "") -> Login:
-        """A new admin or member of staff, whose password is PASSWORD."""
+    def team_login(self, role: str = "staff", name: str = "Ann") -> Login:
+        """A new admin or member of staff, whose password is PASSWORD. It turns hand-off on."""
         user_id, client_id = f"{role}-{secrets.token_hex(4)}", secrets.token_hex(8)
-        added = self.run(
-            "user", "add", user_id, "--role", role, "--name", name or user_id, "--json"
+        status, added = self.request(
+            "/api/users", {"userId": user_id, "role": role, "displayName": name}
         )
-        assert added.returncode == 0, added.stderr
-        link = json.loads(added.stdout)["link"].partition("#link=")[2]
+        assert status == 201, added
+        link = added["link"].partition("#link=")[2]
         body = {"link": link, "password": PASSWORD, "clientId": client_id}
         status, reply = self.request("/api/public/links/use", body, key=None)
         assert status == 200, reply

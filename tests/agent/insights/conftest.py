@@ -2,20 +2,10 @@ import secrets
 
 import pytest
 
-from tests.conftest import _serving
-from tests.support.desk import new_staff
-from tests.support.server import Server
 
-
-@pytest.fixture(scope="session")
-def server(new_database, tmp_path_factory):
-    """Not the shared one, whose bots would start to offer a person once it had staff."""
-    yield from _serving(Server(tmp_path_factory.mktemp("reports"), new_database()))
-
-
-@pytest.fixture(scope="session")
+@pytest.fixture
 def staff(server):
-    return new_staff(server)
+    return server.team_login()
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
 
-from tests.support.desk import Staffer, new_staff
+from tests.support.desk import Staffer
 
 
 @pytest.fixture
 def staff(server):
-    return Staffer(server, new_staff(server, "Mei"))
+    return Staffer(server, server.team_login(name="Mei"))

@@ -8,7 +8,7 @@ import pytest
 from tests.support.admin_calls import call, once
 from tests.support.clients import WsClient
 from tests.support.databases import on_sqlite
-from tests.support.desk import Staffer, new_staff
+from tests.support.desk import Staffer
 from tests.support.receiver import ALLOWS_LOOPBACK, Receiver
 from tests.support.ws_client import NativeClient
 
@@ -37,7 +37,7 @@ async def add_hook(server, receiver):
 
 @pytest.fixture
 async def staff(server):
-    staff = await Staffer(server, new_staff(server, "Mei")).sit_down()
+    staff = await Staffer(server, server.team_login(name="Mei")).sit_down()
     yield staff
     await staff.set_away()
     await staff.vanish()
@@ -138,7 +138,7 @@ async def test_bad_webhooks_are_refused_and_only_admins_see_any(server, receiver
         {"secret": "mine"},
     ):
         assert server.request("/api/webhooks", {"name": "A", "url": receiver.url} | bad)[0] == 400
-    assert server.request("/api/webhooks", key=new_staff(server).token)[0] == 403
+    assert server.request("/api/webhooks", key=server.team_login().token)[0] == 403
     assert server.request("/api/webhooks")[1] == {"webhooks": []}
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.conftest import SHOP, _serving
-from tests.support.desk import Staffer, new_staff, set_rules
+from tests.support.desk import Staffer, close_chats, set_rules
 from tests.support.server import Server
 
 
@@ -16,7 +16,7 @@ def team_server(new_database, model_process, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def team_logins(team_server):
-    return [new_staff(team_server, name) for name in ("Ann", "Bob")]
+    return [team_server.team_login(name=name) for name in ("Ann", "Bob")]
 
 
 @pytest.fixture
@@ -25,9 +25,7 @@ async def team(team_server, team_logins, model):
     staff = [Staffer(team_server, login) for login in team_logins]
     yield staff
     set_rules(team_server)
-    for listing in ("others", "queue", "followUps"):
-        for chat in team_server.request(f"/api/desk/chats?list={listing}")[1]["chats"]:
-            team_server.request(f"/api/desk/chats/{chat['bot']}/{chat['customer']['id']}/close", {})
+    close_chats(team_server)
     for each in staff:
         await each.set_away()
         await each.vanish()

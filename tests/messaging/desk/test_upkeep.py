@@ -3,7 +3,7 @@
 from tests.conftest import SHOP
 from tests.support.clients import WsClient, eventually
 from tests.support.databases import on_sqlite
-from tests.support.desk import Staffer, age, new_staff, notices, set_rules, told
+from tests.support.desk import Staffer, age, notices, set_rules, told
 from tests.support.model_server import Pause, verdict
 from tests.support.questions import CONFIDENT, UNSURE
 from tests.support.turns import stored_turns, story
@@ -29,7 +29,7 @@ async def test_a_vanished_member_of_staff_then_an_empty_desk(team_server, ann, b
 
 @on_sqlite
 async def test_a_demotion_ends_the_stream_and_frees_the_chat(team_server, bob, connect):
-    cat = await Staffer(team_server, new_staff(team_server, "Cat")).sit_down()
+    cat = await Staffer(team_server, team_server.team_login(name="Cat")).sit_down()
     customer = await connect(NativeClient, team_server)
     await customer.call("HOA")
     await cat.do("claim", customer)
@@ -77,7 +77,7 @@ async def test_no_team_then_a_team_then_a_crash(new_server, new_database, model,
         await alone.ask(question)
     assert not notices(alone) and (await alone.call("HOG"))["offer"] == "none"
 
-    ann, bob = [await Staffer(server, new_staff(server, n)).sit_down() for n in ("Ann", "Bob")]
+    ann, bob = [await Staffer(server, server.team_login(name=n)).sit_down() for n in ("Ann", "Bob")]
     model.script["generate"] = ["Half", Pause()]
     kept, lost = [await connect(WsClient, server) for _ in range(2)]
     turn = await kept.send("assistant", CONFIDENT)
