@@ -12,7 +12,7 @@ from typing import Any
 
 from msgspec.json import Decoder, encode
 from msgspec.structs import astuple
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import Delete, delete, select, tuple_, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.insights.exchanges import StoredTurn, read_exchanges, read_turns
@@ -33,10 +33,6 @@ from storage.report_tables import (
 
 _WAIT_SECONDS = 1
 _decode_marks = Decoder(Marks).decode
-# A thumb that has changed again since it was read stays.
-_COUNTED_THUMB = delete(report_thumbs).filter_by(
-    voter=bindparam("who"), answer_id=bindparam("answer"), thumb=bindparam("was")
-)
 
 
 async def void_batches(connection: AsyncConnection) -> None:
@@ -95,8 +91,8 @@ class Follower:
             if not moved.rowcount:
                 return True
             await _write(connection, tally, totals, missed)
-            if thumbs := [{"who": v, "answer": a, "was": t} for v, a, t, _ in news.thumbs]:
-                await connection.execute(_COUNTED_THUMB, thumbs)
+            if news.thumbs:
+                await connection.execute(_without(news.thumbs))
         self.is_behind = news.has_more
         return news.has_more
 
@@ -135,6 +131,13 @@ class Follower:
             for turn, digest in zip(turns, digests, strict=True)
             if digest
         ]
+
+
+def _without(thumbs: Sequence[Sequence[Any]]) -> Delete:
+    """One that has changed again since it was read stays."""
+    counted = [tuple(row[:3]) for row in thumbs]
+    by_index = report_thumbs.c.voter.in_({voter for voter, *_ in counted})
+    return delete(report_thumbs).where(by_index, tuple_(*report_thumbs.c).in_(counted))
 
 
 def _count(tally: Tally, news: News) -> None:
