@@ -12,7 +12,7 @@ _SIMPLIFIED = str.maketrans(
 )
 _HINT = re.compile(
     "人工|真人|活人|客服|专员|工作人员|human|person|people|agent|operator|rep|one|body|staff"
-    "|support|service"
+    "|support|service|assistant"
 )
 _CLAUSE_END = re.compile(r"[,.!?;:。、~…\n]+")
 
@@ -25,12 +25,12 @@ _END_ZH = (
 )
 _ASKS_ZH = re.compile(
     # "转人工" says it anywhere. The rest must end a clause: 人工 and 真人 begin many other words.
-    "转(?:接|到|给|一下|下|个)?人工(?!智|费|成本)"
+    "(?:转(?:接|到|给|一下|下|个)?|联系)人工(?![智费作号]|成本)"
     f"|(?:转接?|找|叫|换|接通?|联系|联络|呼叫|咨询|(?:^|[我想就只还])需?要|来){_YOURS_ZH}{_HUMAN_ZH}{_END_ZH}$"
     f"|(?:转接?|呼叫|我要找?|我想找|[帮给]我(?:找|叫|接|联系)|我[要想]联系|^找|^叫|^联系)"
     f"{_YOURS_ZH}{_WHO_ZH}{_END_ZH}$"
     f"|[和跟与]{_YOURS_ZH}{_HUMAN_ZH}(?:说|聊|谈|沟通|对话|交流)[话聊谈天]?{_END_ZH}$"
-    f"|^(?:请问|请|麻烦|你好|您好)?(?:有没有|有|让)?(?:{_HUMAN_ZH})+{_END_ZH}$|^客服$"
+    f"|^(?:请问|请|麻烦|你好|您好)?(?:有没有|有|让)?(?:{_HUMAN_ZH})+{_END_ZH}$"
 )
 _NOT_BEFORE_ZH = re.compile(
     "(?:(?<![要用需])不[要用想必需]|(?<![能可])不|别|[无没][需必]|取消|退出|结束)(?:要|再|[给帮]我)*$"
@@ -41,17 +41,23 @@ _HUMAN_EN = (
     "(?:(?:real|live|actual|human) (?:human|person|people|agent|operator|support|representative)"
     "|human(?: being)?|operator|representative)"
 )
+_PERSON_EN = f"(?:{_HUMAN_EN}|person|agent|rep|some(?:one|body)(?: real)?|(?<=an )assistant)"
 _WHO_EN = (
-    f"(?:{_HUMAN_EN}|person|agent|rep|some(?:one|body)(?: real)?|(?:member of )?staff(?: member)?"
+    f"(?:{_PERSON_EN}|(?:member of )?staff(?: member)?"
     "|(?:customer )?(?:support|service|care)(?: (?:agent|team|rep|representative|staff))?)"
 )
 _A = "(?:(?:an?|the|your|some) )?"
+# Each of these is read as "an".
+_ARTICLE_EN = re.compile(r"\b(?:(?:an? )?(?:(?:god)?damn(?:ed)?|bloody|fucking|freaking)|a) ")
 _END_EN = "(?: (?:please|pls|plz|now|right now|asap|instead|here|there|available|thanks))*"
 _ASKS_EN = re.compile(
-    r"\b(?:(?:talk|speak|chat)(?:ing)? (?:to|with)"
-    "|(?:connect|transfer|put|pass|hand|switch|escalate)(?: me| this)?(?: through| over)?"
-    f" (?:to|with)) {_A}{_WHO_EN}"
-    f"(?:{_END_EN}$| (?:about|regarding|who|because|not|and|to|please|from your|on your)\\b)"
+    r"\b(?:(?:(?:talk|speak|chatt?)(?:ing)? (?:to|with)"
+    "|(?:connect|transfer|put|pass|hand|switch|escalate|direct)(?: me| this)?(?: through| over)?"
+    f" (?:to|with)(?: me)?) {_A}{_WHO_EN}"
+    # "How do I contact customer service?" asks for a phone number or an address.
+    f"|(?:contact(?:ing)?|get in touch with) {_A}{_PERSON_EN})"
+    f"(?:{_END_EN}$|(?= (?:about|regarding|who|because|not|and|to|please|from your|on your"
+    r"|how|can|could)\b))"
     rf"|\b(?:want|need|get|give me|get me|like|prefer|reach|is there) {_A}"
     f"(?:{_HUMAN_EN}|agent|person)(?: to (?:help|talk to|speak to)(?: me)?)?{_END_EN}$"
     f"|^(?:please |just )?{_A}(?:{_HUMAN_EN}|agent|customer service){_END_EN}$"
@@ -59,7 +65,11 @@ _ASKS_EN = re.compile(
 _NOT_BEFORE_EN = re.compile(
     r"\b(?:don'?t|not|never|no|without|rather than|instead of)"
     r"(?: (?:really|want|wanna|need|wish|like|you|me|to|be))* $"
-    r"|^(?:what time|what hours|when)\b|^do(?:es)? (?:i|we|it) $"
+    r"|\b(?:what time|what hours|number to)\b|^when\b|^do(?:es)? (?:i|we|it) $"
+)
+_ASKING_WORDS = re.compile(
+    r"\b(?:i|i'd|i'm|me|you|an|to|do|can|could|would|want|wanna|need|like|let|help|how|just|please"
+    r"|hi|hello|thanks)\b|[我你您要想请帮给能不可以的吗吧啊呀好谢]|麻烦|赶紧|快点|怎么|如何"
 )
 
 _CANCELS = re.compile(
@@ -86,19 +96,34 @@ _CONTACT = re.compile(
 def asks_for_person(text: str) -> bool:
     if len(text) > _MAX_LENGTH or not _HINT.search((text := _plain(text)).replace(" ", "")):
         return False
-    for clause in _CLAUSE_END.split(text):
-        words = " ".join(re.findall(r"[\w']+", clause))
-        joined = words.replace(" ", "")
-        if not _ABOUT_ZH.search(joined) and _affirms(joined, _ASKS_ZH, _NOT_BEFORE_ZH):
-            return True
-        if _affirms(words, _ASKS_EN, _NOT_BEFORE_EN):
-            return True
-    return False
+    clauses = _clauses(text)
+    # Before a question, "客服" only addresses whoever is there.
+    return clauses == ["客服"] or any(_around_request(each) is not None for each in clauses)
 
 
-def _affirms(clause: str, asks: re.Pattern[str], denies: re.Pattern[str]) -> bool:
-    found = asks.search(clause)
-    return bool(found and not denies.search(clause[: found.start()]))
+def says_why(request: str) -> bool:
+    """Whether a request for a person also says something that the person should read."""
+    clauses = _clauses(_plain(request))
+    rest = " ".join(each if (own := _around_request(each)) is None else own for each in clauses)
+    rest = _ASKING_WORDS.sub(" ", rest)
+    return 2 * len(re.findall("[a-z0-9']+", rest)) + len(re.sub("[ -~]", "", rest)) >= 4
+
+
+def _clauses(text: str) -> list[str]:
+    clauses = (" ".join(re.findall(r"[\w']+", each)) for each in _CLAUSE_END.split(text))
+    return [_ARTICLE_EN.sub("an ", each) for each in clauses if each]
+
+
+def _around_request(clause: str) -> str | None:
+    """The rest of the clause, or None if it holds no request."""
+    joined = "" if _ABOUT_ZH.search(clause) else clause.replace(" ", "")
+    for text, asks, denies in (
+        (joined, _ASKS_ZH, _NOT_BEFORE_ZH),
+        (clause, _ASKS_EN, _NOT_BEFORE_EN),
+    ):
+        if (found := asks.search(text)) and not denies.search(text[: found.start()]):
+            return asks.sub(" ", text)
+    return None
 
 
 def cancels(text: str) -> bool:
