@@ -12,13 +12,14 @@ from collections.abc import Collection, Coroutine
 from dataclasses import dataclass
 from typing import Any
 
-from agent.chat_text import is_fragment
+from agent.chat_text import is_fragment, is_question
+from agent.desk.questions import says_something
 from agent.learning.votes_chat import ChatVotes
 from agent.phrases import Language, language_of
 from agent.reply import Reply
 from agent.service import Agent
 from messaging.service import Messaging
-from messaging.turns import Turn
+from messaging.turns import Purport, Turn
 from protocol.errors import Refused, Status
 from protocol.model import RECALLED
 
@@ -26,6 +27,7 @@ log = logging.getLogger(__name__)
 
 MAX_WAITING_IN_CHAT = 50
 _MAX_WAITING = 10_000
+_READ_FOR_PURPORT = 1000
 
 
 @dataclass
@@ -103,6 +105,11 @@ class TurnRunner:
     def language_of(self, bot_id: str, text: str, default: Language) -> Language:
         bot = self._agent.bots.get(bot_id)
         return (bot and bot.language) or language_of(text, default=default)
+
+    def purport_of(self, text: str) -> Purport:
+        if not says_something(text := text.strip()[:_READ_FOR_PURPORT]):
+            return "chatter"
+        return "question" if is_question(text) else "statement"
 
     async def resume(self) -> None:
         """Take up pending turns that nobody is running: those a crash or a lost commit left."""

@@ -39,6 +39,7 @@ class Dispatch:
     ) -> None:
         self.messaging = messaging
         self.allowances = Allowances(rate_limits=rate_limits)
+        messaging.sending.count_hand_off = self.allowances.ask_for_person
         self._media = media
         self._votes = votes
         self._has_limits = rate_limits

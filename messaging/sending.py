@@ -11,7 +11,7 @@ from messaging.clock import MessageIds, now_ms
 from messaging.committer import Committer
 from messaging.content_rules import check_message
 from messaging.desk import customer_steps
-from messaging.desk.ledger import Ledger
+from messaging.desk.ledger import CountRequest, Ledger
 from messaging.feed import Feed
 from messaging.hub import Hub
 from messaging.outbox import Outbox
@@ -61,13 +61,14 @@ class Sending:
         self._rosters = rosters
         self._hub = hub
         self._ids = ids
+        self.count_hand_off: CountRequest = lambda customer_id, address: None
         self._committer = Committer(
             database,
             ids,
             hub,
             rosters,
             lambda turn: self.turn_taker.take(turn),
-            lambda connection: Ledger(connection, outbox, self.turn_taker),
+            lambda connection: Ledger(connection, outbox, self.turn_taker, self.count_hand_off),
             lambda ledger: self.on_support(ledger),
         )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Container, Sequence
 from enum import StrEnum
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from msgspec import Struct
 from sqlalchemy import select, update
@@ -64,6 +64,10 @@ class Round(NamedTuple):
     answer: str
 
 
+Purport: TypeAlias = Literal["chatter", "question", "statement"]
+"""Chatter is small talk, a yes or a pick from choices."""
+
+
 class TurnTaker(Protocol):
     """Whatever answers questions. No method may wait."""
 
@@ -84,6 +88,8 @@ class TurnTaker(Protocol):
 
     def language_of(self, bot_id: str, text: str, default: Language) -> Language:
         """In which that bot would answer this text."""
+
+    def purport_of(self, text: str) -> Purport: ...
 
 
 class Outcome(NamedTuple):

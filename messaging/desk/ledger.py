@@ -5,31 +5,31 @@ it, so a message and a move that race are decided here, in the order of the batc
 Refused before it changes anything.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeAlias
 
 from sqlalchemy import func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from messaging.desk.language import update_language
 from messaging.desk.moves import SETTLED, SILENT, Move, after
 from messaging.desk.notices import Notice
 from messaging.desk.rows import Chat, chat_key
 from messaging.desk.rules import RULES, HandOffRules
-from messaging.desk.team import team_offer
+from messaging.desk.team import note_seen, team_offer
 from messaging.desk.views import Ending, Reason
 from messaging.outbox import Event, HandOffChange, HandOffChanged, MessageStored, Outbox
 from messaging.posts import Post, Support
-from messaging.records import content_of, encode_body
+from messaging.records import encode_body
 from messaging.turns import TurnState, TurnTaker
+from messaging.users import Role
 from protocol.hand_off import Offer, State
-from protocol.model import TEXT, Conversation, Message
+from protocol.model import Conversation, Message
 from storage.bulk import Bulk
 from storage.desk_tables import desk_chats, hand_offs
-from storage.tables import messages, turns, users
+from storage.tables import turns, users
 
 _FRONT = 2**62
-_MESSAGES_FOR_LANGUAGE = 3
-_MAX_TEXT_BYTES = 20_000
 _ENDINGS: dict[Move, Ending] = {
     Move.CLOSE: "closed",
     Move.CANCEL: "cancelled",
@@ -37,10 +37,16 @@ _ENDINGS: dict[Move, Ending] = {
     Move.END: "ended",
 }
 
+CountRequest: TypeAlias = Callable[[str, str], None]
+"""Takes a customer who wants a person, and their address if a guest. May raise Refused."""
+
 
 class Ledger:
-    def __init__(self, connection: AsyncConnection, outbox: Outbox, bots: TurnTaker) -> None:
+    def __init__(
+        self, connection: AsyncConnection, outbox: Outbox, bots: TurnTaker, count: CountRequest
+    ) -> None:
         self.connection = connection
+        self.bots = bots
         self.now = 0
         self.events: list[Event] = []
         self.touched: dict[str, Chat] = {}
@@ -49,8 +55,10 @@ class Ledger:
         """The turns that get no answer."""
         self.requests: list[tuple[Chat, str]] = []
         """Each hand-off that began on the customer's side, and the address it came from."""
+        self.seen: set[str] = set()
+        """Staff who have shown life. Written together, so that their rows are locked in order."""
         self._outbox = outbox
-        self._bots = bots
+        self._count = count
         self._chats: dict[str, Chat] = {}
         self._new: set[str] = set()
         self._posts: list[Post] = []
@@ -99,6 +107,7 @@ class Ledger:
                 .where(turns.c.id.in_(self.handed_off), turns.c.state == TurnState.PENDING.value)
                 .values(state=TurnState.HANDED_OFF.value)
             )
+        await note_seen(self.connection, self.seen, self.now)
         await self._outbox.record(self.connection, *self.events)
 
     async def rules(self) -> HandOffRules:
@@ -124,7 +133,11 @@ class Ledger:
         """`reason` and `address` count if it begins a hand-off. `staff_id` is who gets the chat."""
         before, state, now = chat.state, after(chat.state, move), self.now
         mark = self._post.message.id
-        if before in SETTLED and state not in SETTLED:
+        begins = before in SETTLED and state not in SETTLED
+        if move is Move.QUEUE or (begins and reason != "staff"):
+            role = await self.connection.scalar(select(users.c.role).filter_by(id=chat.customer_id))
+            self._count(chat.customer_id, address if role == Role.GUEST else "")
+        if begins:
             await self._begin(chat, reason, address)
         chat.state, chat.staff_id, chat.moved_at, chat.misses = state, staff_id, now, 0
         if move is not Move.RESUME:
@@ -135,7 +148,7 @@ class Ledger:
             chat.place = mark
         if state in (State.QUEUED, State.FOLLOW_UP):
             chat.awaiting_since = chat.awaiting_since or now
-        elif state is not State.WITH_PERSON:
+        elif state in SETTLED or (state is State.OFFERED and not chat.unanswered):
             chat.awaiting_since = chat.unanswered = chat.unread = 0
         if state is State.CLOSED:
             chat.closed_id = mark
@@ -146,8 +159,7 @@ class Ledger:
         self.moved.add(chat.conversation)
 
     async def tell(self, chat: Chat, notice: Notice, by: str = "", cut_turn: int = 0) -> None:
-        text = await self._last_words(chat)
-        chat.language = self._bots.language_of(chat.bot_id, text, chat.language or "en")
+        await update_language(self.connection, self.bots, chat, self._post.message)
         name = await self.name_of(chat.staff_id) if chat.staff_id else ""
         position = await self._position(chat) if notice.has_position else 0
         message = Message(
@@ -207,7 +219,7 @@ class Ledger:
             self.events.append(event)
 
     async def _silence(self, chat: Chat) -> int:
-        """Hands off its unanswered turns. Returns the one that may be on a screen, or 0."""
+        """Gives its open turns to the team. Returns the one that may be on a screen, or 0."""
         stored = select(turns.c.id).filter_by(
             state=TurnState.PENDING.value, conversation=chat.conversation
         )
@@ -217,6 +229,8 @@ class Ledger:
                 pending.add(post.message.id)
             if outcome := post.closes:
                 pending -= {turn.question.id for turn in (outcome.turn, *outcome.fragments)}
+        for _ in pending - self.handed_off:
+            chat.await_reply(self.now)
         self.handed_off |= pending
         return min(pending, default=0)
 
@@ -230,19 +244,6 @@ class Ledger:
         )
         held = (each for each in self._chats.values() if each.state is State.QUEUED)
         return int(ahead or 0) + sum(each.place <= chat.place for each in held)
-
-    async def _last_words(self, chat: Chat) -> str:
-        bodies = await self.connection.scalars(
-            select(messages.c.body)
-            .filter_by(conversation=chat.conversation, sender=chat.customer_id)
-            .where(messages.c.size < _MAX_TEXT_BYTES)
-            .order_by(messages.c.id.desc())
-            .limit(_MESSAGES_FOR_LANGUAGE)
-        )
-        said = list(map(content_of, bodies))
-        if (message := self._post.message).sender == chat.customer_id:
-            said.insert(0, message.content)
-        return " ".join(content.text for content in said if content.type == TEXT)
 
 
 def _change_of(before: State, move: Move, state: State) -> HandOffChange | None:

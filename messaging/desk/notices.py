@@ -1,6 +1,7 @@
 """What the customer is told. Each says what to type, since FshareIM's clients have no buttons."""
 
 from enum import Enum
+from typing import Literal
 
 from protocol.hand_off import Language
 from protocol.model import TIP, Content, Notes
@@ -41,6 +42,14 @@ class Notice(Enum):
     MESSAGE_LEFT = (_KEPT_EN, _KEPT_ZH)
     CONTACT_SAVED = ("Thank you, we have noted how to reach you.", "谢谢，已记下您的联系方式。")
     CANCELLED = ("You are back with the bot.", "已返回机器人，您可以继续提问。")
+    ASK_AGAIN = (
+        "You are back with the bot. It has not answered your last messages, so please ask again.",
+        "已返回机器人。刚才的消息尚未得到回复，请重新提问。",
+    )
+    WORDS_ONLY = (
+        "The bot reads only text. Please put it in words, or send “talk to a human”.",
+        "机器人只能识别文字。请用文字描述，或发送“转人工”。",
+    )
     JOINED = ("{staff} has joined the conversation.", "客服 {staff} 为您服务。")
     TRANSFERRED = ("{staff} has taken over the conversation.", "已为您转接给客服 {staff}。")
     REQUEUED = (
@@ -60,7 +69,10 @@ class Notice(Enum):
     def has_position(self) -> bool:
         return "{position}" in self.value[0]
 
-    def content(self, language: Language, staff: str, position: int) -> Content:
-        text = self.value[language == "zh"].format(staff=staff, position=position)
+    def content(self, language: Language | Literal[""], staff: str, position: int) -> Content:
+        """In both languages, if the customer's is not known."""
+        en, zh = self.value
+        text = {"en": en, "zh": zh, "": f"{zh} {en}"}[language]
+        text = text.format(staff=staff, position=position)
         # A chat shows the detail, and the chat list shows the text.
         return Content(TIP, text, detail=text, notes=Notes(staff=staff, notice=self.name.lower()))

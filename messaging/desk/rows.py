@@ -41,9 +41,10 @@ class Chat(Struct, gc=False):
     unread: int = 0
     misses: int = 0
     """The bot's fallbacks in a row."""
-    expects: Literal["", "message", "rating"] = ""
+    expects: Literal["", "message", "rating", "words"] = ""
     """What the last notice asked the customer for."""
     language: Language | Literal[""] = ""
+    """That of its notices. Empty until the customer has shown one."""
 
     @classmethod
     def of(cls, row: Sequence[Any]) -> "Chat":

@@ -47,7 +47,7 @@ class Staff:
         async def step(ledger: Ledger, chat: Chat, _post: Post) -> None:
             if chat.staff_id != (me := doing.staff_id):
                 await ledger.move(chat, move, Notice.JOINED, staff_id=me, by=me)
-                await note_seen(ledger.connection, [me], ledger.now)
+                ledger.seen.add(me)
 
         await self._act(doing, step)
 
@@ -96,7 +96,7 @@ class Staff:
             notes = Notes(staff=await ledger.name_of(doing.staff_id))
             post.message.content = replace(content, notes=notes)
             post.body = encode_body(post.message)
-            await note_seen(ledger.connection, [doing.staff_id], ledger.now)
+            ledger.seen.add(doing.staff_id)
 
         return await self._act(doing, step, _written(doing, content, local_id))
 

@@ -17,6 +17,7 @@ from storage.desk_tables import desk_chats, hand_offs
 from storage.tables import users
 
 _KEYS_A_QUERY = 500
+_PAUSE_PER_PLACE_SECONDS = 0.0005
 _CHAT = desk_chats.c
 _QUEUE = select(_CHAT.bot_id, _CHAT.customer_id).filter_by(state=State.QUEUED.value)
 _CHATS = (
@@ -69,6 +70,8 @@ class Standings:
             await asyncio.sleep(1)
             raise
         self._positions = positions
+        # One claim moves everyone behind it, so a long queue is told less often.
+        await asyncio.sleep(_PAUSE_PER_PLACE_SECONDS * len(positions))
 
     async def _read_positions(self) -> dict[Name, int]:
         rows = await self._database.rows(_QUEUE.order_by(_CHAT.place))

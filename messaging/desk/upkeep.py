@@ -111,6 +111,8 @@ class Upkeep:
             await ledger.move(chat, Move.END, Notice.ENDED)
         elif not await holds(self._is_due(rules, now)):
             return
+        elif chat.state is State.OFFERED and chat.unanswered:
+            await ledger.move(chat, Move.LEAVE_MESSAGE, Notice.MESSAGE_LEFT)
         elif chat.state is State.OFFERED:
             await ledger.move(chat, Move.LAPSE, None)
         elif chat.state is State.QUEUED and chat.unanswered:

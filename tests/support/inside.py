@@ -30,6 +30,9 @@ class Recorder(list):
     def language_of(self, bot_id, text, default):
         return default
 
+    def purport_of(self, text):
+        return "question" if text.endswith("?") else "statement"
+
     def note_departure(self, group_id, user_ids):
         pass
 

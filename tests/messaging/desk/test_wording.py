@@ -19,7 +19,8 @@ talk to a human|Real person|human|AGENT!|I want to speak with a real person, ple
 Can I talk to someone?|connect me to customer service|I need a human|get me a representative
 This is useless. Transfer me to an agent|I don't want a bot, I want a human
 speak to a person about this
-Is there a real person there?|operator please|I don't understand let me talk to a human"""
+Is there a real person there?|operator please|I don't understand let me talk to a human
+how do I contact a damn agent|I want help chatting with an assistant|怎么联系人工改地址"""
 DOES_NOT = """
 人工智能是什么|不要转人工|不用转人工了|别转人工|无需人工|人工费多少|需要人工审核吗
 人工客服几点上班|我不要人工客服|不需要人工|我不想找人工|先别给我转人工
@@ -29,7 +30,9 @@ is a human resources form needed|Is this safe for human consumption?|I don't wan
 no need to transfer me to an agent|Are you a real person?|What is a user agent|human error
 Which operator?|I don't need a real person
 What time can I talk to a human|How much per person|Do I need a travel agent|talk to human resources
-Does it transfer to a person's account|Do I need an agent|Can the app talk to the support server"""
+Does it transfer to a person's account|Do I need an agent|Can the app talk to the support server
+客服，这个有货吗|联系人工作单位要填吗|How do I contact customer service?
+Talk to the assistant app"""
 
 
 def listed(text):
