@@ -1,25 +1,36 @@
 """Finds conversations by any part of the customer's name, id, contact or signed fields.
 
-These change, and there is one row for each customer or hand-off, so SQL reads them with no index.
+No index finds a part of a value, so each table is read through: alone, with no join or sort.
 """
 
 import asyncio
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from msgspec import json
 from sqlalchemy import Column, ColumnElement, func, or_, select
 
-from messaging.records import conversation_key
+from messaging.desk.rows import chat_key
 from messaging.widgets.visitors import Vouched
-from protocol.model import Conversation
+from protocol.hand_off import State
 from storage.database import Database
 from storage.desk_tables import desk_chats, hand_offs
 from storage.tables import users
 from storage.widget_tables import widget_visitors
 
 _MAX_CUSTOMERS = 20
+_MANY = 1000
+_CHAT = desk_chats.c
 _USER_FIELDS = users.c["display_name", "email", "mobile", "id"]
+_LATEST = (
+    select(_CHAT.conversation, *_USER_FIELDS)
+    .join_from(desk_chats, users, users.c.id == _CHAT.customer_id)
+    .prefix_with("STRAIGHT_JOIN", dialect="mysql")
+    .order_by(_CHAT.last_id.desc())
+    .limit(_MAX_CUSTOMERS)
+)
 
 
 class CustomerMatch(NamedTuple):
@@ -31,20 +42,9 @@ class CustomerMatch(NamedTuple):
 
 async def find_customers(database: Database, query: str) -> list[CustomerMatch]:
     """The most recently active."""
-    wanted = query.lower()
-
-    def holds(*columns: Column[Any]) -> ColumnElement[bool]:
-        return or_(*(func.lower(each).contains(wanted, autoescape=True) for each in columns))
-
+    holds, visitor = partial(_holds, database, query), widget_visitors.c
     by_user, by_contact, by_site = await asyncio.gather(
-        database.rows(
-            select(desk_chats.c.conversation, *_USER_FIELDS)
-            .join_from(desk_chats, users, users.c.id == desk_chats.c.customer_id)
-            .where(holds(*_USER_FIELDS))
-            # So that "user-1" is not crowded out by "user-10" and the rest.
-            .order_by((users.c.id == query).desc(), desk_chats.c.last_id.desc())
-            .limit(_MAX_CUSTOMERS)
-        ),
+        _by_user(database, query),
         database.rows(
             select(hand_offs.c.conversation, hand_offs.c.contact)
             .where(holds(hand_offs.c.contact))
@@ -53,20 +53,21 @@ async def find_customers(database: Database, query: str) -> list[CustomerMatch]:
         ),
         database.rows(
             select(widget_visitors)
-            .where(holds(widget_visitors.c.name, widget_visitors.c.vouched))
-            .order_by(widget_visitors.c.seen_at.desc())
+            .where(holds(visitor.name, visitor.vouched))
+            .order_by(visitor.seen_at.desc())
             .limit(10 * _MAX_CUSTOMERS)  # Some only opened the widget, and said nothing.
         ),
     )
     matched: dict[str, str] = {}
     for key, *values in (*by_user, *by_contact, *map(_as_the_site_said, by_site)):
         for value in values:
-            if value and wanted in value.lower():
+            if value and query.lower() in value.lower():
                 matched.setdefault(key, value)
     chats = await database.rows(
         select(desk_chats)
-        .where(desk_chats.c.conversation.in_(matched))
-        .order_by((desk_chats.c.customer_id == query).desc(), desk_chats.c.last_id.desc())
+        .where(_CHAT.conversation.in_(matched))
+        # So that "user-1" is not crowded out by "user-10" and the rest.
+        .order_by((_CHAT.customer_id == query).desc(), _CHAT.last_id.desc())
         .limit(_MAX_CUSTOMERS)
     )
     return [
@@ -75,9 +76,33 @@ async def find_customers(database: Database, query: str) -> list[CustomerMatch]:
     ]
 
 
+async def _by_user(database: Database, query: str) -> list[Any]:
+    """Conversations, each with its customer's fields. The latest matches are among them."""
+    holds = _holds(database, query, *_USER_FIELDS)
+    ids = [key for (key,) in await database.rows(select(users.c.id).where(holds).limit(_MANY))]
+    parts = [_CHAT.customer_id == query]
+    if len(ids) < _MANY:
+        parts.append(_CHAT.customer_id.in_(ids))
+    else:  # So common that a walk back through the index of activity soon has enough.
+        parts += [(_CHAT.state == state.value) & holds for state in State]
+    return [row for part in parts for row in await database.rows(_LATEST.where(part))]
+
+
+def _holds(database: Database, query: str, *columns: Column[Any]) -> ColumnElement[bool]:
+    """`lower` is most of a scan's cost. SQLite needs none for ASCII, and has none for the rest."""
+    texts: Sequence[ColumnElement[str]] = columns
+    spellings = {query.lower()}
+    if not database.is_sqlite and query.lower() != query.upper():
+        texts = [func.lower(each) for each in columns]
+    elif not query.isascii():
+        spellings |= {query, query.title(), query.upper()}
+    patterns = ["%" + re.sub("([%_/])", r"/\1", each) + "%" for each in spellings]
+    return or_(*(text.like(pattern, escape="/") for text in texts for pattern in patterns))
+
+
 def _as_the_site_said(visitor: Any) -> Iterator[str]:
     """Its conversation, then its values."""
-    yield conversation_key(visitor.user_id, Conversation(visitor.bot_id))
+    yield chat_key(visitor.bot_id, visitor.user_id)
     yield visitor.name
     if visitor.vouched:
         vouched = json.decode(visitor.vouched, type=Vouched)
