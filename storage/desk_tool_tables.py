@@ -24,6 +24,7 @@ desk_lessons = Table(
     Column("customer_id", String(ID_LENGTH), nullable=False),
     Column("staff_id", String(ID_LENGTH), nullable=False),  # Empty for the API key.
     Column("entry_id", Text, nullable=False),
+    Column("wording", BigInteger, nullable=False),  # A digest of the words.
     Column("taught_at", BigInteger, nullable=False),
     Column("is_withdrawn", Boolean, nullable=False),  # Its words are yet to be unlearned.
     Index("desk_lessons_by_customer", "customer_id", "bot_id"),

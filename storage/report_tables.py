@@ -92,7 +92,8 @@ miss_lessons = Table(
     Column("bot_id", _Id, nullable=False),
     Column("customer", _Id, nullable=False),
     Column("document_id", Text, nullable=False),
-    Column("wording", BigInteger, nullable=False),  # Of a similar question. 0 for a learned match.
+    Column("wording", BigInteger, nullable=False),  # A digest.
+    Column("is_similar", Boolean, nullable=False),  # A similar question, or else a learned match.
     Column("is_recalled", Boolean, nullable=False),  # Until the words have been taken out.
     Index("miss_lessons_by_customer", "customer"),
     Index("miss_lessons_by_turn", "turn_id"),

@@ -10,11 +10,12 @@ from agent import small_talk
 from agent.answers import MEMORY_ROUNDS
 from agent.chat_text import is_fragment, is_question, is_yes, number_picked
 from agent.knowledge.terms import wording
+from messaging.desk.rows import chat_key
 from messaging.desk.wording import asks_for_person
-from messaging.records import EVERYONE, content_of, conversation_key
+from messaging.records import EVERYONE, content_of
 from messaging.rounds import as_one_question
 from messaging.turns import Round
-from protocol.model import MAX_INT64, TEXT, Content, Conversation
+from protocol.model import MAX_INT64, TEXT, Content
 from storage.database import Database
 from storage.tables import messages
 
@@ -39,7 +40,7 @@ async def questions_before(
     """Newest first. Private notes and recalled messages are never read."""
     rows = await database.rows(
         select(messages.c.id, messages.c.author, messages.c.body)
-        .filter_by(conversation=conversation_key(customer_id, Conversation(bot_id)))
+        .filter_by(conversation=chat_key(bot_id, customer_id))
         .where(messages.c.audience == EVERYONE, messages.c.id < before)
         .order_by(messages.c.id.desc())
         .limit(_MESSAGES_READ)

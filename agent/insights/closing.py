@@ -7,10 +7,9 @@ from typing import NamedTuple
 from sqlalchemy import delete, func, select
 
 from agent.insights.unanswered import Unanswered
-from agent.insights.wordings import line_digest
 from agent.knowledge.chunk_rows import ChunkRows, pages, rows_among
 from agent.knowledge.edits import add_entry
-from agent.knowledge.examples import Example, teach
+from agent.knowledge.examples import Example, line_digest, teach
 from agent.knowledge.keys import new_id
 from agent.knowledge.store import KnowledgeStore
 from protocol.errors import Refused, Status
@@ -95,7 +94,7 @@ class Closing:
     ) -> None:
         """Before the entry has them, so that a crash cannot leave words that nothing can erase."""
         rows = [
-            (new_id(), key, chosen.bot_id, customer, document_id, as_similar * line_digest(text), 0)
+            (new_id(), key, chosen.bot_id, customer, document_id, line_digest(text), as_similar, 0)
             for key, customer, text in words
         ]
         async with self._database.transaction() as connection:

@@ -8,10 +8,9 @@ from sqlalchemy import ColumnElement, delete, select, tuple_, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.insights.follower import void_batches
-from agent.insights.wordings import line_digest
 from agent.knowledge.chunk_rows import pages
 from agent.knowledge.edits import ADDED_ENTRIES, change_item
-from agent.knowledge.examples import forget_teacher
+from agent.knowledge.examples import forget_match, line_digest
 from agent.knowledge.items import Item, Target, find_item
 from agent.knowledge.store import KnowledgeStore
 from protocol.errors import Refused, Status
@@ -69,8 +68,8 @@ class ReportEraser:
     async def learned_from(self, customer: str) -> list[LearnedWording]:
         """Learned matches are not among them: those are in the examples, under their teacher."""
         found = []
-        lessons = select(miss_lessons).filter_by(customer=customer)
-        for row in await self._database.rows(lessons.where(miss_lessons.c.wording != 0)):
+        lessons = select(miss_lessons).filter_by(customer=customer, is_similar=True)
+        for row in await self._database.rows(lessons):
             if entry := await self._entry(row.bot_id, row.document_id):
                 own = (line for line in entry.questions if line_digest(line) == row.wording)
                 found += [LearnedWording(row.bot_id, entry.id, line) for line in own]
@@ -95,8 +94,10 @@ class ReportEraser:
 
     async def _unlearn(self, among: ColumnElement[bool]) -> None:
         for row in await self._database.rows(select(miss_lessons).where(among)):
-            if not row.wording:
-                await forget_teacher(self._store, row.bot_id, row.customer)
+            if not row.is_similar:
+                await forget_match(
+                    self._store, row.bot_id, row.customer, row.document_id, row.wording
+                )
             elif entry := await self._entry(row.bot_id, row.document_id):
                 kept = [line for line in entry.questions if line_digest(line) != row.wording]
                 # An entry needs a question, so its only one stays.

@@ -2,7 +2,7 @@
 
 from agent import small_talk
 from agent.chat_text import number_picked
-from agent.knowledge.keys import digest
+from agent.knowledge.examples import line_digest
 from agent.knowledge.query import clipped
 from agent.knowledge.terms import wording
 from messaging.desk.wording import asks_for_person
@@ -11,10 +11,6 @@ from messaging.desk.wording import asks_for_person
 def as_listed(question: str) -> str:
     """On one line, and without its greeting, so that an entry can take it as it is."""
     return " ".join(clipped(small_talk.without_opener(question)).replace("\0", " ").split())
-
-
-def line_digest(line: str) -> int:
-    return digest(wording(line))
 
 
 def miss_digest(question: str | None) -> int:

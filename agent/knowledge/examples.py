@@ -5,7 +5,7 @@ They reach search as `Chunk.learned`, and are never shown or exported.
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import count
 from typing import Any, NamedTuple, TypeAlias
@@ -20,6 +20,7 @@ from agent.knowledge.documents import Document, find_documents, read_documents, 
 from agent.knowledge.drafts import Attempt
 from agent.knowledge.overlay import best_matches, with_learned
 from agent.knowledge.store import KnowledgeStore
+from agent.knowledge.terms import wording
 from messaging.clock import now_ms
 from protocol.errors import Refused, Status
 from storage.knowledge_tables import examples, sources
@@ -47,6 +48,11 @@ class _Lesson(NamedTuple):
 
 _Lessons: TypeAlias = dict[tuple[str, int], list[_Lesson]]
 """Oldest first, by source key and document key."""
+
+
+def line_digest(line: str) -> int:
+    """The same whatever its case and punctuation."""
+    return keys.digest(wording(line))
 
 
 async def teach(
@@ -89,13 +95,27 @@ async def teach(
 
 async def forget_teacher(store: KnowledgeStore, bot_id: str, teacher: str) -> int:
     """Erase what one user's words taught a bot. Returns how many matches that was."""
+    return await _forget(store, bot_id, teacher, lambda _document, _query: True)
+
+
+async def forget_match(
+    store: KnowledgeStore, bot_id: str, teacher: str, document_id: str, digest: int
+) -> None:
+    """Erase one of them, named by its `line_digest`, since the words themselves may be gone."""
+    wanted = (keys.document_key(bot_id, document_id), digest)
+    await _forget(store, bot_id, teacher, lambda key, query: (key, line_digest(query)) == wanted)
+
+
+async def _forget(
+    store: KnowledgeStore, bot_id: str, teacher: str, is_meant: Callable[[int, str], bool]
+) -> int:
     taught = (
-        select(examples.c.id, examples.c.source, examples.c.document)
+        select(examples.c.id, examples.c.source, examples.c.document, examples.c.query)
         .join_from(examples, sources, sources.c.id == examples.c.source)
         .where(examples.c.teacher == teacher, sources.c.bot_id == bot_id)
         .order_by(examples.c.source, examples.c.document)
     )
-    rows = await store.database.rows(taught)
+    rows = [row[:3] for row in await store.database.rows(taught) if is_meant(*row[2:])]
 
     async def plan(attempt: Attempt, page: Sequence[Sequence[Any]]) -> None:
         erased = {example_id for example_id, _, _ in page}

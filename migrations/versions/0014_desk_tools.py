@@ -27,6 +27,7 @@ def upgrade() -> None:
         required("customer_id", first.ID),
         required("staff_id", first.ID),
         required("entry_id", sa.Text),
+        required("wording", sa.BigInteger),
         required("taught_at", sa.BigInteger),
         required("is_withdrawn", sa.Boolean),
     )

@@ -78,6 +78,7 @@ def upgrade() -> None:
         first.required("customer", first.ID),
         first.required("document_id", sa.Text),
         first.required("wording", sa.BigInteger),
+        first.required("is_similar", sa.Boolean),
         first.required("is_recalled", sa.Boolean),
     )
     first.index("miss_lessons_by_customer", "miss_lessons", "customer")
