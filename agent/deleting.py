@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Column, ColumnElement, delete, select
 
-from agent.knowledge.chunk_rows import PAGE_ROWS, ChunkRows
+from agent.knowledge.chunk_rows import PAGE_ROWS
 from storage.database import Database
 
 
@@ -14,7 +14,7 @@ async def delete_in_pages(
     """`key` tells apart the rows that meet the condition. Returns how many went."""
     count = 0
     while rows := await database.rows(select(key).where(condition).limit(PAGE_ROWS)):
-        async with ChunkRows(database).brief_transaction() as connection:
+        async with database.brief_transaction() as connection:
             page = delete(key.table).where(condition, key.in_([value for (value,) in rows]))
             count += (await connection.execute(page)).rowcount
     return count

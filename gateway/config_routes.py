@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from agent.bots import ASSISTANT, GUIDE, Bot
 from gateway.api import Call, Routes
-from gateway.http_auth import Access
+from gateway.http_auth import Access, bearer_of
 from gateway.session import Sessions
 from messaging.clock import now_ms
 from messaging.logins import Login
@@ -77,10 +77,7 @@ def announce_bot(sessions: Sessions, before: Bot | None, after: Bot | None) -> N
 
 async def _login_if_any(call: Call) -> Login | None:
     """A page whose login has ended needs the config too, to offer signing in."""
-    token = call.request.headers.get("Authorization", "").partition(" ")[2].strip()
-    if not (token and token.isascii()):
-        return None
-    return await call.services.messaging.logins.by_token(token, or_widgets=True)
+    return await call.services.messaging.logins.by_token(bearer_of(call.request), or_widgets=True)
 
 
 def _face(bot: Bot, *, is_empty: bool = False) -> BotFace:

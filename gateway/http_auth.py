@@ -60,11 +60,16 @@ async def admit_to(access: Access, request: web.Request) -> Login | None:
     raise Refused(Status.NO_PERMISSION, f"Only {access.value} may do this.")
 
 
+def bearer_of(request: web.Request) -> str:
+    """Empty if there is none, or it could be no key or token."""
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" and secret.isascii() else ""
+
+
 async def authenticate(request: web.Request) -> Login | None:
     """The caller's login, or None for a key. Anyone else gets a 401."""
     services = request.app[SERVICES]
-    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() == "bearer" and (secret := secret.strip()).isascii():
+    if secret := bearer_of(request):
         if hmac.compare_digest(secret, services.api_key):
             return None
         if secret.startswith(PREFIX):

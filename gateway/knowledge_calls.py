@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from agent.bots import ASSISTANT
 from agent.knowledge.imports.uploads import Incoming
 from gateway.api import Call
+from gateway.fields import Offset
 from protocol.errors import Refused, Status
 from storage.files import CHUNK_BYTES
 
@@ -30,7 +31,7 @@ class BotQuery(Struct, forbid_unknown_fields=True):
 
 
 class BotPageQuery(BotQuery):
-    offset: Annotated[int, Meta(ge=0, le=2**31)] = 0
+    offset: Offset = 0
     limit: Annotated[int, Meta(ge=1, le=1000)] = 100
 
     def page_of(self, everything: Sequence[_T]) -> list[_T]:

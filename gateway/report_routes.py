@@ -10,10 +10,10 @@ from msgspec import Meta, Struct
 from agent.insights.days import Figures, Span, all_tokens, read_days
 from agent.insights.sheets import SHEETS
 from gateway.api import Call, Routes
+from gateway.fields import Id
 from gateway.http_auth import Access
 from gateway.http_streams import CSV, send_csv
 from protocol.errors import Refused, Status
-from storage.tables import ID_LENGTH
 
 routes = Routes("Reports")
 
@@ -21,7 +21,6 @@ _MAX_DAYS = 366
 _USUAL_DAYS = 30
 _EARLIEST, _LATEST = date(2018, 1, 1), date(2100, 1, 1)
 
-BotId = Annotated[str, Meta(max_length=ID_LENGTH)]
 TimeZone = Annotated[str, Meta(max_length=64, description="Such as Asia/Shanghai.")]
 
 
@@ -29,7 +28,7 @@ class ReportRange(Struct, rename="camel", forbid_unknown_fields=True):
     first: Annotated[date, Meta(description="By default, 30 days are given.")] | None = None
     last: Annotated[date, Meta(description="By default, today.")] | None = None
     time_zone: TimeZone = "UTC"
-    bot: Annotated[BotId, Meta(description="By default, all bots.")] = ""
+    bot: Annotated[Id, Meta(description="By default, all bots.")] = ""
 
 
 class ReportDay(Struct):

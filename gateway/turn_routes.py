@@ -9,24 +9,23 @@ from agent.insights.exchanges import read_turns
 from agent.insights.traces import TurnTrace, trace_of
 from agent.insights.turn_list import TurnRow, read_page
 from gateway.api import Call, Routes
+from gateway.fields import Id, MessageId
 from gateway.http_auth import Access
-from gateway.report_routes import BotId
 from messaging.turns import TurnState
 from protocol.errors import Refused, Status
 from storage.report_tables import report_turns
 
 routes = Routes("Reports")
 
-TurnId = Annotated[str, Meta(pattern=r"^(?:[0-9]{1,18}|[1-8][0-9]{18})$")]
 _PREVIEW_LENGTH = 200
 
 
 class TurnQuery(Struct, forbid_unknown_fields=True):
-    bot: BotId | None = None
+    bot: Id | None = None
     path: Path | None = None
     state: TurnState | None = None
     thumb: Literal["up", "down"] | None = None
-    before: TurnId | None = None
+    before: MessageId | None = None
     limit: Annotated[int, Meta(ge=1, le=200)] = 50
 
 
@@ -56,7 +55,7 @@ async def list_turns(call: Call, query: TurnQuery) -> TurnPage:
 
 
 @routes.get("/api/turns/{id}", Access.STAFF)
-async def show_turn(call: Call, id: TurnId) -> TurnTrace:
+async def show_turn(call: Call, id: MessageId) -> TurnTrace:
     """Gives a turn's trace. Only admins get one from a group, and without what was said."""
     services = call.services
     turn = (await read_turns(services.database, [int(id)])).get(int(id))

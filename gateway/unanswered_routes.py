@@ -20,9 +20,10 @@ from agent.insights.unanswered import (
 )
 from agent.knowledge.edits import MAX_LINE_LENGTH, MAX_TEXT_LENGTH
 from gateway.api import Call, Routes
+from gateway.fields import Id, Offset
 from gateway.http_auth import Access
 from gateway.http_streams import CSV, send_csv
-from gateway.report_routes import BotId, TimeZone, zone_named
+from gateway.report_routes import TimeZone, zone_named
 
 routes = Routes("Reports")
 
@@ -31,14 +32,14 @@ _Line = Annotated[str, Meta(min_length=1, max_length=MAX_LINE_LENGTH)]
 
 
 class UnansweredQuery(Struct, forbid_unknown_fields=True):
-    bot: BotId = ASSISTANT.id
+    bot: Id = ASSISTANT.id
     order: Literal["count", "recent"] = "count"
-    offset: Annotated[int, Meta(ge=0, le=2**31)] = 0
+    offset: Offset = 0
     limit: Annotated[int, Meta(ge=1, le=100)] = 20
 
 
 class UnansweredExport(Struct, rename="camel", forbid_unknown_fields=True):
-    bot: BotId = ASSISTANT.id
+    bot: Id = ASSISTANT.id
     time_zone: TimeZone = "UTC"
 
 
@@ -56,7 +57,7 @@ class UnansweredList(Struct, rename="camel"):
 class ChosenGroup(Struct, forbid_unknown_fields=True, kw_only=True):
     """A group of the unanswered list. Misses that came after the list's `revision` stay."""
 
-    bot: BotId = ASSISTANT.id
+    bot: Id = ASSISTANT.id
     wordings: Annotated[list[_WordingId], Meta(min_length=1, max_length=MOST_ASKED + NEWEST)]
     revision: Annotated[int, Meta(ge=0, le=2**53)]
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Meta, Struct, structs
 
 from gateway.api import Call, Routes
+from gateway.fields import Offset
 from gateway.http_auth import Access
 from messaging.sign_in.accounts import Account, Accounts
 from messaging.sign_in.administration import Administration, ChangedAccount
@@ -24,7 +25,7 @@ class UserQuery(Struct, forbid_unknown_fields=True):
 
     search: _Text = ""
     role: _Role | Literal["guest", "team"] | None = None
-    offset: Annotated[int, Meta(ge=0, le=10**9)] = 0
+    offset: Offset = 0
     limit: Annotated[int, Meta(ge=1, le=200)] = 50
 
 

@@ -174,8 +174,7 @@ def _view(call: Call, bot: str, settings: WidgetSettings) -> WidgetView:
 
 
 async def _login(call: Call, token: str) -> Login | None:
-    logins = call.services.messaging.logins
-    return await logins.by_token(token, or_widgets=True) if token.isascii() else None
+    return await call.services.messaging.logins.by_token(token, or_widgets=True)
 
 
 async def _customer(call: Call, bot: str, token: str) -> Login:

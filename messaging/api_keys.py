@@ -1,7 +1,6 @@
 """Named API keys. SQL holds their digests, and memory follows it."""
 
 import asyncio
-import hashlib
 import logging
 import math
 import secrets
@@ -14,6 +13,7 @@ from sqlalchemy import Row, func, select, update
 
 from messaging.clock import now_ms
 from messaging.fields import check_name
+from messaging.secret import digest_of
 from protocol.errors import Refused, Status
 from storage.access_tables import api_keys
 from storage.bulk import Bulk
@@ -66,7 +66,7 @@ class ApiKeys:
                     rows = await self._database.rows(select(api_keys).where(_IS_LIVE))
                     self._by_digest = {row.digest: _from_row(row) for row in rows}
                     self._read_at = began
-        key = self._by_digest.get(_digest(secret))
+        key = self._by_digest.get(digest_of(secret))
         if key and now_ms() - (key.used_at or 0) > _NOTE_USE_MS:
             await self._note_use(key)
         return key
@@ -78,8 +78,8 @@ class ApiKeys:
     async def make(self, name: str, scope: KeyScope, made_by: str) -> tuple[ApiKey, str]:
         """Returns it with its secret. It takes over the id of a revoked key of that name."""
         name, secret = check_name(name), PREFIX + secrets.token_hex(24)
-        key = ApiKey(_digest(name)[:12], name, scope, secret[-4:], made_by, now_ms(), None)
-        row = (key.id, name, scope.value, _digest(secret), key.ending, made_by, key.made_at, None)
+        key = ApiKey(digest_of(name)[:12], name, scope, secret[-4:], made_by, now_ms(), None)
+        row = (key.id, name, scope.value, digest_of(secret), key.ending, made_by, key.made_at, None)
         try:
             async with self._database.transaction() as connection:
                 if (await connection.scalar(select(func.count()).where(_IS_LIVE)) or 0) >= MAX_KEYS:
@@ -124,7 +124,3 @@ class ApiKeys:
 def _from_row(row: Row[*tuple[Any, ...]]) -> ApiKey:
     scope = KeyScope(row.scope)
     return ApiKey(row.id, row.name, scope, row.ending, row.made_by, row.made_at, row.used_at)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

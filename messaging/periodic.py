@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from storage.database import DATABASE_ERRORS, driver_error
 
@@ -19,3 +20,10 @@ async def repeat(job: Callable[[], Awaitable[None]], seconds: float) -> None:
             log.warning("%s will be tried again: %s", name, driver_error(error))
         except Exception:
             log.exception("%s failed", name)
+
+
+async def rest(has_work: asyncio.Event, seconds: float) -> None:
+    """Until there is work, or for that long. Work that comes afterwards ends the next rest."""
+    with suppress(TimeoutError):
+        await asyncio.wait_for(has_work.wait(), seconds)
+    has_work.clear()

@@ -1,5 +1,6 @@
-"""The secret behind upload tickets and references to answers."""
+"""The secret behind upload tickets and references to answers, and how others are stored."""
 
+import hashlib
 import secrets
 
 from sqlalchemy import insert, select
@@ -20,3 +21,8 @@ async def shared_secret(database: Database) -> str:
             if not is_conflict(error):
                 raise
     return str(secret)
+
+
+def digest_of(secret: str) -> str:
+    """What is stored in its place."""
+    return hashlib.sha256(secret.encode()).hexdigest()

@@ -101,6 +101,15 @@ class Database:
                     await connection.invalidate()
                 raise
 
+    @asynccontextmanager
+    async def brief_transaction(self) -> AsyncIterator[AsyncConnection]:
+        """One of a long run. SQLite's other processes poll for the lock, so they need gaps."""
+        async with self.transaction() as connection:
+            started = monotonic()
+            yield connection
+        if self.is_sqlite:
+            await asyncio.sleep(monotonic() - started)
+
     async def scrub(self) -> bool:
         """Takes deleted text out of SQLite's files. False if a long read is in the way.
 

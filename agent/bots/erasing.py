@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from time import monotonic
 from typing import Any
 
@@ -14,6 +13,7 @@ from agent.knowledge.chunk_rows import ChunkRows, pages
 from agent.knowledge.imports.uploads import Uploads
 from agent.knowledge.keys import unpack_ids
 from agent.knowledge.library import Library
+from messaging.periodic import rest
 from storage.database import Database
 from storage.desk_tool_tables import desk_lessons
 from storage.graph_tables import blocks
@@ -56,7 +56,7 @@ class Eraser:
         await self._erase_sites(bot_id)
         for job_id in await self._values(imports.c.id, imports.c.bot_id == bot_id):
             await self._uploads.discard(job_id)
-            async with self._rows.brief_transaction() as connection:
+            async with self._database.brief_transaction() as connection:
                 await connection.execute(delete(imports).where(imports.c.id == job_id))
                 await connection.execute(delete(import_results).filter_by(import_id=job_id))
         keys = await self._values(sources.c.id, sources.c.bot_id == bot_id)
@@ -77,9 +77,7 @@ class Eraser:
 
     async def finish_removals(self) -> None:
         """A server repeats this, for what only it can reach and what a killed command left."""
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._has_work.wait(), _SWEEP_SECONDS)
-        self._has_work.clear()
+        await rest(self._has_work, _SWEEP_SECONDS)
         for bot_id in await BotStore(self._database).removed():
             now = monotonic()
             if now < self._watched_until.setdefault(bot_id, now + _WATCH_SECONDS):
@@ -88,7 +86,7 @@ class Eraser:
     async def _erase_sites(self, bot_id: str) -> None:
         """A sync under way stops when it finds its site gone."""
         for site_id in await self._values(sites.c.id, sites.c.bot_id == bot_id):
-            async with self._rows.brief_transaction() as connection:
+            async with self._database.brief_transaction() as connection:
                 await connection.execute(delete(sites).filter_by(id=site_id))
                 await connection.execute(delete(site_pages).filter_by(site_id=site_id))
 
@@ -98,13 +96,13 @@ class Eraser:
         are_these = sources.c.id.in_(keys)
         manifests = await self._values(sources.c.manifest, are_these)
         chunk_ids = [chunk_id for packed in manifests for chunk_id in unpack_ids(packed)]
-        async with self._rows.brief_transaction() as connection:
+        async with self._database.brief_transaction() as connection:
             await connection.execute(delete(sources).where(are_these))
             await self._rows.drop(connection, chunk_ids)
 
     async def _delete(self, key: Column[Any], condition: ColumnElement[bool]) -> None:
         for page in pages(await self._values(key, condition)):
-            async with self._rows.brief_transaction() as connection:
+            async with self._database.brief_transaction() as connection:
                 await connection.execute(delete(key.table).where(condition, key.in_(page)))
 
     async def _values(self, column: Column[Any], condition: ColumnElement[bool]) -> list[Any]:

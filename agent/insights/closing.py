@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import delete, func, select
 
 from agent.insights.unanswered import Unanswered
-from agent.knowledge.chunk_rows import ChunkRows, pages, rows_among
+from agent.knowledge.chunk_rows import pages, rows_among
 from agent.knowledge.edits import add_entry
 from agent.knowledge.examples import Example, line_digest, teach
 from agent.knowledge.keys import new_id
@@ -102,6 +102,6 @@ class Closing:
 
     async def _close(self, ids: Sequence[int]) -> int:
         for page in pages(ids):
-            async with ChunkRows(self._database).brief_transaction() as connection:
+            async with self._database.brief_transaction() as connection:
                 await connection.execute(delete(misses).where(misses.c.id.in_(page)))
         return len(ids)

@@ -4,10 +4,7 @@ A row that no manifest names is listed as loose, by the transaction that made it
 and adopting them both start by deleting that listing, and only one of the two can succeed.
 """
 
-import asyncio
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager
-from time import monotonic
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 from sqlalchemy import Column, ColumnElement, Row, Select, delete, select
@@ -72,7 +69,7 @@ class ChunkRows:
     async def stage(self, page: Sequence[NewRow], listing: int) -> None:
         """Write rows that are erased in time, unless `adopt` takes their listing."""
         ids = pack_ids(row[0] for row in page)
-        async with self.brief_transaction() as connection:
+        async with self._database.brief_transaction() as connection:
             await Bulk(connection).insert(chunks, page)
             await Bulk(connection).insert(
                 loose_chunks, [(listing, now_ms() + ABANDONED_AFTER_MS, ids)]
@@ -106,15 +103,6 @@ class ChunkRows:
         for listing in listings:
             is_it: ColumnElement[bool] = loose_chunks.c.id == listing
             ids = await self._database.value(select(loose_chunks.c.chunk_ids).where(is_it))
-            async with self.brief_transaction() as connection:
+            async with self._database.brief_transaction() as connection:
                 if ids and await self.adopt(connection, [listing]):
                     await self.drop(connection, unpack_ids(ids).tolist())
-
-    @asynccontextmanager
-    async def brief_transaction(self) -> AsyncIterator[AsyncConnection]:
-        """One of a long run. SQLite's other processes poll for the lock, so they need gaps."""
-        async with self._database.transaction() as connection:
-            started = monotonic()
-            yield connection
-        if self._database.is_sqlite:
-            await asyncio.sleep(monotonic() - started)

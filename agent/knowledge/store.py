@@ -186,7 +186,7 @@ class KnowledgeStore:
             rows = await rows_among(self.database, query, table.c.source, list(by_key))
             # There can be too many for the last transaction, so most go ahead of it.
             for page in pages([row.id for row in rows[PAGE_ROWS:]]):
-                async with self._rows.brief_transaction() as connection:
+                async with self.database.brief_transaction() as connection:
                     await connection.execute(delete(table).where(table.c.id.in_(page)))
             for row in rows[:PAGE_ROWS]:
                 by_key[row.source].deletes.append((table, row.id))

@@ -12,7 +12,6 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.desk.erasures import note_erased
 from agent.insights.erasing import forget_turns
-from agent.knowledge.chunk_rows import ChunkRows
 from agent.privacy.files import disown, used_only_by
 from agent.privacy.holdings import has_id
 from messaging.archive import within_budget
@@ -48,7 +47,7 @@ async def empty_chat(
     while ids := [row.id for row in within_budget(await database.rows(older))]:
         rows = await database.rows(select(messages).where(messages.c.id.in_(ids)))
         file_ids = await used_only_by(database, rows, key, before)
-        async with ChunkRows(database).brief_transaction() as connection:
+        async with database.brief_transaction() as connection:
             if may_go_on and not await may_go_on(connection):
                 return False
             await delete_messages(connection, ids)

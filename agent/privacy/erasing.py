@@ -6,7 +6,6 @@ and can be repeated, so the server finishes after a crash whatever that row stil
 
 import asyncio
 import logging
-from contextlib import suppress
 from time import monotonic
 from typing import Any
 
@@ -25,6 +24,7 @@ from agent.privacy.learned import Unlearning
 from agent.service import Agent
 from messaging.clock import now_ms
 from messaging.media import Media
+from messaging.periodic import rest
 from messaging.records import conversation_of
 from messaging.service import Messaging
 from messaging.turns import TurnState
@@ -95,9 +95,7 @@ class CustomerEraser:
 
     async def finish_erasures(self) -> None:
         """A server repeats this."""
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._has_work.wait(), _RETRY_SECONDS)
-        self._has_work.clear()
+        await rest(self._has_work, _RETRY_SECONDS)
         for row in await self._database.rows(select(erasures).where(~erasures.c.is_finished)):
             try:
                 await self._finish(row)

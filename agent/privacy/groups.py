@@ -6,7 +6,6 @@ from msgspec.json import decode, encode
 from sqlalchemy import ColumnElement, Row, delete, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from agent.knowledge.chunk_rows import ChunkRows
 from agent.privacy.chats import PAGE_MESSAGES, delete_messages, groups_of
 from messaging.clock import now_ms
 from messaging.groups import hand_over, revise
@@ -28,7 +27,7 @@ class GroupEraser:
         self._database = database
         self._rosters = rosters
         self._user_id = user_id
-        self._transaction = ChunkRows(database).brief_transaction
+        self._transaction = database.brief_transaction
 
     async def erase(self) -> set[str]:
         """Returns who else is or was in those groups."""

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 
@@ -11,13 +10,13 @@ from sqlalchemy import Column, ColumnElement, Row, Select, delete, exists, func,
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.deleting import delete_in_pages
-from agent.knowledge.chunk_rows import ChunkRows
 from agent.privacy.account import delete_accounts
 from agent.privacy.chats import empty_chat
 from agent.privacy.fence import person_of
 from agent.privacy.learned import Unlearning
 from messaging.clock import first_id_at, now_ms
 from messaging.media import Media
+from messaging.periodic import rest
 from messaging.service import Messaging
 from messaging.users import Role, lock_users
 from protocol.hand_off import State
@@ -70,7 +69,7 @@ class Retention:
         self._messaging = messaging
         self._media = media
         self._unlearning = unlearning
-        self._transaction = ChunkRows(database).brief_transaction
+        self._transaction = database.brief_transaction
         self._is_due = asyncio.Event()
         self._is_due.set()
 
@@ -96,9 +95,7 @@ class Retention:
 
     async def enforce(self) -> None:
         """A server repeats this."""
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._is_due.wait(), _EVERY_SECONDS)
-        self._is_due.clear()
+        await rest(self._is_due, _EVERY_SECONDS)
         if days := (await PERIOD.read(self._database)).days:
             await self._delete_before(now_ms() - days * _DAY_MS, days)
 

@@ -13,7 +13,7 @@ from msgspec.json import Decoder
 from sqlalchemy import ColumnElement, Row, Update, bindparam, func, select, update
 
 from agent.deleting import delete_in_pages
-from agent.knowledge.chunk_rows import ChunkRows, pages
+from agent.knowledge.chunk_rows import pages
 from gateway.webhooks.attempts import Attempt
 from gateway.webhooks.groups import PACES
 from gateway.webhooks.hooks import Hook, hook_of
@@ -130,7 +130,7 @@ class Deliveries:
         chosen = is_failing if delivery_id is None else _ROW.id == delivery_id
         rows = await self._database.rows(select(_ROW.id).where(_ROW.hook_id == hook.id, chosen))
         for page in pages([row.id for row in rows]):
-            async with ChunkRows(self._database).brief_transaction() as connection:
+            async with self._database.brief_transaction() as connection:
                 if not hook.is_group:
                     await connection.execute(
                         update(webhooks).filter_by(id=hook.id).values(rests_until=0)

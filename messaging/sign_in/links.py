@@ -1,12 +1,12 @@
 """One-time links. One sets a user's password, or creates an admin with a password."""
 
-import hashlib
 import secrets
 
 from sqlalchemy import ColumnElement, delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.clock import now_ms
+from messaging.secret import digest_of
 from messaging.sign_in.passwords import hash_password
 from messaging.users import Role, create_user
 from protocol.errors import Refused, Status
@@ -35,7 +35,7 @@ class Links:
         secret = secrets.token_urlsafe(24)
         async with self._database.transaction() as connection:
             await void_links(connection, user_id)
-            row = (_digest(secret), user_id, now_ms() + LINK_HOURS * 3_600_000)
+            row = (digest_of(secret), user_id, now_ms() + LINK_HOURS * 3_600_000)
             await connection.execute(insert(links).values(row))
         return secret
 
@@ -73,8 +73,4 @@ class Links:
 
 
 def _is_live(secret: str) -> ColumnElement[bool]:
-    return (links.c.digest == _digest(secret)) & (links.c.expires_at > now_ms())
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
+    return (links.c.digest == digest_of(secret)) & (links.c.expires_at > now_ms())

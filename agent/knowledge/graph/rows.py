@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from sqlalchemy import delete, select
 
-from agent.knowledge.chunk_rows import PAGE_ROWS, ChunkRows, pages, pages_by_size
+from agent.knowledge.chunk_rows import PAGE_ROWS, pages, pages_by_size
 from agent.knowledge.graph.arrays import Keys
 from agent.knowledge.graph.nodes import FORMAT, Nodes, Row
 from storage.bulk import Bulk
@@ -20,7 +20,7 @@ class NodeRows:
         self._database = database
         self._bot_id = bot_id
         self._is_own = nodes.c.bot_id == bot_id
-        self._transaction = ChunkRows(database).brief_transaction
+        self._transaction = database.brief_transaction
 
     async def read(self, ids: Keys) -> Nodes:
         """Those that have a row."""

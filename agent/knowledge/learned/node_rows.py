@@ -6,7 +6,7 @@ from base64 import b64decode, b64encode
 import numpy as np
 from sqlalchemy import delete, exists, select
 
-from agent.knowledge.chunk_rows import ChunkRows, pages, rows_among
+from agent.knowledge.chunk_rows import pages, rows_among
 from agent.knowledge.learned.nodes import EDGES, NODE, WORDS, Nodes
 from agent.knowledge.learned.sets import restamp
 from storage.bulk import Bulk
@@ -27,7 +27,7 @@ class NodeRows:
         self._database = database
         self._bot_id = bot_id
         self._is_own = questions.c.bot_id == bot_id
-        self._transaction = ChunkRows(database).brief_transaction
+        self._transaction = database.brief_transaction
 
     async def read(self, body: bytes) -> Nodes:
         """A set's nodes, but for those whose votes have left the log."""
