@@ -124,7 +124,7 @@ class Logins:
     ) -> tuple[str, int]:
         """Return a token and when it expires. Each is a new device, so no tab logs out another."""
         await self._users.ensure(user_id, Role.MEMBER, display_name)
-        await self._sweep_expired()
+        await self.sweep_expired()
         client_id, expires_at = f"widget-{secrets.token_hex(12)}", now_ms() + _WIDGET_LOGIN_MS
         confinement = Confinement(bot_id, vouched, expires_at)
         return await self.issue(user_id, client_id, confinement=confinement), expires_at
@@ -191,13 +191,14 @@ class Logins:
         for device in ended:
             self._on_end(Login(*device, Role.MEMBER))
 
+    async def sweep_expired(self) -> bool:
+        """A few, or False if there are none. Each new widget login does, so they cannot pile up."""
+        query = select(logins.c.user_id, logins.c.client_id).where(logins.c.expires_at < now_ms())
+        await self._forget(expired := await self._database.rows(query.limit(_SWEPT_AT_ONCE)))
+        return bool(expired)
+
     def _valid(self) -> Select[*tuple[Any, ...]]:
         return self._admitted.where(func.coalesce(logins.c.expires_at, MAX_INT64) > now_ms())
-
-    async def _sweep_expired(self) -> None:
-        """Each new widget login clears away several old ones, so they cannot pile up."""
-        query = select(logins.c.user_id, logins.c.client_id).where(logins.c.expires_at < now_ms())
-        await self._forget(await self._database.rows(query.limit(_SWEPT_AT_ONCE)))
 
     async def _forget(self, devices: Sequence[Sequence[str]]) -> None:
         """Widgets' devices, which never come back."""

@@ -123,6 +123,8 @@ class Retention:
             await delete_in_pages(
                 database, visitor.user_id, (visitor.seen_at < before) & ~is_chatting
             )
+            while await self._messaging.logins.sweep_expired():
+                pass  # They hold the host site's fields too.
         await self._media.sweep()
 
     async def _pages(
