@@ -13,7 +13,7 @@ defineProps<{ userId: string }>();
 const current = ref("");
 const chosen = ref("");
 const repeated = ref("");
-const repeating = useTemplateRef("repeating");
+const repeating = useTemplateRef<HTMLElement>("repeating");
 
 watchEffect(() => {
   const problem = chosen.value === repeated.value ? "" : words.value.entry.mismatch;
