@@ -7,7 +7,7 @@ from pathlib import Path
 import uvloop
 from rich.console import Console
 
-from bench import answers, ask, groups, history, messages, reports, search, walk
+from bench import answers, ask, desk, groups, history, messages, reports, search, walk
 
 BENCHMARKS = {
     "messages": messages.run,
@@ -17,6 +17,7 @@ BENCHMARKS = {
     "walk": walk.run,
     "answers": answers.run,
     "ask": ask.run,
+    "desk": desk.run,
     "reports": reports.run,
 }
 
