@@ -174,7 +174,7 @@ async def test_a_site_is_added_with_a_password_synced_cancelled_and_removed(visi
         await page.get_by_label("Address").fill(site.url)
         await page.get_by_text("More options").click()
         await page.get_by_label("User name").fill("me")
-        await page.get_by_label("Password").fill("s3cr3t/#")
+        await page.get_by_label("Password", exact=True).fill("s3cr3t/#")
         await check_screen(page)
         await submit(page, "Start reading")
         await expect(page.get_by_text("Partly done")).to_be_visible(timeout=60_000)

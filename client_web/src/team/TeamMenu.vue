@@ -1,11 +1,12 @@
 <script setup lang="ts">
-import { computed, ref } from "vue";
+import { computed, ref, watch } from "vue";
 import { useRoute } from "vue-router";
 import logo from "../assets/logo.svg";
 import AppIcon from "../components/base/AppIcon.vue";
 import IconButton from "../components/base/IconButton.vue";
 import PreferenceButtons from "../components/base/PreferenceButtons.vue";
 import UnreadBadge from "../components/base/UnreadBadge.vue";
+import { useMediaQuery } from "../composables/useMediaQuery";
 import { words } from "../text/words";
 import { GROUPS, linkTo, type Section } from "./sections";
 import { session, type Me } from "./session";
@@ -14,8 +15,11 @@ import { userWords } from "./users/words";
 import { teamWords } from "./words";
 
 const { sections } = defineProps<{ sections: Section[]; me: Me }>();
+defineEmits<{ chosen: [] }>();
 const route = useRoute();
 const isChangingPassword = ref(false);
+/** Too low for every item, so it shows Support and one more group. */
+const isLow = useMediaQuery("(min-width: 821px) and (max-height: 799px)");
 
 const groups = computed(() =>
   GROUPS.map((name) => ({
@@ -29,6 +33,17 @@ const groups = computed(() =>
 );
 
 const isCurrent = (link: string) => `${route.path}/`.startsWith(`${link}/`);
+
+const unfolded = ref("bot");
+const folds = (name: string) => isLow.value && name !== "support";
+const shows = (name: string) => !folds(name) || name === unfolded.value;
+watch(
+  () => groups.value.find(({ items }) => items.some(({ link }) => isCurrent(link)))?.name,
+  (name) => {
+    if (name && name !== "support") unfolded.value = name;
+  },
+  { immediate: true },
+);
 </script>
 
 <template>
@@ -38,10 +53,23 @@ const isCurrent = (link: string) => `${route.path}/`.startsWith(`${link}/`);
     </a>
     <div class="groups">
       <div v-for="{ name, items } in groups" :key="name">
-        <p :id="`menu-${name}`" class="group">{{ teamWords.groups[name] }}</p>
-        <ul class="rows" :aria-labelledby="`menu-${name}`">
+        <button
+          v-if="folds(name)"
+          class="group"
+          :aria-expanded="shows(name)"
+          @click="unfolded = shows(name) ? '' : name"
+        >
+          {{ teamWords.groups[name] }}<AppIcon name="forward" :size="14" />
+        </button>
+        <p v-else class="group">{{ teamWords.groups[name] }}</p>
+        <ul v-show="shows(name)" class="rows" :aria-label="teamWords.groups[name]">
           <li v-for="{ link, icon, title, count } in items" :key="link">
-            <RouterLink class="row" :to="link" :aria-current="isCurrent(link) ? 'page' : undefined">
+            <RouterLink
+              class="row"
+              :to="link"
+              :aria-current="isCurrent(link) ? 'page' : undefined"
+              @click="isCurrent(link) && $emit('chosen')"
+            >
               <AppIcon :name="icon" :size="18" />
               <span class="label truncate">{{ title }}</span>
               <UnreadBadge v-if="count?.()" :count="count()" />
@@ -99,10 +127,24 @@ a {
 }
 
 .group {
-  margin: 12px 10px 3px;
+  display: flex;
+  align-items: center;
+  justify-content: space-between;
+  width: 100%;
+  margin-top: 6px;
+  padding: 3px 10px;
+  border-radius: 8px;
   color: var(--text-muted);
   font-size: 12px;
   font-weight: 600;
+}
+
+button.group:hover {
+  background: var(--hover);
+}
+
+[aria-expanded="true"] svg {
+  transform: rotate(90deg);
 }
 
 .rows {
@@ -110,7 +152,7 @@ a {
 }
 
 .row {
-  padding: 5px 10px;
+  padding: 4px 10px;
   border-radius: 8px;
 }
 

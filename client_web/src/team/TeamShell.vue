@@ -1,7 +1,9 @@
 <script setup lang="ts">
 import { computed, ref, useTemplateRef, watch, watchEffect } from "vue";
 import { useRoute, useRouter } from "vue-router";
+import AppIcon from "../components/base/AppIcon.vue";
 import IconButton from "../components/base/IconButton.vue";
+import UnreadBadge from "../components/base/UnreadBadge.vue";
 import { words } from "../text/words";
 import { refreshBots } from "./chosenBot";
 import EmptyState from "./parts/EmptyState.vue";
@@ -16,22 +18,38 @@ import { teamWords } from "./words";
 const { me } = defineProps<{ me: Me }>();
 const route = useRoute();
 const router = useRouter();
-const content = useTemplateRef("content");
+const content = useTemplateRef<HTMLElement>("content");
 const menuOpen = ref(false);
 
 const isAllowed = ({ role }: Section) => role === "staff" || me.role === "admin";
 const allowed = computed(() => sections.filter(isAllowed));
 const section = computed(() => route.meta.section);
-const start = useLoad(() => Promise.all([refreshBots(), router.isReady()]));
+// A browser never fetches a failed module again, so only a reload can retry the first screen.
+const firstScreen = router.isReady();
+const start = useLoad(() => Promise.all([refreshBots(), firstScreen]));
+firstScreen.catch(() => (start.reload = () => new Promise(() => location.reload())));
 
 watch(route, () => (menuOpen.value = false));
+watch(
+  () => route.path,
+  (_, before) => {
+    // The link that had the focus may have gone with its screen, or with the phone's menu.
+    const isLost =
+      !document.activeElement?.getClientRects().length || document.activeElement === document.body;
+    if (isLost && before !== "/") content.value?.focus();
+    content.value?.scrollTo(0, 0);
+  },
+  { flush: "post" },
+);
 watchEffect(() => {
   if (route.redirectedFrom && section.value && !isAllowed(section.value)) void router.push("/desk");
 });
+const waiting = computed(() =>
+  allowed.value.reduce((sum, { menu }) => sum + (menu?.count?.() ?? 0), 0),
+);
 watchEffect(() => {
-  const count = allowed.value.reduce((sum, { menu }) => sum + (menu?.count?.() ?? 0), 0);
   const title = [section.value?.title(), words.value.product].filter(Boolean).join(" · ");
-  document.title = count ? `(${count}) ${title}` : title;
+  document.title = waiting.value ? `(${waiting.value}) ${title}` : title;
 });
 </script>
 
@@ -46,8 +64,22 @@ watchEffect(() => {
         @click="menuOpen = !menuOpen"
       />
       <strong>{{ words.product }}</strong>
+      <RouterLink
+        v-if="waiting && route.path !== '/desk'"
+        class="to-desk"
+        to="/desk"
+        :title="teamWords.toDesk"
+      >
+        <AppIcon name="inbox" /><UnreadBadge :count="waiting" />
+      </RouterLink>
     </header>
-    <TeamMenu class="menu" :class="{ open: menuOpen }" :sections="allowed" :me="me" />
+    <TeamMenu
+      class="menu"
+      :class="{ open: menuOpen }"
+      :sections="allowed"
+      :me="me"
+      @chosen="menuOpen = false"
+    />
     <main ref="content" tabindex="-1" :class="{ covered: menuOpen }">
       <LoadState :loaded="start">
         <RouterView v-if="section && isAllowed(section)" />
@@ -80,6 +112,16 @@ main {
   position: relative;
   overflow-y: auto;
   outline: 0;
+}
+
+.to-desk {
+  display: flex;
+  align-items: center;
+  gap: 4px;
+  margin-inline-start: auto;
+  padding: 8px;
+  color: var(--text-muted);
+  text-decoration: none;
 }
 
 .skip {

@@ -1,12 +1,16 @@
 /** The state of a screen's calls: what it has loaded, and what it is doing. */
 
-import { reactive, shallowReactive, watch, type WatchSource } from "vue";
+import { onScopeDispose, reactive, ref, shallowReactive, watch, type WatchSource } from "vue";
 import { HttpError } from "../protocol/http";
 import { teamWords } from "./words";
 
+/** The server's reasons are English, so those that can meet any screen are worded here. */
 export function problemOf(error: unknown): string {
-  const { refused, unreachable } = teamWords.value;
-  return error instanceof HttpError ? refused(error.status, error.message) : unreachable;
+  const { refused, unreachable, byStatus } = teamWords.value;
+  if (!(error instanceof HttpError)) return unreachable;
+  // A proxy answers for a server that is down, with no reason of Feida's.
+  if (error.status > 500 && !error.message) return unreachable;
+  return byStatus[error.status] ?? refused(error.status, error.message);
 }
 
 export interface Loaded<T> {
@@ -35,6 +39,31 @@ export function useLoad<T>(load: () => Promise<T>, inputs: WatchSource[] = []): 
   watch(inputs, reload);
   void reload();
   return loaded;
+}
+
+/** One page of a list. New `filters` lead to the first page, and an emptied one to the last. */
+export function usePaged<T extends { total: number }>(
+  limit: number,
+  load: (page: { offset: number; limit: number }) => Promise<T>,
+  filters: WatchSource[] = [],
+) {
+  const offset = ref(0);
+  watch(filters, () => (offset.value = 0));
+  const loaded = useLoad(() => load({ offset: offset.value, limit }), [offset, ...filters]);
+  watch(
+    () => loaded.data,
+    (data) => {
+      const last = Math.floor(Math.max((data?.total ?? Infinity) - 1, 0) / limit) * limit;
+      offset.value = Math.min(offset.value, last);
+    },
+  );
+  return { loaded, offset, limit };
+}
+
+/** Calls `act` at intervals, for as long as the calling component lives. */
+export function every(ms: number, act: () => void): void {
+  const timer = setInterval(act, ms);
+  onScopeDispose(() => clearInterval(timer));
 }
 
 /** Runs one change at a time. `explain` may word a refusal in the user's language. */

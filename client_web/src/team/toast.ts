@@ -5,7 +5,7 @@ let timer: number | undefined;
 
 export const toastText = ref("");
 
-/** Says that something worked. A failure belongs beside its form, where it stays. */
+/** Says that something worked. A form's failure belongs beside it, where it stays. */
 export function toast(text: string): void {
   toastText.value = text;
   clearTimeout(timer);

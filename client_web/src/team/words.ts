@@ -1,5 +1,10 @@
 import { inBothLanguages } from "../text/words";
 
+/** In English, the server's own reason for a refusal says more. */
+const byStatus: Record<number, string> = {
+  500: "Something went wrong on the server. Try again in a moment.",
+};
+
 export const teamWords = inBothLanguages(
   {
     menu: "Menu",
@@ -14,6 +19,7 @@ export const teamWords = inBothLanguages(
     toDesk: "Go to the desk",
     unreachable: "The server could not be reached. Check your connection and try again.",
     refused: (status: number, reason: string) => reason || `The server refused this (${status}).`,
+    byStatus,
     unsaved: "What you typed is not saved. Close again to discard it.",
     add: "Add",
     edit: "Edit",
@@ -23,6 +29,8 @@ export const teamWords = inBothLanguages(
     copy: "Copy",
     copied: "Copied",
     exportCsv: "Export CSV",
+    milliseconds: (value: string) => `${value} ms`,
+    seconds: (value: string) => `${value} s`,
     previous: "Previous page",
     next: "Next page",
     range: (first: string, last: string, total: string) => `${first}–${last} of ${total}`,
@@ -40,6 +48,13 @@ export const teamWords = inBothLanguages(
     toDesk: "前往工作台",
     unreachable: "无法连接服务器，请检查网络后重试。",
     refused: (status, reason) => `服务器拒绝了此操作${reason ? `：${reason}` : `（${status}）。`}`,
+    byStatus: {
+      403: "您没有权限执行此操作。",
+      404: "内容不存在，可能已被删除。",
+      413: "内容太大，超过了服务器的限制。",
+      429: "操作过于频繁，请稍后再试。",
+      500: "服务器出错了，请稍后重试。",
+    },
     unsaved: "输入的内容尚未保存，再次关闭将放弃这些内容。",
     add: "添加",
     edit: "编辑",
@@ -49,6 +64,8 @@ export const teamWords = inBothLanguages(
     copy: "复制",
     copied: "已复制",
     exportCsv: "导出 CSV",
+    milliseconds: (value) => `${value} 毫秒`,
+    seconds: (value) => `${value} 秒`,
     previous: "上一页",
     next: "下一页",
     range: (first, last, total) => `第 ${first}–${last} 条，共 ${total} 条`,

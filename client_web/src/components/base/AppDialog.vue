@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { onBeforeUnmount, onMounted, useTemplateRef } from "vue";
+import { onBeforeUnmount, onMounted, onUnmounted, useTemplateRef } from "vue";
 import { words } from "../../text/words";
 import IconButton from "./IconButton.vue";
 
@@ -10,6 +10,18 @@ const emit = defineEmits<{ close: [] }>();
 const dialog = useTemplateRef<HTMLDialogElement>("dialog");
 onMounted(() => dialog.value?.showModal());
 onBeforeUnmount(() => dialog.value?.close());
+
+// What it did may have removed the button that opened it. The focus then stays close by.
+const around: HTMLElement[] = [];
+for (let each = document.activeElement?.parentElement; each; each = each.parentElement) {
+  if (each.closest("#app")) around.push(each);
+}
+onUnmounted(() => {
+  const nearest = around.find((each) => each.getClientRects().length);
+  if (!nearest || document.activeElement !== document.body) return;
+  if (nearest.tabIndex < 0) nearest.tabIndex = -1;
+  nearest.focus({ preventScroll: true });
+});
 </script>
 
 <template>

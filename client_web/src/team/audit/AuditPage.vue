@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { computed, reactive, ref, watch } from "vue";
+import { computed, reactive } from "vue";
 import AppIcon from "../../components/base/AppIcon.vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import { locale } from "../../text/words";
@@ -9,17 +9,15 @@ import LoadState from "../parts/LoadState.vue";
 import PageSteps from "../parts/PageSteps.vue";
 import ScreenFrame from "../parts/ScreenFrame.vue";
 import SearchBox from "../parts/SearchBox.vue";
-import { useLoad, useTask } from "../requests";
+import { useLoad, usePaged, useTask } from "../requests";
 import { teamWords } from "../words";
 import { actionName } from "./actions";
 import AuditTable, { type AuditEntry } from "./AuditTable.vue";
 import { auditWords } from "./words";
 
-const LIMIT = 50;
 const UNFILTERED = { contains: "", action: "", firstDay: "", lastDay: "" };
 const filters = reactive({ ...UNFILTERED });
 const isFiltered = computed(() => Object.values(filters).some(Boolean));
-const offset = ref(0);
 
 /** A day as the browser's own clock has it. A year half typed lies before 1970. */
 function timeOf(day: string, hour: number): number | null {
@@ -32,16 +30,11 @@ const query = computed(() => ({
   since: timeOf(filters.firstDay, 0),
   until: timeOf(filters.lastDay, 24),
 }));
-watch(query, () => (offset.value = 0));
 
-const loaded = useLoad(
-  () =>
-    api.get<{ entries: AuditEntry[]; total: number }>("audit", {
-      ...query.value,
-      offset: offset.value,
-      limit: LIMIT,
-    }),
-  [query, offset],
+const { loaded, offset, limit } = usePaged(
+  50,
+  (page) => api.get<{ entries: AuditEntry[]; total: number }>("audit", { ...query.value, ...page }),
+  [query],
 );
 const known = useLoad(() => api.get<{ actions: string[] }>("audit/actions"));
 const actions = computed(() =>
@@ -83,7 +76,7 @@ const exportCsv = () => exporting.run(() => api.download("audit/export", query.v
     <LoadState v-slot="{ data }" :loaded="loaded">
       <template v-if="data.entries.length">
         <AuditTable :entries="data.entries" />
-        <PageSteps v-model="offset" :total="data.total" :limit="LIMIT" />
+        <PageSteps v-model="offset" :total="data.total" :limit="limit" />
       </template>
       <EmptyState v-else-if="isFiltered" icon="search" :title="auditWords.noMatch">
         <template #action>

@@ -7,6 +7,6 @@ export const sections: Section[] = [
     page: () => import("./AuditPage.vue"),
     title: () => auditWords.value.title,
     role: "admin",
-    menu: { group: "team", order: 38, icon: "list" },
+    menu: { group: "team", order: 38, icon: "file" },
   },
 ];

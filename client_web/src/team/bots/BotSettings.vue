@@ -49,7 +49,7 @@ const publish = (published: boolean) =>
     :lead="shown && `${id} · ${shown.published ? say.published : say.hidden}`"
   >
     <template #actions>
-      <RouterLink class="button quiet small" to="/bots">
+      <RouterLink class="button plain small" to="/bots">
         <AppIcon name="back" :size="16" />{{ say.all }}
       </RouterLink>
       <template v-if="shown">

@@ -14,6 +14,6 @@ export const sections: Section[] = [
     page: () => import("./WordsPage.vue"),
     title: () => botWords.value.sensitive.title,
     role: "admin",
-    menu: { group: "bot", order: 24, icon: "shield" },
+    menu: { group: "bot", order: 24, icon: "remove" },
   },
 ];

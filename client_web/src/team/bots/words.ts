@@ -1,5 +1,5 @@
 import { inBothLanguages } from "../../text/words";
-import { counted, figure } from "../knowledge/format";
+import { counted, figure } from "../figures";
 
 export const botWords = inBothLanguages(
   {

@@ -3,6 +3,7 @@ import { computed, ref } from "vue";
 import AppIcon from "../../components/base/AppIcon.vue";
 import IconButton from "../../components/base/IconButton.vue";
 import { words } from "../../text/words";
+import { shownName } from "../names";
 import FormDialog from "../parts/FormDialog.vue";
 import { session } from "../session";
 import { isMine, isWaiting, shownState } from "./chats";
@@ -32,11 +33,11 @@ const standing = computed(() => {
       <AppIcon name="back" />
     </RouterLink>
     <div class="who">
-      <h2 class="truncate" dir="auto">{{ chat.customer.name }}</h2>
+      <h2 class="truncate" dir="auto">{{ shownName(chat.customer.name) }}</h2>
       <p class="standing truncate" :class="chat.state" role="status">{{ standing }}</p>
     </div>
     <div v-if="mayMove" class="moves">
-      <IconButton icon="group" :label="say.transfer" @click="asking = 'transfer'" />
+      <IconButton icon="transfer" :label="say.transfer" @click="asking = 'transfer'" />
       <IconButton v-if="mayRelease" icon="undo" :label="say.release" @click="asking = 'release'" />
       <button class="button plain small" :aria-label="say.close" @click="asking = 'close'">
         <AppIcon name="check" :size="16" />{{ say.closeShort }}
@@ -47,6 +48,7 @@ const standing = computed(() => {
       v-if="asking === 'transfer'"
       :chat="chat"
       :moves="moves"
+      @release="asking = 'release'"
       @close="asking = null"
     />
     <FormDialog

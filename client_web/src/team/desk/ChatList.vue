@@ -22,6 +22,7 @@ const LONG_WAIT_MS = 300_000;
 const USUAL_BOT = "assistant";
 
 const { list } = defineProps<{ list: ListName }>();
+defineEmits<{ queue: [] }>();
 const loaded = useChatList(list);
 const now = useNow();
 
@@ -84,9 +85,12 @@ const hasFailed = (chat: DeskChat) => unsentIn(nameOf(chat)).some((m) => m.state
           </template>
         </ListRow>
       </ul>
-      <EmptyState v-else icon="inbox" :title="say.empty[list][0]">{{
-        say.empty[list][1]
-      }}</EmptyState>
+      <EmptyState v-else icon="inbox" :title="say.empty[list][0]">
+        {{ say.empty[list][1] }}
+        <template v-if="list === 'mine' && live.counts.queue" #action>
+          <button class="button plain small" @click="$emit('queue')">{{ say.toQueue }}</button>
+        </template>
+      </EmptyState>
       <FailureNote v-if="loaded.error && !live.isLost">
         {{ problemOf(loaded.error) }}
         <button class="link-button" @click="loaded.reload()">{{ words.tryAgain }}</button>
@@ -104,7 +108,7 @@ const hasFailed = (chat: DeskChat) => unsentIn(nameOf(chat)).some((m) => m.state
 </template>
 
 <style scoped>
-.button {
+.button.quiet {
   width: 100%;
   margin-top: 4px;
 }

@@ -5,6 +5,7 @@ import { usePageVisible } from "../../composables/usePageVisible";
 import { statusOf } from "../../protocol/http";
 import { words } from "../../text/words";
 import { api } from "../api";
+import { shownName } from "../names";
 import EmptyState from "../parts/EmptyState.vue";
 import LoadState from "../parts/LoadState.vue";
 import ChatBar from "./ChatBar.vue";
@@ -53,7 +54,11 @@ async function toggleDetails(): Promise<void> {
 <template>
   <div ref="root" class="view" :class="{ detailed: showsDetails }">
     <template v-if="transcript.data">
-      <section class="talk" :aria-label="transcript.data.chat.customer.name" v-on="drop.handlers">
+      <section
+        class="talk"
+        :aria-label="shownName(transcript.data.chat.customer.name)"
+        v-on="drop.handlers"
+      >
         <ChatBar :chat="transcript.data.chat" :moves="moves" @details="toggleDetails" />
         <TranscriptView
           ref="log"

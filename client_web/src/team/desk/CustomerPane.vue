@@ -5,6 +5,7 @@ import PeerAvatar from "../../components/base/PeerAvatar.vue";
 import { momentLabel } from "../../text/time";
 import { words } from "../../text/words";
 import { botName } from "../chosenBot";
+import { shownName } from "../names";
 import CopyField from "../parts/CopyField.vue";
 import { session } from "../session";
 import VisitorDetails from "../widget/VisitorDetails.vue";
@@ -25,7 +26,7 @@ const contacts = computed(() => new Set(detail.handOffs.flatMap(({ contact }) =>
     <header>
       <PeerAvatar :peer="peerOf(customer)" :size="42" />
       <div class="who">
-        <h2 dir="auto">{{ customer.name }}</h2>
+        <h2 dir="auto">{{ shownName(customer.name) }}</h2>
         <span class="tag" :class="{ muted: customer.isGuest }">
           {{ customer.isGuest ? words.guest : say.details.signedIn }}
         </span>

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { onBeforeUnmount } from "vue";
 import { useRouter } from "vue-router";
+import { shownName } from "../names";
 import { alertOf, unlockSound } from "./alerts";
 import { keyOf, linkOf, nameOf } from "./chats";
 import { previewOf } from "./labels";
@@ -25,7 +26,7 @@ function tell(news: News, chat: DeskChat): void {
   const isWatched = live.shown === keyOf(name) && document.hasFocus();
   if (isWatched || (news === "waiting" && isAway.value)) return;
   alertOf(OCCASIONS[news], {
-    title: say.value.alerts[news](chat.customer.name),
+    title: say.value.alerts[news](shownName(chat.customer.name)),
     body: previewOf(chat.last),
     tag: keyOf(name),
     open: () => void router.push(linkOf(name)),

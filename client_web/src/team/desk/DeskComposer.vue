@@ -122,7 +122,7 @@ defineExpose({ attach, focus: () => input()?.focus() });
           >
             <IconButton icon="attach" :label="words.media.attach" @click="choose" />
           </FileButton>
-          <IconButton icon="list" :label="say.canned.title" @click="openPicker" />
+          <IconButton icon="bolt" :label="say.canned.title" @click="openPicker" />
         </div>
       </template>
     </MessageComposer>

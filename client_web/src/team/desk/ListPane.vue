@@ -44,7 +44,7 @@ onDeskEvent(({ chats = [], isOwn }) => {
       </div>
     </div>
     <SearchResults v-if="query" :key="`search ${query}`" class="items" :query="query" />
-    <ChatList v-else :key="list" class="items" :list="list" />
+    <ChatList v-else :key="list" class="items" :list="list" @queue="list = 'queue'" />
   </section>
 </template>
 

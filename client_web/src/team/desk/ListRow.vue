@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import PeerAvatar from "../../components/base/PeerAvatar.vue";
 import { briefLabel, momentLabel } from "../../text/time";
+import { shownName } from "../names";
 import { peerOf } from "./chats";
 import type { Person } from "./types";
 
@@ -14,7 +15,7 @@ defineProps<{ to: string; customer: Person; at: number; isCurrent: boolean }>();
       <PeerAvatar :peer="peerOf(customer)" :size="34" />
       <span class="lines">
         <span class="line">
-          <strong class="truncate" dir="auto">{{ customer.name }}</strong>
+          <strong class="truncate" dir="auto">{{ shownName(customer.name) }}</strong>
           <time :title="momentLabel(at)">{{ briefLabel(at) }}</time>
         </span>
         <span class="line text"><slot /></span>

@@ -5,6 +5,7 @@ import IconButton from "../../components/base/IconButton.vue";
 import type { HttpError } from "../../protocol/http";
 import { words } from "../../text/words";
 import { api } from "../api";
+import ActionsHeading from "../parts/ActionsHeading.vue";
 import DataTable from "../parts/DataTable.vue";
 import EmptyState from "../parts/EmptyState.vue";
 import FormDialog from "../parts/FormDialog.vue";
@@ -62,9 +63,7 @@ const explain = ({ status }: HttpError) => ({ 409: say.value.taken, 404: say.val
           <tr>
             <th>{{ say.shortcut }}</th>
             <th>{{ say.text }}</th>
-            <th>
-              <span class="visually-hidden">{{ teamWords.actions }}</span>
-            </th>
+            <ActionsHeading />
           </tr>
         </thead>
         <tbody>
@@ -91,7 +90,7 @@ const explain = ({ status }: HttpError) => ({ 409: say.value.taken, 404: say.val
         </tbody>
       </DataTable>
       <EmptyState v-else-if="data.length" icon="search" :title="say.noMatch" />
-      <EmptyState v-else icon="list" :title="say.none">{{ say.noneHelp }}</EmptyState>
+      <EmptyState v-else icon="bolt" :title="say.none">{{ say.noneHelp }}</EmptyState>
       <PageSteps v-model="offset" :total="found.length" :limit="PAGE_SIZE" />
     </LoadState>
     <FormDialog

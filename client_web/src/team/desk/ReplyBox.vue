@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { computed, ref, useTemplateRef, watch } from "vue";
+import { computed, onMounted, ref, useTemplateRef, watch } from "vue";
 import AppIcon from "../../components/base/AppIcon.vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import { isMine, isWaiting, nameOf, shownState } from "./chats";
@@ -39,6 +39,11 @@ function onSent(): void {
   emit("sent");
 }
 
+// From the list, Claim would be a Tab for each row away. On the button, a held Enter would press it.
+const invited = useTemplateRef<HTMLElement>("invited");
+onMounted(() => {
+  if (!document.activeElement?.matches("input")) invited.value?.focus({ preventScroll: true });
+});
 watch(mode, () => (remark.value = task.problem = ""));
 defineExpose({ attach: (files: File[]) => composer.value?.attach(files) });
 </script>
@@ -59,7 +64,7 @@ defineExpose({ attach: (files: File[]) => composer.value?.attach(files) });
           <AppIcon name="spark" :size="15" />{{ task.busy ? say.suggest.busy : say.suggest.verb }}
         </button>
       </div>
-      <div v-if="mode === 'reply' && !mayReply" class="invitation">
+      <div v-if="mode === 'reply' && !mayReply" ref="invited" class="invitation" tabindex="-1">
         <p class="aside">{{ invitation.text }}</p>
         <button
           v-if="invitation.verb"

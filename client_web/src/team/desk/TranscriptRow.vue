@@ -5,15 +5,25 @@ import IconButton from "../../components/base/IconButton.vue";
 import { TEXT } from "../../protocol/content";
 import { momentLabel, timeLabel } from "../../text/time";
 import { botName } from "../chosenBot";
+import { shownName } from "../names";
 import BotFindings from "./BotFindings.vue";
 import { withoutSourceLine } from "./labels";
 import SpeechRow from "./SpeechRow.vue";
-import type { DeskMessage } from "./types";
+import type { DeskChat, DeskMessage } from "./types";
 import { deskWords as say } from "./words";
 
-const { message } = defineProps<{ message: DeskMessage; bot: string; startsRun: boolean }>();
+const { message, chat } = defineProps<{
+  message: DeskMessage;
+  chat: DeskChat;
+  startsRun: boolean;
+}>();
 defineEmits<{ teach: [] }>();
 
+// A guest goes by the name that the website gave, which their account does not have.
+const author = computed(() => {
+  if (message.kind === "bot") return botName(chat.bot);
+  return message.kind === "customer" ? shownName(chat.customer.name) : message.author.name;
+});
 const content = computed(() => {
   const { content, answer } = message;
   return answer ? withoutSourceLine(content, answer.citations) : content;
@@ -24,9 +34,7 @@ const content = computed(() => {
   <SpeechRow :kind="message.kind" :content="content">
     <template v-if="startsRun || message.kind === 'note'" #head>
       <AppIcon v-if="message.kind === 'bot'" name="bot" :size="14" />
-      <span class="truncate" dir="auto">
-        {{ message.kind === "bot" ? botName(bot) : message.author.name }}
-      </span>
+      <span class="truncate" dir="auto">{{ author }}</span>
       <time :title="momentLabel(message.sentAt)">{{ timeLabel(message.sentAt) }}</time>
     </template>
     <template v-if="content.type === TEXT" #beside>

@@ -98,7 +98,7 @@ defineExpose({ showLatest });
             v-else
             :class="{ sought: message.id === at }"
             :message="message"
-            :bot="name.bot"
+            :chat="shown.chat"
             :starts-run="startsRun"
             @teach="lesson = message"
           />

@@ -11,7 +11,7 @@ import type { DeskChat } from "./types";
 import { deskWords as say } from "./words";
 
 const { chat } = defineProps<{ chat: DeskChat; moves: Moves }>();
-defineEmits<{ close: [] }>();
+defineEmits<{ close: []; release: [] }>();
 
 const to = ref("");
 const present = computed(() =>
@@ -24,7 +24,12 @@ const isAlone = !present.value.length;
 
 <template>
   <AppDialog v-if="isAlone" :title="say.transfer" @close="$emit('close')">
-    <EmptyState icon="group" :title="say.nobodyElse">{{ say.nobodyElseHelp }}</EmptyState>
+    <EmptyState icon="group" :title="say.nobodyElse">
+      <template v-if="chat.state === 'with_person'" #default>{{ say.nobodyElseHelp }}</template>
+      <template v-if="chat.state === 'with_person'" #action>
+        <button class="button plain small" @click="$emit('release')">{{ say.release }}</button>
+      </template>
+    </EmptyState>
   </AppDialog>
   <FormDialog
     v-else

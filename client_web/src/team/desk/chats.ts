@@ -3,6 +3,7 @@
 import { locateMedia } from "../../protocol/media";
 import type { Peer } from "../../stores/peers";
 import { api } from "../api";
+import { shownName } from "../names";
 import { session } from "../session";
 import type { ChatName, DeskChat, ListName, Person, State } from "./types";
 
@@ -37,7 +38,7 @@ export function shownState({ state, isClosed, last }: DeskChat): State {
 }
 
 export function peerOf({ id, name }: Person): Peer {
-  return { id, name, publicName: name, kind: "person" };
+  return { id, name: shownName(name), publicName: name, kind: "person" };
 }
 
 /** What the customer asked, with the likeliest subject first. */

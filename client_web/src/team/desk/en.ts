@@ -31,6 +31,7 @@ export const en = {
     ),
   },
   more: "Show more",
+  toQueue: "Show who is waiting",
   chooseTitle: "Choose a conversation",
   choose: "Pick one from a list, or search for an earlier one.",
   gone: "This conversation does not exist, or has been erased",
@@ -136,7 +137,7 @@ export const en = {
     added: "The FAQ entry is live",
   },
   teach: {
-    title: "Match to an existing entry",
+    title: "Link to an entry",
     help: "Choose the entry that answers this. The bot will find it for questions like this one, and never shows these words to anyone.",
     verb: "This entry answers it",
     choose: "Search for an entry, and choose it.",

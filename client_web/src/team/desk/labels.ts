@@ -1,10 +1,11 @@
 /** What a conversation's times, messages and notices read as. */
 
-import { onScopeDispose, ref } from "vue";
+import { ref } from "vue";
 import { withoutRepeats } from "../../protocol/answers";
 import { RECALLED, type Content } from "../../protocol/content";
 import type { Citation, Message } from "../../protocol/types";
 import { textOf } from "../../text/content";
+import { every } from "../requests";
 import type { DeskMessage } from "./types";
 import { deskWords as say } from "./words";
 
@@ -13,8 +14,7 @@ const TICK_MS = 10_000;
 
 export function useNow() {
   const now = ref(Date.now());
-  const timer = setInterval(() => (now.value = Date.now()), TICK_MS);
-  onScopeDispose(() => clearInterval(timer));
+  every(TICK_MS, () => (now.value = Date.now()));
   return now;
 }
 

@@ -18,7 +18,7 @@ export const sections: Section[] = [
     page: () => import("./RepliesPage.vue"),
     title: () => say.value.canned.title,
     role: "staff",
-    menu: { group: "support", order: 15, icon: "list" },
+    menu: { group: "support", order: 15, icon: "bolt" },
   },
   {
     path: "/hours",

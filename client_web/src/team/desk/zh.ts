@@ -22,6 +22,7 @@ export const zh: typeof en = {
     closed: ["还没有已结束的会话", "结束的会话及其评价会保存在这里。"],
   },
   more: "显示更多",
+  toQueue: "查看排队的客户",
   chooseTitle: "请选择一个会话",
   choose: "从列表中选择，或搜索历史会话。",
   gone: "此会话不存在或已被删除",
@@ -98,7 +99,7 @@ export const zh: typeof en = {
     ended: () => "机器人已被删除，会话结束",
   },
   found: (count, best) => `${count} 个来源 · ${count === 1 ? "" : "最高 "}${best}`,
-  trace: "处理过程",
+  trace: "作答过程",
 
   reply: "回复",
   privateNote: "内部备注",
@@ -116,10 +117,10 @@ export const zh: typeof en = {
     tooMany: "起草过于频繁，请几秒后再试。",
   },
   faq: {
-    title: "存为常见问题",
+    title: "存为问答",
     caution: "保存后机器人会立即用它回答其他客户，请先删去姓名、订单号等个人信息。",
     otherQuestions: "该客户的其他消息",
-    added: "常见问题已生效",
+    added: "问答已生效",
   },
   teach: {
     title: "关联已有条目",

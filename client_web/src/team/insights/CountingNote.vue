@@ -1,13 +1,12 @@
 <script setup lang="ts">
-import { onBeforeUnmount } from "vue";
+import { every } from "../requests";
 import { turnWords } from "./turnWords";
 
 const AGAIN_MS = 5000;
 
 /** While it is shown, it has its screen load again. */
 const emit = defineEmits<{ again: [] }>();
-const timer = window.setInterval(() => emit("again"), AGAIN_MS);
-onBeforeUnmount(() => clearInterval(timer));
+every(AGAIN_MS, () => emit("again"));
 </script>
 
 <template>

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed, ref, useId } from "vue";
 import { momentLabel } from "../../text/time";
-import { count } from "./format";
+import { figure } from "../figures";
 import { missWords as say } from "./missWords";
 import type { MissGroup, MissReason } from "./types";
 
@@ -20,7 +20,7 @@ const reasons = computed(() => Object.entries(group.reasons) as [MissReason, num
 <template>
   <li class="miss">
     <p class="times">
-      <strong>{{ count(group.count) }}</strong>
+      <strong>{{ figure(group.count) }}</strong>
       <span class="aside">{{ say.times(group.count) }}</span>
     </p>
     <div class="about">
@@ -34,12 +34,12 @@ const reasons = computed(() => Object.entries(group.reasons) as [MissReason, num
           <RouterLink class="asked" :to="`/turns/${each.turn}`" :title="say.trace">{{
             each.text
           }}</RouterLink>
-          <span v-if="each.count > 1" class="repeats">×{{ count(each.count) }}</span>
+          <span v-if="each.count > 1" class="repeats">×{{ figure(each.count) }}</span>
         </li>
-        <li v-if="isOpen && hidden">{{ say.unlisted(count(hidden)) }}</li>
+        <li v-if="isOpen && hidden">{{ say.unlisted(figure(hidden)) }}</li>
         <li v-if="isOpen || hidden">
           <button class="link-button" :aria-expanded="isOpen" @click="isOpen = !isOpen">
-            {{ isOpen ? say.fewer : say.more(count(hidden)) }}
+            {{ isOpen ? say.fewer : say.more(figure(hidden)) }}
           </button>
         </li>
       </ul>
@@ -50,7 +50,7 @@ const reasons = computed(() => Object.entries(group.reasons) as [MissReason, num
           class="tag"
           :class="reason === 'thumb' ? 'bad' : 'muted'"
         >
-          {{ say.reasons[reason] }}{{ reasons.length > 1 ? ` ${count(times)}` : "" }}
+          {{ say.reasons[reason] }}{{ reasons.length > 1 ? ` ${figure(times)}` : "" }}
         </span>
         <span class="aside">{{ say.lastAsked(momentLabel(group.lastAskedAt)) }}</span>
       </p>

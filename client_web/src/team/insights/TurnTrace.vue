@@ -4,10 +4,11 @@ import { statusOf } from "../../protocol/http";
 import { momentLabel } from "../../text/time";
 import { api } from "../api";
 import { botName } from "../chosenBot";
+import { duration, figure, NONE } from "../figures";
+import { shownName } from "../names";
 import EmptyState from "../parts/EmptyState.vue";
 import LoadState from "../parts/LoadState.vue";
 import { useLoad } from "../requests";
-import { count, duration, NONE } from "./format";
 import PathTag from "./PathTag.vue";
 import TracedPassage from "./TracedPassage.vue";
 import { turnWords } from "./turnWords";
@@ -25,8 +26,8 @@ function figuresOf(trace: Trace): [string, string][] {
     [named.firstText, duration(trace.firstTextMs)],
     [named.total, duration(trace.totalMs)],
     [named.waited, duration(trace.waitedMs)],
-    [named.calls, count(trace.calls)],
-    [named.tokensInOut, `${count(trace.inputTokens)} / ${count(trace.outputTokens)}`],
+    [named.calls, figure(trace.calls)],
+    [named.tokensInOut, `${figure(trace.inputTokens)} / ${figure(trace.outputTokens)}`],
   ];
 }
 </script>
@@ -37,7 +38,7 @@ function figuresOf(trace: Trace): [string, string][] {
     <div class="trace stack">
       <div class="toolbar aside">
         <span class="who">
-          {{ trace.customer ? (trace.customerName ?? trace.customer) : turnWords.inGroup }}
+          {{ trace.customer ? shownName(trace.customerName ?? trace.customer) : turnWords.inGroup }}
           → {{ botName(trace.bot) }} · {{ momentLabel(trace.askedAt) }}
         </span>
         <slot :trace="trace" />

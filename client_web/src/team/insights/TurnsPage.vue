@@ -5,15 +5,16 @@ import IconButton from "../../components/base/IconButton.vue";
 import { momentLabel } from "../../text/time";
 import { api } from "../api";
 import { botName } from "../chosenBot";
+import { duration, figure } from "../figures";
+import { shownName } from "../names";
 import DataTable from "../parts/DataTable.vue";
 import EmptyState from "../parts/EmptyState.vue";
 import LoadState from "../parts/LoadState.vue";
+import PageArrows from "../parts/PageArrows.vue";
 import ScreenFrame from "../parts/ScreenFrame.vue";
 import { useLoad } from "../requests";
-import { teamWords } from "../words";
 import BotFilter from "./BotFilter.vue";
 import CountingNote from "./CountingNote.vue";
-import { count, duration } from "./format";
 import { useInAddress } from "./inAddress";
 import PathTag from "./PathTag.vue";
 import { titles } from "./titles";
@@ -67,9 +68,9 @@ function standIn({ customer, question }: TurnRow): string {
           <tr>
             <th>{{ say.question }}</th>
             <th>{{ say.path }}</th>
-            <th class="number">{{ say.firstText }}</th>
-            <th class="number">{{ say.tokens }}</th>
-            <th class="number">{{ say.asked }}</th>
+            <th class="number roomy">{{ say.firstText }}</th>
+            <th class="number roomy">{{ say.tokens }}</th>
+            <th class="number roomy">{{ say.asked }}</th>
           </tr>
         </thead>
         <tbody>
@@ -84,9 +85,12 @@ function standIn({ customer, question }: TurnRow): string {
                 {{ turn.question || standIn(turn) }}
               </RouterLink>
               <p class="aside truncate">
-                <template v-if="turn.customer">{{ turn.customerName ?? turn.customer }} →</template>
+                <template v-if="turn.customer"
+                  >{{ shownName(turn.customerName ?? turn.customer) }} →</template
+                >
                 {{ botName(turn.bot) }}
               </p>
+              <p class="aside narrow">{{ momentLabel(turn.askedAt) }}</p>
             </td>
             <td class="fit">
               <span class="tags">
@@ -107,9 +111,9 @@ function standIn({ customer, question }: TurnRow): string {
                 </span>
               </span>
             </td>
-            <td class="number fit">{{ duration(turn.firstTextMs) }}</td>
-            <td class="number fit">{{ count(turn.inputTokens + turn.outputTokens) }}</td>
-            <td class="number fit aside">{{ momentLabel(turn.askedAt) }}</td>
+            <td class="number fit roomy">{{ duration(turn.firstTextMs) }}</td>
+            <td class="number fit roomy">{{ figure(turn.inputTokens + turn.outputTokens) }}</td>
+            <td class="number fit roomy aside">{{ momentLabel(turn.askedAt) }}</td>
           </tr>
         </tbody>
       </DataTable>
@@ -119,27 +123,19 @@ function standIn({ customer, question }: TurnRow): string {
         :title="say.noMatch"
       />
       <EmptyState v-else icon="list" :title="say.none">{{ say.noneHelp }}</EmptyState>
-      <div v-if="data.next || starts.length" class="buttons">
-        <IconButton
-          icon="back"
-          :label="teamWords.previous"
-          :disabled="!starts.length"
-          @click="pages = starts.slice(0, -1).join('.')"
-        />
-        <IconButton
-          icon="forward"
-          :label="teamWords.next"
-          :disabled="!data.next"
-          @click="loaded.busy || (pages = [...starts, data.next].join('.'))"
-        />
-      </div>
+      <PageArrows
+        :has-previous="starts.length > 0"
+        :has-next="!!data.next"
+        @previous="pages = starts.slice(0, -1).join('.')"
+        @next="loaded.busy || (pages = [...starts, data.next].join('.'))"
+      />
     </LoadState>
   </ScreenFrame>
 </template>
 
 <style scoped>
 .said {
-  min-width: 200px;
+  min-width: 150px;
   max-width: 0;
 }
 

@@ -1,20 +1,20 @@
 <script setup lang="ts">
-import { ref, shallowRef, useTemplateRef, watch } from "vue";
+import { shallowRef, useTemplateRef } from "vue";
 import AppIcon from "../../components/base/AppIcon.vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import IconButton from "../../components/base/IconButton.vue";
 import { api } from "../api";
 import { chosenBot } from "../chosenBot";
+import { figure } from "../figures";
 import BotPicker from "../parts/BotPicker.vue";
 import EmptyState from "../parts/EmptyState.vue";
 import LoadState from "../parts/LoadState.vue";
 import PageSteps from "../parts/PageSteps.vue";
 import ScreenFrame from "../parts/ScreenFrame.vue";
-import { useLoad, useTask } from "../requests";
+import { usePaged, useTask } from "../requests";
 import { teamWords } from "../words";
 import CountingNote from "./CountingNote.vue";
 import { timeZone } from "./days";
-import { count } from "./format";
 import { useInAddress } from "./inAddress";
 import MissCard from "./MissCard.vue";
 import MissDialog from "./MissDialog.vue";
@@ -23,10 +23,7 @@ import { titles } from "./titles";
 import { turnWords } from "./turnWords";
 import type { MissGroup, UnansweredList } from "./types";
 
-const LIMIT = 20;
-
 const order = useInAddress("order");
-const offset = ref(0);
 const summary = useTemplateRef<HTMLElement>("summary");
 const acting = shallowRef<{
   what: "answer" | "link" | "dismiss";
@@ -35,13 +32,14 @@ const acting = shallowRef<{
   revision: number;
 } | null>(null);
 
-async function load(): Promise<UnansweredList & { bot: string }> {
-  const query = { bot: chosenBot.value, order: order.value, offset: offset.value, limit: LIMIT };
-  return { ...(await api.get<UnansweredList>("unanswered", query)), bot: query.bot };
-}
-
-watch([chosenBot, order], () => (offset.value = 0));
-const loaded = useLoad(load, [chosenBot, order, offset]);
+const { loaded, offset, limit } = usePaged(
+  20,
+  async (page) => {
+    const query = { bot: chosenBot.value, order: order.value, ...page };
+    return { ...(await api.get<UnansweredList>("unanswered", query)), bot: query.bot };
+  },
+  [chosenBot, order],
+);
 const exporting = useTask();
 const download = () => api.download("unanswered/export", { bot: chosenBot.value, timeZone });
 
@@ -50,7 +48,6 @@ async function drop(gone: MissGroup): Promise<void> {
   const groups = data?.groups.filter((each) => each !== gone) ?? [];
   loaded.data = data && { ...data, groups };
   await loaded.reload();
-  if (loaded.data && !loaded.data.groups.length) offset.value = Math.max(offset.value - LIMIT, 0);
   // The button that had the focus has gone with its group.
   if (document.activeElement === document.body) summary.value?.focus({ preventScroll: true });
 }
@@ -59,6 +56,7 @@ async function drop(gone: MissGroup): Promise<void> {
 <template>
   <ScreenFrame :title="titles.unanswered" :lead="say.lead">
     <template #actions>
+      <BotPicker />
       <button
         class="button plain small"
         :aria-busy="exporting.busy"
@@ -69,7 +67,6 @@ async function drop(gone: MissGroup): Promise<void> {
     </template>
     <FailureNote v-if="exporting.problem">{{ exporting.problem }}</FailureNote>
     <div class="toolbar">
-      <BotPicker />
       <select v-model="order" class="field small" :aria-label="say.order">
         <option value="">{{ say.orders.count }}</option>
         <option value="recent">{{ say.orders.recent }}</option>
@@ -77,7 +74,9 @@ async function drop(gone: MissGroup): Promise<void> {
       <IconButton icon="refresh" :label="turnWords.refresh" @click="loaded.reload()" />
       <p ref="summary" class="aside summary" tabindex="-1">
         {{
-          loaded.data?.total ? say.summary(count(loaded.data.misses), count(loaded.data.total)) : ""
+          loaded.data?.total
+            ? say.summary(figure(loaded.data.misses), figure(loaded.data.total))
+            : ""
         }}
       </p>
     </div>
@@ -92,8 +91,8 @@ async function drop(gone: MissGroup): Promise<void> {
         />
       </ul>
       <EmptyState v-else icon="check" :title="say.none">{{ say.noneHelp }}</EmptyState>
-      <p v-if="data.leftOut > 0" class="aside">{{ say.leftOut(count(data.leftOut)) }}</p>
-      <PageSteps v-model="offset" :total="data.total" :limit="LIMIT" />
+      <p v-if="data.leftOut > 0" class="aside">{{ say.leftOut(figure(data.leftOut)) }}</p>
+      <PageSteps v-model="offset" :total="data.total" :limit="limit" />
     </LoadState>
     <MissDialog v-if="acting" v-bind="acting" @gone="drop(acting.group)" @close="acting = null" />
   </ScreenFrame>

@@ -1,6 +1,6 @@
 /** What the overview draws from a day's figures, and its headline numbers. */
 
-import { brief, count, decimal, duration, share } from "./format";
+import { brief, decimal, duration, figure, percent } from "../figures";
 import { overviewWords } from "./overviewWords";
 import type { Figures, Overview } from "./types";
 
@@ -44,32 +44,32 @@ const meanRating: Reading = (f) =>
 
 export function headlinesOf({ total }: Overview): Headline[] {
   const say = overviewWords.value;
-  const liked = share(ratio(total.thumbsUp, total.thumbsUp + total.thumbsDown));
+  const liked = percent(ratio(total.thumbsUp, total.thumbsUp + total.thumbsDown));
   return [
     {
       title: say.conversations,
       read: (f) => f.conversations,
-      format: count,
-      detail: say.ofQuestions(count(total.questions)),
+      format: figure,
+      detail: say.ofQuestions(figure(total.questions)),
     },
     {
       title: say.resolved,
       read: resolvedShare,
-      format: share,
-      detail: say.outOf(count(total.resolved), count(total.conversations)),
+      format: percent,
+      detail: say.outOf(figure(total.resolved), figure(total.conversations)),
       better: 1,
     },
     {
       title: say.handOffs,
       read: (f) => f.handOffs,
-      format: count,
-      detail: say.ofConversations(share(ratio(total.handedOff, total.conversations))),
+      format: figure,
+      detail: say.ofConversations(percent(ratio(total.handedOff, total.conversations))),
     },
     {
       title: say.rating,
       read: meanRating,
       format: decimal,
-      detail: say.ofRatings(count(sum(total.ratings)), liked),
+      detail: say.ofRatings(figure(sum(total.ratings)), liked),
       better: 1,
     },
     {
@@ -94,7 +94,7 @@ export function chartsOf({ allTokens }: Overview): Chart[] {
     title,
     kind: "bars",
     series,
-    format: count,
+    format: figure,
     short: brief,
   });
   const lines = (title: string, format: Format, ...series: Series[]): Chart => ({
@@ -117,7 +117,7 @@ export function chartsOf({ allTokens }: Overview): Chart[] {
       { name: say.unresolved, tone: "grey", read: (f) => f.unresolved },
     ),
     {
-      ...lines(say.resolved, share, { name: say.share, tone: "blue", read: resolvedShare }),
+      ...lines(say.resolved, percent, { name: say.share, tone: "blue", read: resolvedShare }),
       top: 1,
       note: say.resolvedMeans,
     },

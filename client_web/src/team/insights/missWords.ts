@@ -67,7 +67,7 @@ export const missWords = inBothLanguages(
     link: "关联已有条目",
     dismiss: "忽略",
     answerTitle: "解答这个问题",
-    answerVerb: "加入 FAQ",
+    answerVerb: "添加问答",
     questionHelp: "客户可能会看到这个问题，请去掉其中的个人信息。",
     linkTitle: "关联能解答它的条目",
     linkVerb: "关联",

@@ -119,7 +119,7 @@ export const overviewWords = inBothLanguages(
     reports: {
       days: "每日数据",
       conversations: "会话及其结果",
-      turns: "全部问答",
+      turns: "全部提问",
       ratings: "评分与评语",
     },
     exportHelp: "导出当前所选日期和机器人的数据。",

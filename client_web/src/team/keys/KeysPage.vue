@@ -4,6 +4,7 @@ import AppIcon from "../../components/base/AppIcon.vue";
 import IconButton from "../../components/base/IconButton.vue";
 import { momentLabel } from "../../text/time";
 import { api } from "../api";
+import ActionsHeading from "../parts/ActionsHeading.vue";
 import DataTable from "../parts/DataTable.vue";
 import EmptyState from "../parts/EmptyState.vue";
 import FormDialog from "../parts/FormDialog.vue";
@@ -12,7 +13,6 @@ import ScreenFrame from "../parts/ScreenFrame.vue";
 import { useLoad } from "../requests";
 import { session } from "../session";
 import { toast } from "../toast";
-import { teamWords } from "../words";
 import NewKeyDialog from "./NewKeyDialog.vue";
 import SecretDialog from "./SecretDialog.vue";
 import type { ApiKey, MadeKey } from "./types";
@@ -49,19 +49,17 @@ async function revoke(): Promise<void> {
           <tr>
             <th>{{ keyWords.name }}</th>
             <th>{{ keyWords.scope }}</th>
-            <th class="minor">{{ keyWords.key }}</th>
-            <th class="minor">{{ keyWords.made }}</th>
-            <th class="minor">{{ keyWords.used }}</th>
-            <th class="fit">
-              <span class="visually-hidden">{{ teamWords.actions }}</span>
-            </th>
+            <th class="roomy">{{ keyWords.key }}</th>
+            <th class="roomy">{{ keyWords.made }}</th>
+            <th class="roomy">{{ keyWords.used }}</th>
+            <ActionsHeading />
           </tr>
         </thead>
         <tbody>
           <tr v-for="key in data.keys" :key="key.id">
             <td class="name">
               {{ key.name }}
-              <p class="aside brief">
+              <p class="aside narrow">
                 …{{ key.ending }} · {{ key.usedAt ? momentLabel(key.usedAt) : keyWords.never }}
               </p>
             </td>
@@ -74,14 +72,14 @@ async function revoke(): Promise<void> {
                 {{ keyWords.scopes[key.scope] }}
               </span>
             </td>
-            <td class="minor">
+            <td class="roomy">
               <code>feida_…{{ key.ending }}</code>
             </td>
-            <td class="minor">
+            <td class="roomy">
               {{ momentLabel(key.madeAt) }}
               <p class="aside">{{ key.madeBy }}</p>
             </td>
-            <td class="minor">{{ key.usedAt ? momentLabel(key.usedAt) : keyWords.never }}</td>
+            <td class="roomy">{{ key.usedAt ? momentLabel(key.usedAt) : keyWords.never }}</td>
             <td class="fit">
               <IconButton
                 icon="trash"
@@ -123,21 +121,7 @@ async function revoke(): Promise<void> {
   overflow-wrap: anywhere;
 }
 
-.minor {
+.roomy {
   white-space: nowrap;
-}
-
-.brief {
-  display: none;
-}
-
-@media (width < 700px) {
-  .minor {
-    display: none;
-  }
-
-  .brief {
-    display: block;
-  }
 }
 </style>

@@ -1,8 +1,9 @@
 <script setup lang="ts">
-import { ref } from "vue";
+import { computed, ref } from "vue";
 import TextField from "../../components/base/TextField.vue";
 import type { HttpError } from "../../protocol/http";
 import { api } from "../api";
+import ChoiceCards from "../parts/ChoiceCards.vue";
 import FormDialog from "../parts/FormDialog.vue";
 import { SCOPES, type MadeKey, type Scope } from "./types";
 import { keyWords } from "./words";
@@ -10,6 +11,13 @@ import { keyWords } from "./words";
 const emit = defineEmits<{ made: [MadeKey] }>();
 const name = ref("");
 const scope = ref<Scope>("ask");
+const scopes = computed(() =>
+  SCOPES.map((key) => ({
+    key,
+    title: keyWords.value.scopes[key],
+    note: keyWords.value.scopeHelp[key],
+  })),
+);
 
 async function make(): Promise<void> {
   emit("made", await api.post<MadeKey>("keys", { name: name.value, scope: scope.value }));
@@ -29,44 +37,6 @@ const explain = ({ status }: HttpError) => (status === 409 ? keyWords.value.name
       required
       autofocus
     />
-    <fieldset>
-      <legend>{{ keyWords.scope }}</legend>
-      <label v-for="each in SCOPES" :key="each" class="check">
-        <input v-model="scope" type="radio" name="scope" :value="each" />
-        <span>
-          {{ keyWords.scopes[each] }}
-          <span class="aside">{{ keyWords.scopeHelp[each] }}</span>
-        </span>
-      </label>
-    </fieldset>
+    <ChoiceCards v-model="scope" :label="keyWords.scope" :options="scopes" />
   </FormDialog>
 </template>
-
-<style scoped>
-fieldset {
-  display: grid;
-  gap: 10px;
-  margin: 0;
-  padding: 0;
-  border: 0;
-}
-
-legend {
-  margin-bottom: 8px;
-  padding: 0;
-  font-size: 13px;
-  font-weight: 600;
-}
-
-.check {
-  align-items: start;
-}
-
-.check input {
-  margin-top: 2px;
-}
-
-.aside {
-  display: block;
-}
-</style>

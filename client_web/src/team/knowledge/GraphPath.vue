@@ -1,7 +1,8 @@
 <script setup lang="ts">
 import AppIcon from "../../components/base/AppIcon.vue";
+import { percent } from "../figures";
 import { entryWords as say } from "./entryWords";
-import { percent, readable } from "./format";
+import { readable } from "./format";
 import type { Step } from "./types";
 
 /** The way from a hit of search to a passage that the walk brought in. */

@@ -9,7 +9,7 @@ export const entryWords = inBothLanguages(
     question: "Question",
     answer: "Answer",
     answerHelp: "Given word for word when the bot is sure. Markdown works.",
-    similar: "Other ways to ask it",
+    similar: "Similar questions",
     similarHelp: "One a line. Optional, and each helps the bot find this entry.",
     blank: "Type something other than spaces.",
     find: "Search the knowledge",

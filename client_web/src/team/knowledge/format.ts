@@ -1,13 +1,3 @@
-import { locale } from "../../text/words";
-
-export const figure = (count: number) => count.toLocaleString(locale.value);
-
-export const percent = (share: number) => share.toLocaleString(locale.value, { style: "percent" });
-
-/** For English. */
-export const counted = (count: number, one: string, many = `${one}s`) =>
-  `${figure(count)} ${count === 1 ? one : many}`;
-
 export const linesOf = (text: string) =>
   text
     .split("\n")

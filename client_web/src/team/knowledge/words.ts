@@ -1,5 +1,6 @@
 import { inBothLanguages } from "../../text/words";
-import { counted, figure, readable } from "./format";
+import { counted, figure } from "../figures";
+import { readable } from "./format";
 
 export const knowledgeWords = inBothLanguages(
   {
@@ -51,7 +52,7 @@ export const knowledgeWords = inBothLanguages(
     faq: "FAQ",
     passage: "Passage",
     page: (page: number) => `page ${page}`,
-    similarCount: (count: number) => counted(count, "other phrasing"),
+    similarCount: (count: number) => counted(count, "similar question"),
     edited: "Edited",
     blocked: "Blocked",
     showAll: "Show all",
@@ -121,8 +122,6 @@ export const knowledgeWords = inBothLanguages(
     noEditsHint: "Your changes to imported text are listed here, beside what the source says.",
 
     noImports: "No imports yet",
-    newer: "Newer",
-    older: "Older",
   },
   {
     lead: "机器人根据这些内容回答。凡是能向它提问的人，都能读到其中的全部内容。",
@@ -238,8 +237,6 @@ export const knowledgeWords = inBothLanguages(
     noEditsHint: "您对导入内容所做的修改会列在这里，并与来源中的版本对照。",
 
     noImports: "还没有导入记录",
-    newer: "较新",
-    older: "较早",
   },
 );
 

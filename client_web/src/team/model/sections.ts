@@ -7,6 +7,6 @@ export const sections: Section[] = [
     page: () => import("./ModelPage.vue"),
     title: () => modelWords.value.title,
     role: "admin",
-    menu: { group: "bot", order: 26, icon: "spark" },
+    menu: { group: "bot", order: 26, icon: "chip" },
   },
 ];

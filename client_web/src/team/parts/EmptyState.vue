@@ -23,6 +23,7 @@ defineProps<{ icon: IconName; title: string }>();
   margin: 0 auto;
   padding: 44px 16px;
   text-align: center;
+  text-wrap: balance;
   overflow-wrap: anywhere;
 }
 

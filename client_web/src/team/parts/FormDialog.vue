@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { ref } from "vue";
+import { onMounted, ref, useTemplateRef } from "vue";
 import AppDialog from "../../components/base/AppDialog.vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import type { HttpError } from "../../protocol/http";
@@ -8,7 +8,7 @@ import { useTask } from "../requests";
 import { teamWords } from "../words";
 
 /** A form, or a question to confirm. It closes once `act` has worked. */
-const { act, explain } = defineProps<{
+const { act, explain, danger } = defineProps<{
   title: string;
   act: () => Promise<unknown>;
   explain?: (error: HttpError) => string | undefined;
@@ -19,6 +19,14 @@ const { act, explain } = defineProps<{
 const emit = defineEmits<{ close: [] }>();
 const task = useTask((error) => explain?.(error));
 const writing = ref<"none" | "unsaved" | "warned">("none");
+
+// The browser would start on the cross. A question that destroys something starts on Cancel.
+const form = useTemplateRef<HTMLElement>("form");
+onMounted(() => {
+  if (form.value?.contains(document.activeElement)) return;
+  const first = `input, textarea, select, .foot .button${danger ? "" : ":not(.quiet)"}`;
+  form.value?.querySelector<HTMLElement>(first)?.focus();
+});
 
 async function submit(): Promise<void> {
   if (writing.value === "warned") writing.value = "unsaved";
@@ -40,7 +48,7 @@ function leave(event?: Event): void {
 
 <template>
   <AppDialog :title="title" :class="{ wide }" @cancel.self="leave" @close="leave()">
-    <form class="stack" @submit.prevent="submit" @input="noteWriting">
+    <form ref="form" class="stack" @submit.prevent="submit" @input="noteWriting">
       <slot />
       <div class="stack foot">
         <FailureNote v-if="task.problem">{{ task.problem }}</FailureNote>

@@ -1,5 +1,5 @@
 <script setup lang="ts" generic="Name extends string">
-import { locale } from "../../text/words";
+import { figure } from "../figures";
 
 defineProps<{
   names: readonly Name[];
@@ -12,7 +12,7 @@ defineProps<{
   <dl>
     <div v-for="name in names" :key="name">
       <dt class="aside">{{ labels[name] }}</dt>
-      <dd>{{ counts[name].toLocaleString(locale) }}</dd>
+      <dd>{{ figure(counts[name]) }}</dd>
     </div>
   </dl>
 </template>

@@ -1,12 +1,13 @@
 <script setup lang="ts">
-import { computed, onBeforeUnmount, ref } from "vue";
+import { computed, ref } from "vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import { statusOf } from "../../protocol/http";
 import { api } from "../api";
+import { shownName } from "../names";
 import EmptyState from "../parts/EmptyState.vue";
 import FormDialog from "../parts/FormDialog.vue";
 import LoadState from "../parts/LoadState.vue";
-import { useLoad, useTask } from "../requests";
+import { every, useLoad, useTask } from "../requests";
 import { toast } from "../toast";
 import CountGrid from "./CountGrid.vue";
 import { HOLDINGS, type CustomerData } from "./types";
@@ -22,11 +23,8 @@ const held = useLoad(() =>
     throw error;
   }),
 );
-const timer = window.setInterval(() => {
+every(LOOK_AGAIN_MS, () => {
   if (held.data && held.data.isErasing) void held.reload();
-}, LOOK_AGAIN_MS);
-onBeforeUnmount(() => {
-  clearInterval(timer);
 });
 
 const notes = ref(false);
@@ -58,7 +56,7 @@ async function erase(): Promise<void> {
       <section class="panel">
         <div>
           <div class="toolbar">
-            <h2>{{ data.customer.name || id }}</h2>
+            <h2>{{ shownName(data.customer.name || id) }}</h2>
             <span class="tag muted">{{ say.kinds[data.customer.kind] }}</span>
           </div>
           <p v-if="data.customer.name" class="aside">

@@ -2,8 +2,8 @@
 import { ref, shallowRef } from "vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import { momentLabel } from "../../text/time";
-import { locale } from "../../text/words";
 import { api } from "../api";
+import { figure } from "../figures";
 import FormDialog from "../parts/FormDialog.vue";
 import LoadState from "../parts/LoadState.vue";
 import { useLoad, useTask } from "../requests";
@@ -78,7 +78,7 @@ async function save(days: number | null): Promise<void> {
       <CountGrid :names="EXPIRING" :labels="say.expiring" :counts="proposal" />
       <p class="aside">{{ say.alsoGoes }}</p>
       <p v-if="proposal.openHandOffs" class="aside">
-        {{ say.openStay(proposal.openHandOffs.toLocaleString(locale)) }}
+        {{ say.openStay(figure(proposal.openHandOffs)) }}
       </p>
     </FormDialog>
   </section>

@@ -143,9 +143,18 @@ async function leave(): Promise<void> {
   font-size: 19px;
 }
 
+/* The way on stays in view on a low screen. */
 footer {
-  padding-top: 18px;
+  position: sticky;
+  bottom: 0;
+  margin-bottom: -14px;
+  padding: 14px 0;
+  background: var(--surface-raised);
   border-top: 1px solid var(--line);
+}
+
+.panel :deep(:is(input, textarea, select, button)) {
+  scroll-margin-bottom: 80px;
 }
 
 .back {

@@ -1,13 +1,13 @@
 <script setup lang="ts">
-import { ref, shallowRef, watch } from "vue";
+import { ref, shallowRef } from "vue";
 import AppIcon from "../../components/base/AppIcon.vue";
-import { locale } from "../../text/words";
 import { api } from "../api";
+import { figure } from "../figures";
 import EmptyState from "../parts/EmptyState.vue";
 import LoadState from "../parts/LoadState.vue";
 import PageSteps from "../parts/PageSteps.vue";
 import SearchBox from "../parts/SearchBox.vue";
-import { useLoad } from "../requests";
+import { usePaged } from "../requests";
 import { toast } from "../toast";
 import LinkDialog from "./LinkDialog.vue";
 import UserDialog from "./UserDialog.vue";
@@ -15,35 +15,24 @@ import type { Role, User, UserPage } from "./users";
 import UserTable from "./UserTable.vue";
 import { userWords as say } from "./words";
 
-const LIMIT = 25;
-
 /** With `teamOnly` it lists admins and staff, and has no filters. */
 const { teamOnly } = defineProps<{ teamOnly?: boolean }>();
 const emit = defineEmits<{ changed: [] }>();
 
 const search = ref("");
 const role = ref<Role | "team" | "">(teamOnly ? "team" : "");
-const offset = ref(0);
 const isAdding = ref(false);
 const invited = shallowRef<User | null>(null);
 
-watch([search, role], () => (offset.value = 0), { flush: "sync" });
-const loaded = useLoad(() => {
-  const query = { search: search.value, role: role.value, offset: offset.value, limit: LIMIT };
-  return api.get<UserPage>("users", query);
-}, [search, role, offset]);
-
-// A change can take the last row off the last page.
-watch(
-  () => loaded.data,
-  (page) => {
-    if (page?.users.length === 0) offset.value = Math.max(offset.value - LIMIT, 0);
-  },
+const { loaded, offset, limit } = usePaged(
+  25,
+  (page) => api.get<UserPage>("users", { search: search.value, role: role.value, ...page }),
+  [search, role],
 );
 
 function counted(key: Role): string {
-  const count = loaded.data?.counts[key].toLocaleString(locale.value);
-  return count ? `${say.value.roles[key]} (${count})` : say.value.roles[key];
+  const name = say.value.roles[key];
+  return loaded.data ? `${name} (${figure(loaded.data.counts[key])})` : name;
 }
 
 function showAll(): void {
@@ -84,7 +73,7 @@ function onAdded(user: User): void {
           <button class="button plain small" @click="showAll">{{ say.showAll }}</button>
         </template>
       </EmptyState>
-      <PageSteps v-model="offset" :total="data.total" :limit="LIMIT" />
+      <PageSteps v-model="offset" :total="data.total" :limit="limit" />
     </LoadState>
     <UserDialog v-if="isAdding" @changed="onAdded" @close="isAdding = false" />
     <LinkDialog v-if="invited?.link" :user="invited" :link="invited.link" @close="invited = null" />

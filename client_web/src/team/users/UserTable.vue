@@ -4,11 +4,11 @@ import IconButton from "../../components/base/IconButton.vue";
 import PeerAvatar from "../../components/base/PeerAvatar.vue";
 import { words } from "../../text/words";
 import { api } from "../api";
+import ActionsHeading from "../parts/ActionsHeading.vue";
 import DataTable from "../parts/DataTable.vue";
 import FormDialog from "../parts/FormDialog.vue";
 import { session } from "../session";
 import { toast } from "../toast";
-import { teamWords } from "../words";
 import UserDialog from "./UserDialog.vue";
 import { explainRefusal, isInvited, pathOf, type User } from "./users";
 import { userWords as say } from "./words";
@@ -44,9 +44,7 @@ async function act(): Promise<void> {
           <th>{{ say.user }}</th>
           <th class="roomy">{{ say.contact }}</th>
           <th class="roomy">{{ say.role }}</th>
-          <th class="fit">
-            <span class="visually-hidden">{{ teamWords.actions }}</span>
-          </th>
+          <ActionsHeading />
         </tr>
       </thead>
       <tbody>
@@ -141,19 +139,5 @@ td {
 
 .last {
   margin-left: auto;
-}
-
-.narrow {
-  display: none;
-}
-
-@media (max-width: 600px) {
-  .table .roomy {
-    display: none;
-  }
-
-  .narrow {
-    display: inline;
-  }
 }
 </style>

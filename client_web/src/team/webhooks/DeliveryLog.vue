@@ -3,12 +3,13 @@ import { computed, ref, watch } from "vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import { momentLabel, timeLabel } from "../../text/time";
 import { api } from "../api";
+import ActionsHeading from "../parts/ActionsHeading.vue";
 import DataTable from "../parts/DataTable.vue";
 import EmptyState from "../parts/EmptyState.vue";
 import LoadState from "../parts/LoadState.vue";
+import PageArrows from "../parts/PageArrows.vue";
 import { useLoad, useTask } from "../requests";
 import { toast } from "../toast";
-import { teamWords } from "../words";
 import { keepFresh } from "./polling";
 import { resultOf } from "./results";
 import { STATES, type Delivery, type Webhook } from "./types";
@@ -65,12 +66,10 @@ const nextLabel = (at: number) => (at - Date.now() < HOUR_MS ? timeLabel(at) : m
         <tr>
           <th>{{ say.event }}</th>
           <th>{{ say.status }}</th>
-          <th>{{ say.result }}</th>
-          <th class="number">{{ say.tries }}</th>
-          <th>{{ say.time }}</th>
-          <th>
-            <span class="visually-hidden">{{ teamWords.actions }}</span>
-          </th>
+          <th class="roomy">{{ say.result }}</th>
+          <th class="number roomy">{{ say.tries }}</th>
+          <th class="roomy">{{ say.time }}</th>
+          <ActionsHeading />
         </tr>
       </thead>
       <tbody>
@@ -78,20 +77,21 @@ const nextLabel = (at: number) => (at - Date.now() < HOUR_MS ? timeLabel(at) : m
           <td :title="each.eventId">
             <code>{{ each.type }}</code>
             <p class="aside truncate customer">{{ each.customer }}</p>
+            <p class="aside narrow">{{ momentLabel(each.createdAt) }} · {{ resultOf(each) }}</p>
           </td>
           <td class="fit">
             <span class="tag" :class="TONES[each.state]">
               {{ each.nextAt && each.problem ? say.retrying : say.states[each.state] }}
             </span>
           </td>
-          <td class="text">
+          <td class="text roomy">
             {{ resultOf(each) }}
             <p v-if="each.problem && each.nextAt && each.nextAt > Date.now()" class="aside">
               {{ say.nextTry(nextLabel(each.nextAt)) }}
             </p>
           </td>
-          <td class="number">{{ each.attempts }}</td>
-          <td class="fit">{{ momentLabel(each.createdAt) }}</td>
+          <td class="number roomy">{{ each.attempts }}</td>
+          <td class="fit roomy">{{ momentLabel(each.createdAt) }}</td>
           <td class="fit">
             <button
               v-if="each.problem || each.state === 'delivered'"
@@ -105,18 +105,12 @@ const nextLabel = (at: number) => (at - Date.now() < HOUR_MS ? timeLabel(at) : m
       </tbody>
     </DataTable>
     <EmptyState v-else icon="inbox" :title="say.emptyLog" />
-    <div v-if="before || data.next" class="buttons">
-      <button class="button plain small" :disabled="!before" @click="cursors.pop()">
-        {{ say.newer }}
-      </button>
-      <button
-        class="button plain small"
-        :disabled="!data.next"
-        @click="data.next && data.next !== before && cursors.push(data.next)"
-      >
-        {{ say.older }}
-      </button>
-    </div>
+    <PageArrows
+      :has-previous="!!before"
+      :has-next="!!data.next"
+      @previous="cursors.pop()"
+      @next="data.next && data.next !== before && cursors.push(data.next)"
+    />
   </LoadState>
 </template>
 
@@ -127,6 +121,6 @@ h2 {
 }
 
 .customer {
-  max-width: 220px;
+  max-width: min(220px, 36vw);
 }
 </style>

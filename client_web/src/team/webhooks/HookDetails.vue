@@ -2,8 +2,8 @@
 import { ref } from "vue";
 import { useRouter } from "vue-router";
 import FailureNote from "../../components/base/FailureNote.vue";
-import { locale } from "../../text/words";
 import { api } from "../api";
+import { figure } from "../figures";
 import FormDialog from "../parts/FormDialog.vue";
 import { useTask } from "../requests";
 import { toast } from "../toast";
@@ -57,7 +57,7 @@ async function remove(): Promise<void> {
     </div>
     <HookSummary :hook="hook" />
     <p v-if="!hook.isOn">{{ say.pausedNote }}</p>
-    <p v-if="hook.dropped">{{ say.dropped(hook.dropped.toLocaleString(locale)) }}</p>
+    <p v-if="hook.dropped">{{ say.dropped(figure(hook.dropped)) }}</p>
     <div class="toolbar">
       <button class="button small" :aria-busy="testing.busy" @click="sendTest">
         {{ say.test }}

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed } from "vue";
-import { locale } from "../../text/words";
+import { figure } from "../figures";
 import type { Webhook } from "./types";
 import { hookWords as say } from "./words";
 
@@ -18,10 +18,10 @@ const health = computed(() => {
       {{ say.health[health] }}
     </span>
     <span v-if="hook.pending" class="tag warning">
-      {{ say.backlog(hook.pending.toLocaleString(locale)) }}
+      {{ say.backlog(figure(hook.pending)) }}
     </span>
     <span v-if="hook.failed" class="tag muted">
-      {{ say.gaveUp(hook.failed.toLocaleString(locale)) }}
+      {{ say.gaveUp(figure(hook.failed)) }}
     </span>
   </span>
 </template>

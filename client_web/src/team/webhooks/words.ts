@@ -77,8 +77,6 @@ export const hookWords = inBothLanguages(
     resend: "Resend",
     retryAll: "Retry all that failed",
     retried: (count: number) => (count ? `Sending ${String(count)} again` : "Nothing has failed"),
-    newer: "Newer",
-    older: "Older",
     problems: {
       timeout: "No reply within 15 seconds.",
       private_address: "It is a private address, which FEIDA_WEBHOOK_PRIVATE_NETWORKS must allow.",
@@ -165,8 +163,6 @@ export const hookWords = inBothLanguages(
     resend: "重发",
     retryAll: "重试全部失败项",
     retried: (count) => (count ? `正在重新发送 ${String(count)} 条` : "没有失败的推送"),
-    newer: "较新",
-    older: "较早",
     problems: {
       timeout: "15 秒内没有响应。",
       private_address: "这是内网地址，需要在 FEIDA_WEBHOOK_PRIVATE_NETWORKS 中允许。",

@@ -2,15 +2,15 @@
 import FailureNote from "../../../components/base/FailureNote.vue";
 import { momentLabel } from "../../../text/time";
 import { api } from "../../api";
+import ActionsHeading from "../../parts/ActionsHeading.vue";
 import DataTable from "../../parts/DataTable.vue";
 import EmptyState from "../../parts/EmptyState.vue";
 import LoadState from "../../parts/LoadState.vue";
 import PageSteps from "../../parts/PageSteps.vue";
 import { useTask } from "../../requests";
-import { teamWords } from "../../words";
 import { readable } from "../format";
 import { knowledgeWords as say } from "../words";
-import { usePaged } from "./changes";
+import { useKnowledgePage } from "./changes";
 import { setBlocked } from "./items";
 
 interface Blocks {
@@ -19,7 +19,7 @@ interface Blocks {
 }
 
 const { bot } = defineProps<{ bot: string }>();
-const { loaded, offset, limit } = usePaged(20, (page) =>
+const { loaded, offset, limit } = useKnowledgePage(20, (page) =>
   api.get<Blocks>("knowledge/blocks", { bot, ...page }),
 );
 const task = useTask();
@@ -33,9 +33,7 @@ const task = useTask();
         <tr>
           <th>{{ say.entry }}</th>
           <th>{{ say.blockedAt }}</th>
-          <th>
-            <span class="visually-hidden">{{ teamWords.actions }}</span>
-          </th>
+          <ActionsHeading />
         </tr>
       </thead>
       <tbody>

@@ -4,16 +4,16 @@ import FailureNote from "../../../components/base/FailureNote.vue";
 import SegmentedSwitch from "../../../components/base/SegmentedSwitch.vue";
 import { words } from "../../../text/words";
 import { api } from "../../api";
+import { figure } from "../../figures";
 import EmptyState from "../../parts/EmptyState.vue";
 import FormDialog from "../../parts/FormDialog.vue";
 import LoadState from "../../parts/LoadState.vue";
 import PageSteps from "../../parts/PageSteps.vue";
 import { useTask } from "../../requests";
 import { toast } from "../../toast";
-import { figure } from "../format";
 import type { Wording } from "../types";
 import { knowledgeWords as say, sourceName } from "../words";
-import { changed, usePaged } from "./changes";
+import { changed, useKnowledgePage } from "./changes";
 import WordingView from "./WordingView.vue";
 
 interface Edit {
@@ -31,7 +31,7 @@ const choices = computed(() => [
   { key: "conflicts" as const, label: `${say.value.conflicts} (${figure(conflicts)})` },
   { key: "edits" as const, label: say.value.allEdits },
 ]);
-const { loaded, offset, limit } = usePaged(
+const { loaded, offset, limit } = useKnowledgePage(
   10,
   async (page) => {
     const list = which.value;

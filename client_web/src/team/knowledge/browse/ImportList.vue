@@ -3,6 +3,7 @@ import { ref } from "vue";
 import { api } from "../../api";
 import EmptyState from "../../parts/EmptyState.vue";
 import LoadState from "../../parts/LoadState.vue";
+import PageArrows from "../../parts/PageArrows.vue";
 import { useLoad } from "../../requests";
 import JobCard from "../imports/JobCard.vue";
 import type { Job } from "../types";
@@ -26,13 +27,11 @@ const loaded = useLoad(
       <JobCard v-for="job in jobs.slice(0, LIMIT)" :key="job.id" :job="job" @changed="changed" />
     </div>
     <EmptyState v-else icon="clock" :title="say.noImports" />
-    <div v-if="offset || jobs.length > LIMIT" class="buttons">
-      <button class="button plain small" :disabled="!offset" @click="offset -= LIMIT">
-        {{ say.newer }}
-      </button>
-      <button class="button plain small" :disabled="jobs.length <= LIMIT" @click="offset += LIMIT">
-        {{ say.older }}
-      </button>
-    </div>
+    <PageArrows
+      :has-previous="offset > 0"
+      :has-next="jobs.length > LIMIT"
+      @previous="offset -= LIMIT"
+      @next="offset += LIMIT"
+    />
   </LoadState>
 </template>

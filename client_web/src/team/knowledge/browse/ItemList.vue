@@ -14,7 +14,7 @@ import { toast } from "../../toast";
 import { readable } from "../format";
 import type { Item, Items } from "../types";
 import { ADDED, knowledgeWords as say, sourceName } from "../words";
-import { changed, usePaged } from "./changes";
+import { changed, useKnowledgePage } from "./changes";
 import ItemDialog from "./ItemDialog.vue";
 import ItemRow from "./ItemRow.vue";
 import { setBlocked, targetOf } from "./items";
@@ -23,7 +23,7 @@ const MAX_MATCHES = 1000;
 
 const { bot, source } = defineProps<{ bot: string; source: string }>();
 const contains = ref("");
-const { loaded, offset, limit } = usePaged<Items>(
+const { loaded, offset, limit } = useKnowledgePage<Items>(
   20,
   (page) =>
     api.get<Items>("knowledge/items", { bot, source, contains: contains.value, ...page }).catch(

@@ -4,6 +4,8 @@ import FailureNote from "../../../components/base/FailureNote.vue";
 import IconButton from "../../../components/base/IconButton.vue";
 import { momentLabel } from "../../../text/time";
 import { api } from "../../api";
+import { figure } from "../../figures";
+import ActionsHeading from "../../parts/ActionsHeading.vue";
 import DataTable from "../../parts/DataTable.vue";
 import EmptyState from "../../parts/EmptyState.vue";
 import FormDialog from "../../parts/FormDialog.vue";
@@ -11,7 +13,7 @@ import LoadState from "../../parts/LoadState.vue";
 import { useLoad, useTask } from "../../requests";
 import { toast } from "../../toast";
 import { teamWords } from "../../words";
-import { figure, readable } from "../format";
+import { readable } from "../format";
 import { explain, reasonText } from "../reasons";
 import type { Job } from "../types";
 import { knowledgeWords as say } from "../words";
@@ -56,9 +58,7 @@ async function remove({ id }: Site): Promise<void> {
           <th class="number roomy">{{ say.pages }}</th>
           <th class="roomy">{{ say.lastSync }}</th>
           <th class="roomy">{{ say.nextSync }}</th>
-          <th>
-            <span class="visually-hidden">{{ teamWords.actions }}</span>
-          </th>
+          <ActionsHeading />
         </tr>
       </thead>
       <tbody>
@@ -110,11 +110,5 @@ async function remove({ id }: Site): Promise<void> {
 
 .address {
   overflow-wrap: anywhere;
-}
-
-@media (max-width: 600px) {
-  .roomy {
-    display: none;
-  }
 }
 </style>

@@ -4,6 +4,8 @@ import AppIcon from "../../../components/base/AppIcon.vue";
 import IconButton from "../../../components/base/IconButton.vue";
 import { momentLabel } from "../../../text/time";
 import { api } from "../../api";
+import { figure } from "../../figures";
+import ActionsHeading from "../../parts/ActionsHeading.vue";
 import DataTable from "../../parts/DataTable.vue";
 import EmptyState from "../../parts/EmptyState.vue";
 import FormDialog from "../../parts/FormDialog.vue";
@@ -12,9 +14,8 @@ import PageSteps from "../../parts/PageSteps.vue";
 import SearchBox from "../../parts/SearchBox.vue";
 import { toast } from "../../toast";
 import { teamWords } from "../../words";
-import { figure } from "../format";
 import { ADDED, knowledgeWords as say, sourceName } from "../words";
-import { changed, usePaged } from "./changes";
+import { changed, useKnowledgePage } from "./changes";
 
 interface Source {
   source: string;
@@ -24,7 +25,7 @@ interface Source {
 
 const { bot } = defineProps<{ bot: string }>();
 const contains = ref("");
-const { loaded, offset, limit } = usePaged(
+const { loaded, offset, limit } = useKnowledgePage(
   20,
   (page) => {
     const query = { bot, contains: contains.value, ...page };
@@ -54,9 +55,7 @@ async function remove(): Promise<void> {
           <th>{{ say.source }}</th>
           <th class="number">{{ say.pieces }}</th>
           <th class="roomy">{{ say.updated }}</th>
-          <th>
-            <span class="visually-hidden">{{ teamWords.actions }}</span>
-          </th>
+          <ActionsHeading />
         </tr>
       </thead>
       <tbody>
@@ -116,11 +115,5 @@ async function remove(): Promise<void> {
 
 td.last {
   padding-block: 3px;
-}
-
-@media (max-width: 600px) {
-  .roomy {
-    display: none;
-  }
 }
 </style>

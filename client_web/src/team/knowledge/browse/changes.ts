@@ -1,7 +1,7 @@
 /** Keeps the lists of the knowledge screen in step with what is done on it. */
 
-import { ref, watch, type WatchSource } from "vue";
-import { useLoad } from "../../requests";
+import { ref, watch } from "vue";
+import { usePaged } from "../../requests";
 
 export const changes = ref(0);
 
@@ -9,24 +9,9 @@ export function changed(): void {
   changes.value++;
 }
 
-/** One page of a list. New `filters` lead to the first page, and an emptied one to the last. */
-export function usePaged<T extends { total: number }>(
-  limit: number,
-  load: (page: { offset: number; limit: number }) => Promise<T>,
-  filters: WatchSource[] = [],
-) {
-  const offset = ref(0);
-  watch(filters, () => (offset.value = 0));
-  const loaded = useLoad(
-    () => load({ offset: offset.value, limit }),
-    [offset, changes, ...filters],
-  );
-  watch(
-    () => loaded.data,
-    (data) => {
-      const last = Math.floor(Math.max((data?.total ?? Infinity) - 1, 0) / limit) * limit;
-      offset.value = Math.min(offset.value, last);
-    },
-  );
-  return { loaded, offset, limit };
-}
+/** One page of a list that loads again after each change. */
+export const useKnowledgePage: typeof usePaged = (limit, load, filters) => {
+  const paged = usePaged(limit, load, filters);
+  watch(changes, paged.loaded.reload);
+  return paged;
+};

@@ -1,10 +1,11 @@
 <script setup lang="ts">
 import { computed, ref, watch } from "vue";
 import { api } from "../../api";
+import { figure } from "../../figures";
 import LoadState from "../../parts/LoadState.vue";
 import PageSteps from "../../parts/PageSteps.vue";
 import { useLoad } from "../../requests";
-import { figure, readable } from "../format";
+import { readable } from "../format";
 import { reasonText } from "../reasons";
 import type { Job, Outcome } from "../types";
 import { importWords as say } from "./words";

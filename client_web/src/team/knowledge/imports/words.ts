@@ -1,5 +1,5 @@
 import { inBothLanguages } from "../../../text/words";
-import { counted, figure } from "../format";
+import { counted, figure } from "../../figures";
 
 const filesEn = (name: string, count: number) =>
   count > 1 ? `${name} and ${counted(count - 1, "other file")}` : name;

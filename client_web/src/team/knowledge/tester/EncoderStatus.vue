@@ -1,7 +1,7 @@
 <script setup lang="ts">
-import { computed, onBeforeUnmount } from "vue";
+import { computed } from "vue";
 import { api } from "../../api";
-import { useLoad } from "../../requests";
+import { every, useLoad } from "../../requests";
 import { testerWords as say } from "./words";
 
 interface Status {
@@ -18,12 +18,11 @@ const status = useLoad(() => api.get<Status>("knowledge/status", { bot }), [() =
 const pending = computed(() =>
   Math.max(status.data?.chunks_to_index ?? 0, status.data?.vectors.pending ?? 0),
 );
-const timer = setInterval(() => {
+every(POLL_MS, () => {
   const state = status.data?.vectors.state;
   const isSettled = (state === "serving" || state === "off") && !pending.value;
   if (!isSettled && !status.busy) void status.reload();
-}, POLL_MS);
-onBeforeUnmount(() => clearInterval(timer));
+});
 
 const facts = ({ encoder, vectors }: Status) => [
   say.value.encoder[vectors.state],

@@ -1,6 +1,7 @@
 <script setup lang="ts">
+import { percent } from "../../figures";
 import ClampedText from "../ClampedText.vue";
-import { percent, readable } from "../format";
+import { readable } from "../format";
 import { knowledgeWords } from "../words";
 import type { Result } from "./types";
 import { testerWords as say } from "./words";

@@ -1,5 +1,5 @@
 import { inBothLanguages } from "../../../text/words";
-import { counted, figure } from "../format";
+import { counted, figure } from "../../figures";
 
 export const testerWords = inBothLanguages(
   {

@@ -1,0 +1,6 @@
+import { words } from "../text/words";
+
+/** The server makes up a guest's name in English. */
+export function shownName(name: string): string {
+  return name.replace(/^Guest(?= [\da-f]{4}$)/, words.value.guest);
+}
