@@ -7,7 +7,8 @@ from sqlalchemy import ColumnElement, select
 from agent.learning.votes import THUMBS
 from agent.trace import read_trace
 from messaging.archive import within_budget
-from messaging.desk.reading import AnyRow, Reading, message_view
+from messaging.desk.reading import Reading
+from messaging.desk.row_views import AnyRow, message_view
 from messaging.desk.rows import Chat
 from messaging.desk.views import DeskAnswer, DeskMessage, DeskSource, DeskTranscript
 from messaging.records import content_of

@@ -3,28 +3,24 @@
 from typing import Annotated, TypeAlias
 
 from msgspec import Meta, Struct
-from sqlalchemy import select
 
 from agent.desk.drafts import SuggestedReply
 from agent.desk.questions import likeliest_first, questions_before
 from agent.knowledge import edits
 from gateway.api import Call, Routes
 from gateway.asking import asker_of
+from gateway.desk_routes import CHAT
+from gateway.fields import MessageId
 from gateway.http_auth import Access
-from messaging.records import conversation_key
-from protocol.errors import Refused, Status
-from protocol.model import MAX_INT64, Conversation
-from storage.desk_tables import desk_chats
+from protocol.model import MAX_INT64
 
 routes = Routes("The bot at the desk")
 
-MessageId: TypeAlias = Annotated[str, Meta(pattern="^[0-9]{1,19}$", max_length=19)]
 _Line: TypeAlias = Annotated[str, Meta(min_length=1, max_length=edits.MAX_LINE_LENGTH)]
-_CHAT = "/api/desk/chats/{bot}/{customer}"
 
 
 class QuestionsQuery(Struct, forbid_unknown_fields=True):
-    before: MessageId = str(MAX_INT64)
+    before: MessageId | None = None
 
 
 class CustomerQuestions(Struct):
@@ -46,29 +42,26 @@ class DeskEntry(Struct):
     entry: str
 
 
-def id_of(text: MessageId) -> int:
-    return min(int(text), MAX_INT64)
-
-
-@routes.post(f"{_CHAT}/draft", Access.STAFF)
+@routes.post(f"{CHAT}/draft", Access.STAFF)
 async def suggest_reply(call: Call, bot: str, customer: str) -> SuggestedReply:
     """Has the bot answer the customer's latest question, for staff to edit. Nothing is sent."""
     await _require_chat(call, bot, customer)
     return await call.services.desk_tools.drafts.suggest(bot, customer, asker_of(call))
 
 
-@routes.get(f"{_CHAT}/questions", Access.STAFF)
+@routes.get(f"{CHAT}/questions", Access.STAFF)
 async def list_customer_questions(
     call: Call, bot: str, customer: str, query: QuestionsQuery
 ) -> CustomerQuestions:
     """Lists what the customer asked before a message, with the likeliest subject first."""
     await _require_chat(call, bot, customer)
-    asked = await questions_before(call.services.database, bot, customer, id_of(query.before))
+    before = int(query.before or MAX_INT64)
+    asked = await questions_before(call.services.database, bot, customer, before)
     texts = (each.text[: edits.MAX_LINE_LENGTH] for each in likeliest_first(asked))
     return CustomerQuestions(list(dict.fromkeys(texts)))
 
 
-@routes.post(f"{_CHAT}/faq", Access.STAFF, status=201, audited=True)
+@routes.post(f"{CHAT}/faq", Access.STAFF, status=201, audited=True)
 async def add_faq_from_reply(call: Call, bot: str, customer: str, body: DeskFaq) -> DeskEntry:
     """Adds an FAQ entry to the conversation's bot. It is live when the reply is sent."""
     services = call.services
@@ -80,14 +73,14 @@ async def add_faq_from_reply(call: Call, bot: str, customer: str, body: DeskFaq)
     return DeskEntry(item.id)
 
 
-@routes.post(f"{_CHAT}/teach", Access.STAFF, audited=True)
+@routes.post(f"{CHAT}/teach", Access.STAFF, audited=True)
 async def confirm_match(call: Call, bot: str, customer: str, body: DeskLesson) -> DeskEntry:
     """Teaches the bot that an entry answers a customer's message, whose words stay hidden."""
     services = call.services
     await _require_chat(call, bot, customer)
     services.agent.bot(bot)
     staff = call.login.user_id if call.login else ""
-    await services.desk_tools.lessons.teach(bot, customer, id_of(body.message), body.entry, staff)
+    await services.desk_tools.lessons.teach(bot, customer, int(body.message), body.entry, staff)
     await services.agent.registry.library(bot).follow_edit()
     call.audit(body.entry)
     return DeskEntry(body.entry)
@@ -95,7 +88,4 @@ async def confirm_match(call: Call, bot: str, customer: str, body: DeskLesson) -
 
 async def _require_chat(call: Call, bot: str, customer: str) -> None:
     """Or two people's ids in the path would name their private chat."""
-    key = conversation_key(customer, Conversation(bot))
-    query = select(desk_chats.c.state).filter_by(conversation=key, bot_id=bot, customer_id=customer)
-    if not await call.services.database.value(query):
-        raise Refused(Status.NOT_FOUND, "There is no such conversation.")
+    await call.services.messaging.desk.reading.row(bot, customer)

@@ -27,7 +27,7 @@ from storage.tables import ID_LENGTH
 
 routes = Routes("Desk")
 
-_CHAT = "/api/desk/chats/{bot}/{customer}"
+CHAT = "/api/desk/chats/{bot}/{customer}"
 _CONFLICT = (409,)
 _MEDIA_TYPES = {"image": 1, "file": 4}
 
@@ -105,13 +105,13 @@ async def list_desk_chats(call: Call, query: DeskListQuery) -> views.DeskChats:
     return await _desk(call).reading.page(query.listing, staff_id, query.bot, after, query.limit)
 
 
-@routes.get(_CHAT, Access.STAFF)
+@routes.get(CHAT, Access.STAFF)
 async def show_desk_chat(call: Call, bot: str, customer: str) -> views.DeskChatDetail:
     """Gives a conversation, with its latest 50 hand-offs."""
     return await _desk(call).reading.detail(bot, customer)
 
 
-@routes.get(f"{_CHAT}/messages", Access.STAFF)
+@routes.get(f"{CHAT}/messages", Access.STAFF)
 async def read_desk_transcript(
     call: Call, bot: str, customer: str, query: DeskTranscriptQuery
 ) -> views.DeskTranscript:
@@ -124,14 +124,14 @@ async def read_desk_transcript(
     return await transcript.page(_number(query.before) if query.before else MAX_INT64, limit, 0)
 
 
-@routes.post(f"{_CHAT}/claim", Access.STAFF, errors=_CONFLICT)
+@routes.post(f"{CHAT}/claim", Access.STAFF, errors=_CONFLICT)
 async def claim_desk_chat(call: Call, bot: str, customer: str) -> views.DeskChat:
     """Takes a conversation from the queue or the follow-ups. Of two at once, one gets a 409."""
     await _desk(call).staff.take(_by_person(call, bot, customer), Move.CLAIM)
     return await _desk(call).reading.chat(bot, customer)
 
 
-@routes.post(f"{_CHAT}/take-over", Access.STAFF, errors=_CONFLICT)
+@routes.post(f"{CHAT}/take-over", Access.STAFF, errors=_CONFLICT)
 async def take_over_desk_chat(call: Call, bot: str, customer: str) -> views.DeskChat:
     """Takes a conversation from the bot, which then says nothing more."""
     doing = _by_person(call, bot, customer)
@@ -142,7 +142,7 @@ async def take_over_desk_chat(call: Call, bot: str, customer: str) -> views.Desk
     return await _desk(call).reading.chat(bot, customer)
 
 
-@routes.post(f"{_CHAT}/transfer", Access.STAFF, errors=_CONFLICT)
+@routes.post(f"{CHAT}/transfer", Access.STAFF, errors=_CONFLICT)
 async def transfer_desk_chat(
     call: Call, bot: str, customer: str, body: DeskTransfer
 ) -> views.DeskChat:
@@ -151,28 +151,28 @@ async def transfer_desk_chat(
     return await _desk(call).reading.chat(bot, customer)
 
 
-@routes.post(f"{_CHAT}/release", Access.STAFF, errors=_CONFLICT)
+@routes.post(f"{CHAT}/release", Access.STAFF, errors=_CONFLICT)
 async def release_desk_chat(call: Call, bot: str, customer: str) -> views.DeskChat:
     """Returns a conversation to the front of the queue."""
     await _desk(call).staff.release(_doing(call, bot, customer))
     return await _desk(call).reading.chat(bot, customer)
 
 
-@routes.post(f"{_CHAT}/close", Access.STAFF, errors=_CONFLICT)
+@routes.post(f"{CHAT}/close", Access.STAFF, errors=_CONFLICT)
 async def close_desk_chat(call: Call, bot: str, customer: str) -> views.DeskChat:
     """Closes a conversation, and asks the customer for a rating."""
     await _desk(call).staff.close(_doing(call, bot, customer))
     return await _desk(call).reading.chat(bot, customer)
 
 
-@routes.post(f"{_CHAT}/read", Access.STAFF)
+@routes.post(f"{CHAT}/read", Access.STAFF)
 async def mark_desk_chat_read(call: Call, bot: str, customer: str) -> views.DeskChat:
     """Clears `unread`, unless a colleague has the conversation."""
     await _desk(call).staff.mark_read(_doing(call, bot, customer))
     return await _desk(call).reading.chat(bot, customer)
 
 
-@routes.post(f"{_CHAT}/reply", Access.STAFF, errors=_CONFLICT)
+@routes.post(f"{CHAT}/reply", Access.STAFF, errors=_CONFLICT)
 async def reply_in_desk_chat(
     call: Call, bot: str, customer: str, body: DeskReply
 ) -> views.DeskMessage:
@@ -182,7 +182,7 @@ async def reply_in_desk_chat(
     return await _message(call, doing, message_id)
 
 
-@routes.post(f"{_CHAT}/notes", Access.STAFF, errors=_CONFLICT)
+@routes.post(f"{CHAT}/notes", Access.STAFF, errors=_CONFLICT)
 async def add_desk_note(call: Call, bot: str, customer: str, body: DeskNote) -> views.DeskMessage:
     """Adds a note that only staff can read."""
     doing, content = _by_person(call, bot, customer), _content(body.text)
@@ -190,7 +190,7 @@ async def add_desk_note(call: Call, bot: str, customer: str, body: DeskNote) -> 
     return await _message(call, doing, message_id)
 
 
-@routes.post(f"{_CHAT}/typing", Access.STAFF)
+@routes.post(f"{CHAT}/typing", Access.STAFF)
 async def show_desk_typing(call: Call, bot: str, customer: str) -> DeskDone:
     """Tells the customer that the caller is typing, if the caller has the conversation."""
     staff_id = _person(call).user_id

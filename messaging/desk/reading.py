@@ -2,28 +2,24 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
-from sqlalchemy import ColumnElement, Row, func, select
+from sqlalchemy import ColumnElement, func, select
 
 from messaging.clock import now_ms
 from messaging.desk import views
+from messaging.desk.row_views import AnyRow, People, customer_view, hand_off_view, preview
 from messaging.desk.rows import Chat, chat_key
 from messaging.desk.rules import RULES
 from messaging.desk.team import TEAM, is_connected
-from messaging.records import EVERYONE, content_of
-from messaging.users import Role, filter_ids
+from messaging.users import filter_ids
 from protocol.errors import Refused, Status
 from protocol.hand_off import State
-from protocol.model import TIP
 from storage.database import Database
 from storage.desk_tables import desk_chats, desk_staff, hand_offs
 from storage.tables import messages, users
 from storage.widget_tables import widget_visitors
 
-AnyRow: TypeAlias = Row[*tuple[Any, ...]]
-
-_PREVIEW_LENGTH = 200
 _MAX_PREVIEWED_BYTES = 300_000
 _MAX_HAND_OFFS = 50
 _CHAT = desk_chats.c
@@ -44,14 +40,6 @@ class Load(Counter[tuple[str, str]]):
         queue, follow_ups = self[State.QUEUED, ""], self[State.FOLLOW_UP, ""]
         mine = self.held_by(staff_id)
         return views.DeskCounts(queue, mine, follow_ups, self.total() - queue - follow_ups - mine)
-
-
-class People(dict[str, AnyRow]):
-    def person(self, user_id: str) -> views.DeskPerson:
-        return views.DeskPerson(user_id, self[user_id].display_name if user_id in self else user_id)
-
-    def if_any(self, user_id: str | None) -> views.DeskPerson | None:
-        return self.person(user_id) if user_id else None
 
 
 class Reading:
@@ -104,7 +92,7 @@ class Reading:
             .limit(_MAX_HAND_OFFS)
         )
         people = await self.people(_staff_of(rows))
-        return views.DeskChatDetail(chat, [_hand_off(row, people) for row in rows])
+        return views.DeskChatDetail(chat, [hand_off_view(row, people) for row in rows])
 
     async def load(self) -> Load:
         by = (_CHAT.state, _CHAT.staff_id)
@@ -145,19 +133,21 @@ class Reading:
             )
         )
         name_of = {(row.bot_id, row.user_id): row.name for row in given}
-        hand_off_of = {row.id: _hand_off(row, people) for row in latest}
+        hand_off_of = {row.id: hand_off_view(row, people) for row in latest}
         last_of = {row.id: row for row in last}
         return [
             views.DeskChat(
                 chat.bot_id,
-                _customer(chat.customer_id, people, name_of.get((chat.bot_id, chat.customer_id))),
+                customer_view(
+                    chat.customer_id, people, name_of.get((chat.bot_id, chat.customer_id))
+                ),
                 chat.state,
                 people.if_any(chat.staff_id),
                 bool(chat.closed_id),
                 chat.active_at,
                 chat.awaiting_since or None,
                 chat.unread,
-                _preview(last_of.get(chat.last_id), chat, people),
+                preview(last_of.get(chat.last_id), chat, people),
                 hand_off_of.get(chat.hand_off_id),
             )
             for chat in chats
@@ -184,39 +174,6 @@ def _parts_of(listing: views.Listing, staff_id: str) -> list[ColumnElement[bool]
     return parts[listing]
 
 
-def message_view(row: AnyRow, chat: Chat, people: People) -> views.DeskMessage:
-    said = content_of(row.body)
-    content = views.DeskContent(
-        said.type, said.text, said.detail, said.data, said.media_type, said.media_url
-    )
-    view = views.DeskMessage(str(row.id), row.sent_at, "bot", people.person(row.author), content)
-    if row.sender == chat.customer_id:
-        view.kind = "customer"
-    elif said.type == TIP and said.notes:
-        view.kind, view.notice, view.staff = "notice", said.notes.notice, said.notes.staff
-    elif row.author != chat.bot_id:
-        view.kind = "staff" if row.audience == EVERYONE else "note"
-        view.local_id = str(row.local_id or "")
-    return view
-
-
-def _preview(row: AnyRow | None, chat: Chat, people: People) -> views.DeskMessage | None:
-    if row is None:
-        return None
-    view = message_view(row, chat, people)
-    content = view.content
-    content.searchable_content = content.searchable_content[:_PREVIEW_LENGTH]
-    content.content, content.binary_content = content.content[:_PREVIEW_LENGTH], b""
-    return view
-
-
-def _customer(user_id: str, people: People, name_on_site: str | None) -> views.DeskCustomer:
-    """A guest has no name but the one that the widget's page gave."""
-    is_guest = user_id in people and people[user_id].role == Role.GUEST
-    name = name_on_site if is_guest and name_on_site else people.person(user_id).name
-    return views.DeskCustomer(user_id, name, is_guest)
-
-
 def _presence(is_here: bool | None, is_away: bool | None) -> views.Presence:
     if not is_here:
         return "offline"
@@ -225,20 +182,3 @@ def _presence(is_here: bool | None, is_away: bool | None) -> views.Presence:
 
 def _staff_of(rows: Iterable[AnyRow]) -> list[str]:
     return [user_id for row in rows for user_id in (row.staff_id, row.closed_by) if user_id]
-
-
-def _hand_off(row: AnyRow, people: People) -> views.DeskHandOff:
-    return views.DeskHandOff(
-        str(row.id),
-        row.reason,
-        row.queued_at,
-        row.claimed_at,
-        people.if_any(row.staff_id),
-        row.left_at,
-        row.contact or "",
-        row.closed_at,
-        people.if_any(row.closed_by),
-        row.ending,
-        row.rating,
-        row.comment or "",
-    )
