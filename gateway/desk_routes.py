@@ -10,6 +10,7 @@ from msgspec import Meta, Struct, field
 
 from agent.transcript import Transcript
 from gateway.api import Call, Routes
+from gateway.fields import Id
 from gateway.http_auth import Access
 from gateway.http_streams import EVENT_STREAM
 from messaging.clock import now_ms
@@ -23,7 +24,6 @@ from messaging.logins import Login
 from protocol.errors import Refused, Status
 from protocol.model import FILE, IMAGE, MAX_INT64, TEXT, Content
 from storage.media_tables import NAME_LENGTH
-from storage.tables import ID_LENGTH
 
 routes = Routes("Desk")
 
@@ -31,7 +31,6 @@ CHAT = "/api/desk/chats/{bot}/{customer}"
 _CONFLICT = (409,)
 _MEDIA_TYPES = {"image": 1, "file": 4}
 
-_Id: TypeAlias = Annotated[str, Meta(max_length=ID_LENGTH)]
 _Number: TypeAlias = Annotated[str, Meta(pattern="^-?[0-9]{1,19}$")]
 _Text: TypeAlias = Annotated[str, Meta(max_length=MAX_TEXT_LENGTH)]
 _FileName: TypeAlias = Annotated[str, Meta(min_length=1, max_length=NAME_LENGTH)]
@@ -40,7 +39,7 @@ _Kind: TypeAlias = Literal["image", "file"]
 
 class DeskListQuery(Struct, forbid_unknown_fields=True):
     listing: views.Listing = field(default="queue", name="list")
-    bot: _Id = ""
+    bot: Id = ""
     after: _Number | None = None
     limit: Annotated[int, Meta(ge=1, le=100)] = 50
 
@@ -55,7 +54,7 @@ class DeskTranscriptQuery(Struct, forbid_unknown_fields=True):
 
 
 class DeskTransfer(Struct, forbid_unknown_fields=True):
-    to: _Id
+    to: Id
 
 
 class DeskAttachment(Struct, forbid_unknown_fields=True):

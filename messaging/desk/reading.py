@@ -132,15 +132,13 @@ class Reading:
                 visitor.user_id.in_([chat.customer_id for chat in chats])
             )
         )
-        name_of = {(row.bot_id, row.user_id): row.name for row in given}
+        name_of = {chat_key(row.bot_id, row.user_id): row.name for row in given}
         hand_off_of = {row.id: hand_off_view(row, people) for row in latest}
         last_of = {row.id: row for row in last}
         return [
             views.DeskChat(
                 chat.bot_id,
-                customer_view(
-                    chat.customer_id, people, name_of.get((chat.bot_id, chat.customer_id))
-                ),
+                customer_view(chat.customer_id, people, name_of.get(chat.conversation)),
                 chat.state,
                 people.if_any(chat.staff_id),
                 bool(chat.closed_id),
