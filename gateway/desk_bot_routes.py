@@ -68,9 +68,7 @@ async def add_faq_from_reply(call: Call, bot: str, customer: str, body: DeskFaq)
     await _require_chat(call, bot, customer)
     services.agent.bot(bot)
     item = await edits.add_entry(services.knowledge, bot, body.question, body.answer, body.similar)
-    await services.agent.registry.library(bot).follow_edit()
-    call.audit(item.id)
-    return DeskEntry(item.id)
+    return await _taught(call, bot, item.id, [body.question, *body.similar])
 
 
 @routes.post(f"{CHAT}/teach", Access.STAFF, audited=True)
@@ -80,10 +78,19 @@ async def confirm_match(call: Call, bot: str, customer: str, body: DeskLesson) -
     await _require_chat(call, bot, customer)
     services.agent.bot(bot)
     staff = call.login.user_id if call.login else ""
-    await services.desk_tools.lessons.teach(bot, customer, int(body.message), body.entry, staff)
-    await services.agent.registry.library(bot).follow_edit()
-    call.audit(body.entry)
-    return DeskEntry(body.entry)
+    lessons = services.desk_tools.lessons
+    words = await lessons.teach(bot, customer, int(body.message), body.entry, staff)
+    return await _taught(call, bot, body.entry, [words])
+
+
+async def _taught(call: Call, bot: str, entry_id: str, questions: list[str]) -> DeskEntry:
+    """Makes the change live, and takes its questions off the unanswered list."""
+    insights = call.services.insights
+    await call.services.agent.registry.library(bot).follow_edit()
+    await insights.follower.catch_up_briefly()  # Or a miss of a moment ago would be listed after.
+    await insights.closing.settle(bot, questions)
+    call.audit(entry_id)
+    return DeskEntry(entry_id)
 
 
 async def _require_chat(call: Call, bot: str, customer: str) -> None:

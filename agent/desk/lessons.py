@@ -33,8 +33,8 @@ class Lessons:
 
     async def teach(
         self, bot_id: str, customer_id: str, message_id: int, entry_id: str, staff_id: str
-    ) -> None:
-        """Teaching a message again, with another entry, replaces the first lesson."""
+    ) -> str:
+        """Returns the words. Teaching a message again replaces its first lesson."""
         async with self._turn:
             if not (words := await self._words(bot_id, customer_id, message_id)):
                 raise Refused(Status.INVALID_PARAMETER, "That is not a question of this customer.")
@@ -51,6 +51,7 @@ class Lessons:
             # A recall that came meanwhile found no row to mark.
             if await self._words(bot_id, customer_id, message_id) != words:
                 await self._unlearn(desk_lessons.c.message_id == message_id)
+        return words
 
     async def unlearn_withdrawn(self) -> None:
         async with self._turn:

@@ -1,5 +1,6 @@
 """The three ways off the unanswered list: a new entry, an entry that exists, or dismissal."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import delete, func, select
 
 from agent.insights.unanswered import Unanswered
+from agent.insights.wordings import miss_digest
 from agent.knowledge.chunk_rows import pages, rows_among
 from agent.knowledge.edits import add_entry
 from agent.knowledge.examples import Example, line_digest, teach
@@ -66,6 +68,13 @@ class Closing:
 
     async def dismiss(self, chosen: Chosen) -> int:
         return await self._close(await self._open(chosen))
+
+    async def settle(self, bot_id: str, questions: Sequence[str]) -> None:
+        """These have been given an entry elsewhere."""
+        digests = await asyncio.to_thread(lambda: [miss_digest(each) for each in questions])
+        own = select(misses.c.id).filter_by(bot_id=bot_id)
+        rows = await rows_among(self._database, own, misses.c.wording, digests)
+        await self._close([miss_id for (miss_id,) in rows])
 
     async def _open(self, chosen: Chosen) -> list[int]:
         seen = select(misses.c.id).where(

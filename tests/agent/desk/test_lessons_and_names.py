@@ -43,6 +43,19 @@ async def test_a_recall_takes_back_only_its_own_lesson(server, connect):
         assert not await database.rows(taught)
 
 
+@on_sqlite
+async def test_what_the_desk_answers_leaves_the_unanswered_list(server, connect):
+    staff, customer = Staffer(server, server.team_login("staff", "Ann")), server.login()
+    client, texts = await connect(WsClient, server, customer), ("Hi, kinkajou fossa?", "Gharial?")
+    ids = [await client.send("assistant", text) for text in (*texts, "Markhor saiga?")]
+    await eventually(lambda: sum("don't know" in text for text in client.texts) == 3)
+    entry = {"question": "Kinkajou fossa", "answer": "No."}
+    assert (await staff.attempt("faq", customer, **entry))[0] == 201
+    await staff.do("teach", customer, message=str(ids[1]), entry="hours")
+    listed = str(read(server, "unanswered", bot="assistant"))
+    assert "Markhor" in listed and "fossa" not in listed and "Gharial" not in listed
+
+
 async def test_namesakes_come_latest_first_however_many(server, connect, monkeypatch):
     logins = [server.login(displayName=f"Émile Zzola {n}") for n in range(3)]
     for login in reversed(logins):
