@@ -28,6 +28,9 @@ os.environ["FEIDA_ENCODER"] = "off"
 # As `feida` sets it, which is too late in a forked process. Idle BLAS threads spin.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+# Importing makes millions of objects that all stay alive.
+gc.set_threshold(50_000)
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -230,7 +230,9 @@ async def test_removal_erases_all_but_the_chats_and_frees_nothing_for_reuse(serv
 
     assert await call(server, "DELETE", f"/{bot}") == (200, {"removed": bot})
     left = await tables_naming(server, bot, "fortnight", site.url)
-    assert left == {"users", "messages", "turns", "private_chats", "friendships"}
+    chats = {"users", "messages", "turns", "private_chats", "friendships", "desk_chats"}
+    counted_later = {"report_totals", "report_turns", "report_conversations"}
+    assert left - counted_later == chats | {"audit_log"}
     assert not [*server.data.glob(f"indexes/{bot}*/"), *server.data.glob("imports/*")]
     assert bot not in await member.friends()
     assert len(await member.history(bot)) == 2

@@ -19,7 +19,9 @@ _FEATURES_OFF = (
 
 async def launch_chromium(playwright, resolver_rules, profile=None, **options):
     """`resolver_rules` should leave it no name but the test's own. A `profile` gives a context."""
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    # The headless shell opens a context in half the time, but reads no profile's preferences.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")[1 if profile else 0 :]
+    program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         pytest.skip("needs chromium or chromium-browser on PATH")
     flags = [
