@@ -3,7 +3,6 @@
 import gc
 import itertools
 import os
-from functools import cache
 from pathlib import Path
 from unittest import mock
 
@@ -12,7 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import processes
 from tests.support.clients import TcpClient, WsClient
-from tests.support.databases import Migrated, NewDatabase
+from tests.support.databases import Migrated, NewDatabase, Prepared
 from tests.support.desk import dismiss_team
 from tests.support.model_server import ModelServer
 from tests.support.mysql import MysqlServer, find_mysqld
@@ -55,15 +54,10 @@ def _same_environment():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _prepared_data(tmp_path_factory):
-    @cache
-    def prepare():
-        maker = Server(tmp_path_factory.mktemp("prepared"))
-        done = maker.run("knowledge", "status", "--bot", "guide")
-        assert done.returncode == 0, done.stderr
-        return maker.data
-
-    Server.prepared_data = prepare
+def _prepared(tmp_path_factory):
+    prepared = Prepared(tmp_path_factory.mktemp("prepared"))
+    Server.fill = prepared.fill
+    return prepared
 
 
 def _serving(server):
@@ -91,11 +85,11 @@ def _no_team_left_behind(request):
 
 
 @pytest.fixture(scope="session")
-def mysql():
+def mysql(_prepared):
     program = find_mysqld()
     if program is None:
         pytest.skip("needs a MariaDB or MySQL server program (mariadbd or mysqld) on PATH")
-    server = MysqlServer(program).start()
+    _prepared.mysql = server = MysqlServer(program).start()
     yield server
     server.remove()
 

@@ -11,7 +11,7 @@ from tests.support.tcp_bodies import SUBS
 
 ROLES = ["owner", "member", "former", "stranger", "guest"]
 OK, OUT, NO = Status.OK, Status.NOT_IN_GROUP, Status.NO_PERMISSION
-NONE, ABSENT = Status.NOT_FOUND, Status.NOT_IMPLEMENTED
+NONE, ABSENT, UNFIT = Status.NOT_FOUND, Status.NOT_IMPLEMENTED, Status.ALREADY_REQUESTED
 # The failures that every web client survives. For the others it is the empty string.
 WEB_FAILURES = {
     "LRM": {"count": 0, "messageResponseList": []},
@@ -20,7 +20,8 @@ WEB_FAILURES = {
     "FAR": {"code": 400},
     "GPGI": [],
 }
-NOT_CARRIED = {WsClient: {"FRUS"}, TcpClient: {"SAS", "AV", "AVP"}}
+HAND_OFF = ("HOG", "HOA", "HOC", "HOM", "HOR")
+NOT_CARRIED = {WsClient: {"FRUS"}, TcpClient: {"SAS", "AV", "AVP", *HAND_OFF}}
 
 
 def matrix(w, me):
@@ -51,6 +52,10 @@ def matrix(w, me):
         ((OK, NO, NO, NO, NO), "AV", w.owners_answer, "up"),
         ((NO, NO, NO, NO, OK), "AV", w.guests_answer, "down"),
         ((OK, OK, OK, OK, OK), "AVP"),
+        # This server has no team. With one, these are in tests/messaging/desk.
+        ((OK,) * 5, "HOG"),
+        *(((UNFIT,) * 5, name) for name in HAND_OFF[1:]),
+        *(((NONE, NONE, NONE, NONE, NO), name, author) for name in HAND_OFF),
         ((OK, OK, OK, OK, OK), "UPUI", author, w.other_guest.user_id),
         ((OK, OK, OK, OK, NO), "US", author),
         ((OK, OK, OK, OK, NO), "MMI", 0, "New name"),

@@ -12,6 +12,7 @@ from tests.agent.test_related import TWO_STEPS, bicycle_shop
 from tests.conftest import SHOP
 from tests.gateway.test_knowledge_api import FIRST_LOOPBACK, Api
 from tests.support import documents
+from tests.support.databases import on_sqlite
 from tests.support.website import page, redirect
 
 
@@ -21,6 +22,7 @@ def new_bot(server, **fields):
     return Api(server, bot)
 
 
+@on_sqlite
 async def test_search_masks_sensitive_words_for_customers_but_not_for_the_team(server):
     api = new_bot(server, sensitiveWords=["Acme", "代开"])
     await api("POST", "items", {"question": "Is ＡＣＭＥ tea sold?", "answer": "不卖，也不代 开。"})
@@ -47,7 +49,9 @@ async def test_a_sites_password_is_used_and_never_shown(new_server, site):
         status, body = await api.send("POST", "sites", {"url": f"http://{start}{secret}@{host}/"})
         assert (status, b"%2F" in body) == (400, True)
         said.append(body)
-    said.append(server.run("ingest", f"http://{host}/{secret}@x/").stdout.encode())
+    refused = server.run("ingest", f"http://{host}/{secret}@x/")
+    assert refused.returncode and "%2F" in refused.stdout + refused.stderr
+    said.append((refused.stdout + refused.stderr).encode())
     url = f"http://me:{quote(f'{secret}/', safe='')}@{host}/?token={secret}"
     job = await api.ended(await api("POST", "sites", {"url": url, "options": {"delay": 0}}))
     assert job["counts"] == {"added": 2, "failed": 1, "incomplete": 1}
@@ -89,6 +93,7 @@ async def test_items_are_paged_across_sources_and_found_by_parts_of_words(server
     assert (await api("GET", "blocks"))["blocks"][0]["title"] == "退款多久？"
 
 
+@on_sqlite
 async def test_the_tester_foretells_an_answers_path_with_no_model(server):
     await check_the_tester(server)
 
@@ -119,6 +124,7 @@ async def check_the_tester(server):
     assert (await api("POST", "test", asked))["results"][0]["id"] == "teapot"
 
 
+@on_sqlite
 async def test_a_paths_weights_multiply_to_its_score(server, tmp_path):
     api = bicycle_shop(server, tmp_path, "weighed")
     related = (await api("POST", "test", {"question": "Metro bicycle battery"}))["related"]
@@ -132,6 +138,7 @@ async def test_a_paths_weights_multiply_to_its_score(server, tmp_path):
         assert prod(weights) == pytest.approx(passage["score"], abs=1e-3)
 
 
+@on_sqlite
 async def test_an_uploaded_word_list_is_read_as_the_command_reads_it(server):
     async def read(name, content):
         form = aiohttp.FormData()

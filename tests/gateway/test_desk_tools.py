@@ -12,6 +12,7 @@ from storage.desk_tool_tables import desk_lessons
 from storage.knowledge_tables import examples
 from storage.tables import token_use
 from tests.support.clients import WsClient
+from tests.support.databases import on_sqlite
 from tests.support.desk import Staffer
 from tests.support.questions import CONFIDENT
 from tests.support.turns import database_of
@@ -97,6 +98,7 @@ async def test_the_model_never_sees_a_note_and_its_tokens_are_the_staff_members(
     await staff.do("close", customer)
 
 
+@on_sqlite
 async def test_drafts_are_limited(staff, connect):
     eager = Staffer(staff.server, staff.server.team_login())
     customer, _, _ = await served(staff, connect)

@@ -9,6 +9,7 @@ from messaging import api_keys
 from messaging.api_keys import ApiKeys, KeyScope
 from protocol.errors import Refused
 from storage import access_tables
+from tests.support.databases import on_sqlite
 
 QUESTION = {"question": "What is Feida?", "bot": "guide"}
 
@@ -47,6 +48,7 @@ def test_a_name_is_free_again_once_its_key_is_revoked(server):
     assert [server.request("/api/bots", key=each)[0] for each in (old, new)] == [401, 403]
 
 
+@on_sqlite
 def test_a_key_cannot_vote_on_another_keys_answer(server):
     (_, mine), (_, other) = make_key(server), make_key(server)
     reference = server.request("/ask", QUESTION | {"userid": "1"}, mine)[1]["reference"]

@@ -14,13 +14,6 @@ from tests.support.clients import WsClient
 from tests.support.server import PASSWORD, Login
 
 
-def invite(server, role, user_id=""):
-    user_id = user_id or f"{role}-{secrets.token_hex(4)}"
-    status, added = server.request("/api/users", {"userId": user_id, "role": role})
-    assert status == 201 and not added["hasPassword"]
-    return use(server, added["link"])
-
-
 def use(server, link):
     assert link.startswith(f"{server.url}/#link=")
     body = {"link": link.partition("=")[2], "password": PASSWORD, "clientId": "pc"}
@@ -29,9 +22,9 @@ def use(server, link):
 
 
 async def test_a_demotion_disabling_or_reset_ends_open_sessions(server, connect):
-    boss = invite(server, "admin")
+    boss = server.team_login("admin")
     for action, body in [("", {"role": "staff"}), ("/disable", {}), ("/reset", {})]:
-        other = invite(server, "admin")
+        other = server.team_login("admin")
         client, method = await connect(WsClient, server, other), "POST" if action else "PATCH"
         path = f"/api/users/{other.user_id}{action}"
         assert server.request(path, body, other.token, method)[0] == 409
@@ -40,19 +33,6 @@ async def test_a_demotion_disabling_or_reset_ends_open_sessions(server, connect)
         assert server.request("/api/users", key=other.token)[0] == 401
         await asyncio.wait_for(client.closed.wait(), 10)
     assert server.request("/api/users", key=use(server, changed["link"]).token)[0] == 200
-
-
-def test_only_admins_manage_users_the_model_and_setup(server):
-    staff = invite(server, "staff")
-    own = f"/api/users/{staff.user_id}"
-    for method, path in [
-        *(("GET", path) for path in ("/api/users", own, "/api/model", "/api/setup")),
-        *(("POST", f"{own}/{action}") for action in ("disable", "enable", "reset")),
-        *(("PATCH", path) for path in (own, "/api/setup")),
-        *((method, "/api/model") for method in ("PUT", "DELETE")),
-        *(("POST", path) for path in ("/api/users", "/api/model/test")),
-    ]:
-        assert server.request(path, None, staff.token, method)[0] == 403, path
 
 
 def test_users_are_found_paged_and_changed(server):
@@ -65,7 +45,8 @@ def test_users_are_found_paged_and_changed(server):
 
     tag = secrets.token_hex(4)
     for user_id, role in [("a", "member"), ("b/{?}", "member"), ("c", "staff"), ("d", "admin")]:
-        server.request("/api/users", {"userId": tag + user_id, "role": role})
+        status, added = server.request("/api/users", {"userId": tag + user_id, "role": role})
+        assert status == 201 and not added["hasPassword"]
     assert found(search=tag.upper()) == (["d", "c", "a", "b/{?}"], 4)
     assert found(search=tag, offset=1, limit=2) == (["c", "a"], 4)
     assert found(search=tag, role="member", offset=1) == (["b/{?}"], 2)

@@ -6,6 +6,7 @@ import pytest
 
 from storage.database import Database
 from storage.schema import migrate
+from tests.support.server import Server
 
 on_sqlite = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
 """For a test whose subject is not SQL, and whose queries other tests run on both databases."""
@@ -37,6 +38,33 @@ class Migrated:
             await _migrate(Database.mysql(url := server.new_database()))
             self._url = url
         return Database.mysql(server.copy_of(self._url))
+
+
+class Prepared:
+    """Gives a new server a copy of what a first command leaves, on either kind of database."""
+
+    def __init__(self, folder):
+        self.mysql = None
+        self._folder = folder
+        self._made = {}
+
+    def fill(self, server):
+        url = server.settings.get("FEIDA_DATABASE_URL")
+        if url and not (self.mysql and self.mysql.is_empty(url)):
+            return
+        first = self._first("mysql" if url else "sqlite")
+        shutil.copytree(first.data, server.data)
+        if url:
+            self.mysql.copy_of(first.settings["FEIDA_DATABASE_URL"], into=url)
+
+    def _first(self, kind):
+        if kind not in self._made:
+            settings = NewDatabase(self.mysql if kind == "mysql" else None)()
+            first = Server(self._folder / kind, settings)
+            done = first.run("knowledge", "status", "--bot", "guide")
+            assert done.returncode == 0, done.stderr
+            self._made[kind] = first
+        return self._made[kind]
 
 
 async def _migrate(database):

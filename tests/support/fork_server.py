@@ -23,6 +23,7 @@ LIBRARIES = (
     "alembic.command",
     "alembic.config",
     "anthropic",
+    "anthropic.resources",
     "argon2",
     "chardet",
     "cryptography.hazmat.primitives.ciphers",
@@ -35,6 +36,7 @@ LIBRARIES = (
     "msgspec",
     "numpy",
     "openai",
+    "openai.resources.chat",
     "pydantic.networks",
     "pydantic_settings",
     "rich.cells",
@@ -49,15 +51,26 @@ LIBRARIES = (
 # These may read no setting and start no thread as they load.
 OWN_MODULES = (
     "agent.graph",
+    "agent.knowledge.crawling.sync",
     "agent.providers.chat_completions",
     "agent.providers.claude",
     "feida.bot_admin",
     "feida.cli",
+    "feida.importing.run",
     "feida.knowledge_admin",
+    "feida.learning_admin",
     "feida.server",
     "feida.terminal",
     "feida.user_admin",
 )
+
+
+def hash_passwords_cheaply() -> None:
+    """The real parameters cost a fifth of a second for each sign-in. A cold server keeps them."""
+    import argon2
+
+    cheapest = argon2.PasswordHasher.from_parameters(argon2.profiles.CHEAPEST)
+    importlib.import_module("messaging.sign_in.passwords")._HASHER = cheapest
 
 
 def serve(requests: socket.socket) -> None:
@@ -128,6 +141,7 @@ if __name__ == "__main__":
     gc.disable()
     for module in (*LIBRARIES, *OWN_MODULES):
         importlib.import_module(module)
+    hash_passwords_cheaply()
     del sys.modules["feida"]  # Each process looks for it, as `python -m` does.
     gc.freeze()  # Or each process would copy all the memory that its collector walks.
     gc.enable()

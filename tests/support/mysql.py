@@ -25,6 +25,7 @@ def find_mysqld() -> str | None:
 class MysqlServer:
     def __init__(self, program: str) -> None:
         self.port = free_port()
+        self._url = f"mysql://root@127.0.0.1:{self.port}"
         self.version = subprocess.check_output([program, "--version"], text=True).strip()
         self._program = program
         # Not under pytest's folder: a socket's path must be short.
@@ -86,11 +87,16 @@ class MysqlServer:
         """Returns its FEIDA_DATABASE_URL."""
         name = f"feida_{secrets.token_hex(4)}"
         self.query(f"CREATE DATABASE {name}")
-        return f"mysql://root@127.0.0.1:{self.port}/{name}"
+        return f"{self._url}/{name}"
 
-    def copy_of(self, url: str) -> str:
-        """A new database with the same tables and rows."""
-        copy = self.new_database()
+    def is_empty(self, url: str) -> bool:
+        """True only of a database that `new_database` made."""
+        server, _, name = url.rpartition("/")
+        return server == self._url and not self.query("SHOW TABLES", name)
+
+    def copy_of(self, url: str, into: str = "") -> str:
+        """A new or empty database, given the same tables and rows."""
+        copy = into or self.new_database()
         old, new = (each.rpartition("/")[2] for each in (url, copy))
         with self._connect(new) as connection, connection.cursor() as cursor:
             cursor.execute("SET foreign_key_checks = 0")

@@ -3,7 +3,6 @@
 import json
 import os
 import secrets
-import shutil
 import signal
 import socket
 import subprocess
@@ -46,8 +45,8 @@ class Login:
 
 
 class Server:
-    prepared_data: ClassVar[Callable[[], Path] | None] = None
-    """Gives a data folder with the manual indexed, which is most of a first start's work."""
+    fill: ClassVar[Callable[["Server"], None] | None] = None
+    """Gives it the schema and the indexed manual, which are most of a first start's work."""
 
     def __init__(
         self,
@@ -72,10 +71,9 @@ class Server:
         return (self.folder / "server.log").read_text()
 
     def prepare(self) -> "Server":
-        """A cold server, and one on MySQL, still starts from nothing."""
-        is_plain = not self.cold and "FEIDA_DATABASE_URL" not in self.settings
-        if Server.prepared_data and is_plain and not self.data.exists():
-            shutil.copytree(Server.prepared_data(), self.data)
+        """A cold server still starts from nothing."""
+        if Server.fill and not self.cold and not self.data.exists():
+            Server.fill(self)
         return self
 
     def launch(self) -> subprocess.Popen[bytes]:

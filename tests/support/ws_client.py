@@ -48,9 +48,11 @@ _BODIES = {
     "AV": lambda answer_id, vote: {"messageUid": str(answer_id), "vote": vote},
     "AVP": dict,
     **dict.fromkeys(
-        ("HOG", "HOA", "HOC", "HOM", "HOR"),
+        ("HOG", "HOA", "HOC"),
         lambda target="assistant", **more: {"target": target, **more},
     ),
+    "HOM": lambda target="assistant", **more: {"target": target, "text": "Call me", **more},
+    "HOR": lambda target="assistant", **more: {"target": target, "rating": 5, **more},
     "UPUI": lambda *user_ids: user_ids,
     "US": lambda keyword, page=0: {"keyword": keyword, "fuzzy": 1, "page": page},
     "MMI": lambda field, value: {"type": field, "value": value},

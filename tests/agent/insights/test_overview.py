@@ -4,9 +4,12 @@ import asyncio
 import secrets
 from contextlib import AsyncExitStack
 
+import pytest
 from sqlalchemy import update
 
 from storage.vote_tables import votes
+from tests.conftest import SHOP
+from tests.support.databases import on_sqlite
 from tests.support.python_client import client_for
 from tests.support.questions import CONFIDENT
 from tests.support.reports import answered, read, sheet
@@ -96,19 +99,25 @@ async def test_the_figures_are_those_of_the_chats(server, bot, staff):
 
 
 async def test_tokens_and_times_are_those_of_the_turns(claude_server, model):
-    before = read(claude_server, "reports/overview")["total"]
+    bot = f"bot-{secrets.token_hex(4)}"  # Its own, since other tests' turns may end meanwhile.
+    assert claude_server.request("/api/bots", {"id": bot})[0] == 201
+    claude_server.ingest(SHOP, bot=bot)
 
     async def ask():
         async with client_for(claude_server) as customer:
-            answer = await answered(customer, f"{CONFIDENT} {secrets.token_hex(1)}")
+            answer = await answered(customer, f"{CONFIDENT} {secrets.token_hex(1)}", bot)
         return read(claude_server, f"turns/{answer.question_id}")
 
     traces = await asyncio.gather(ask(), ask())
-    after = read(claude_server, "reports/overview")["total"]
+    total = read(claude_server, "reports/overview", bot=bot)["total"]
+    claude_server.request(f"/api/bots/{bot}", method="DELETE")
     for name in ("inputTokens", "outputTokens"):
-        assert after[name] - before[name] == sum(trace[name] for trace in traces) > 0
+        assert total[name] == sum(trace[name] for trace in traces) > 0
+    times = [trace["firstTextMs"] for trace in traces]
+    assert total["firstTextP95Ms"] == pytest.approx(max(times), rel=0.05, abs=1)
 
 
+@on_sqlite
 def test_a_bad_range_is_refused(server):
     for query, status in (
         ("timeZone=Mars/Olympus", 400),

@@ -5,6 +5,7 @@ import json
 from sqlalchemy import update
 
 from storage.tables import turns
+from tests.support.databases import on_sqlite
 from tests.support.python_client import client_for
 from tests.support.questions import CONFIDENT
 from tests.support.reports import answered
@@ -66,6 +67,7 @@ async def test_a_trace_outlasts_edits_recalls_and_old_formats(server, bot):
     assert (told["path"], told["passages"], told["totalMs"]) == ("", [], None)
 
 
+@on_sqlite
 async def test_staff_see_what_search_found_for_a_miss(server, bot, staff):
     for name in ("teapot", "kettle"):
         entry = {"id": name, "question": f"How do I clean the {name}?", "answer": "So."}

@@ -312,6 +312,8 @@ async def test_graphsage_weighs_every_edge_and_changes_no_hit(bot):
     assert library.graph.weights.digest == EdgeWeights().digest
 
 
+@on_sqlite
+@pytest.mark.usefixtures("new_database")  # So it runs on the worker that has loaded PyTorch.
 async def test_eval_gives_curves_and_an_ablation(tmp_path, capsys):
     def write(name, *lines):
         (folder / name).write_text("\n".join(map(json.dumps, lines)))

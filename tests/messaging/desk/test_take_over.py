@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from storage.desk_tables import desk_chats
 from tests.support.clients import TcpClient, WsClient, eventually
+from tests.support.databases import on_sqlite
 from tests.support.desk import told
 from tests.support.model_server import Pause, verdict
 from tests.support.questions import CONFIDENT, CONFIDENT_ZH, UNSURE
@@ -43,6 +44,7 @@ async def heard(devices, part):
     await eventually(lambda: all(part in story(device) for device in devices))
 
 
+@on_sqlite
 async def test_before_any_text(team_server, ann, model, devices):
     model.script["grade"] = [pause := Pause(), *verdict("relevant")]
     turn = await devices[0].send("assistant", UNSURE)
