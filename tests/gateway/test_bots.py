@@ -6,14 +6,12 @@ import secrets
 
 import aiohttp
 import pytest
-from sqlalchemy import select
 
-from storage import import_tables, knowledge_tables
-from storage.database import Database
 from tests.gateway.test_knowledge_api import FIRST_LOOPBACK, Api, until
 from tests.support.clients import WsClient
 from tests.support.model_server import Pause, verdict
 from tests.support.server import API_KEY, Server
+from tests.support.traces import tables_holding
 from tests.support.website import page, stall
 
 RETURNS = "How long do I have to return an order?"
@@ -46,15 +44,6 @@ def listed(server, key=None):
 
 async def teach(server, bot_id, answer):
     return await Api(server, bot_id)("POST", "items", {"question": RETURNS, "answer": answer})
-
-
-async def tables_naming(server, *texts):
-    url = server.settings.get("FEIDA_DATABASE_URL")
-    database = Database.mysql(url) if url else Database.sqlite(server.data / "feida.db")
-    tables = import_tables.metadata.tables | knowledge_tables.metadata.tables
-    held = {name: str(await database.rows(select(table))) for name, table in tables.items()}
-    await database.close()
-    return {name for name, rows in held.items() if any(text in rows for text in texts)}
 
 
 async def test_a_command_changes_a_running_server_and_its_clients_are_told(server, connect):
@@ -225,11 +214,11 @@ async def test_removal_erases_all_but_the_chats_and_frees_nothing_for_reuse(serv
     await member.ask("hello", bot)
     await member.call("FALS", bot, "my bot")
     await api.upload({"waiting.md": "A fortnight."})
-    had = await tables_naming(server, bot, "fortnight", site.url)
+    had = await tables_holding(server, bot, "fortnight", site.url)
     assert {"knowledge_chunks", "knowledge_examples", "sites", "imports", "api_rounds"} <= had
 
     assert await call(server, "DELETE", f"/{bot}") == (200, {"removed": bot})
-    left = await tables_naming(server, bot, "fortnight", site.url)
+    left = await tables_holding(server, bot, "fortnight", site.url)
     chats = {"users", "messages", "turns", "private_chats", "friendships", "desk_chats"}
     counted_later = {"report_totals", "report_turns", "report_conversations"}
     assert left - counted_later == chats | {"audit_log"}
