@@ -3,13 +3,12 @@
 from pathlib import Path
 from statistics import median
 from time import perf_counter, sleep
-from typing import Any
 
 from rich.table import Column, Table
 
 from bench.desk_data import BOT, fill
 from bench.measure import databases, new_server
-from feida.settings import Settings
+from feida.settings import load_settings
 from feida.wiring import open_database
 from tests.support.reports import read
 from tests.support.server import Server
@@ -27,8 +26,9 @@ async def run(folder: Path, _seconds: float) -> Table:
     with databases(table) as kinds:
         for name, mysql in kinds.items():
             server = new_server(folder / name, mysql)
-            url: Any = server.settings["FEIDA_DATABASE_URL"] or None
-            async with open_database(Settings(data=server.data, database_url=url)) as database:
+            url = server.settings["FEIDA_DATABASE_URL"] or None
+            settings = load_settings(data=server.data, database_url=url)
+            async with open_database(settings) as database:
                 await fill(database, CONVERSATIONS)
             try:
                 _let_reports_catch_up(server.start())

@@ -28,11 +28,11 @@ from feida.search_text import describe
 from feida.settings import Settings
 from feida.wiring import WEB_CLIENT, Core, open_core, places_of
 from gateway.addresses import Addresses
-from gateway.config_routes import announce_bot
 from gateway.dispatch import Dispatch
 from gateway.http_app import build_app
 from gateway.http_silence import SilenceWatch
-from gateway.model_routes import announce_mode
+from gateway.routes.config import announce_bot
+from gateway.routes.models import announce_mode
 from gateway.services import Services
 from gateway.session import CONNECT_SECONDS
 from gateway.tcp import serve_tcp

@@ -4,38 +4,38 @@ from pathlib import Path
 
 from aiohttp import web
 
-from gateway import (
-    agent_routes,
-    audit_routes,
-    bot_routes,
-    code_routes,
-    config_routes,
-    desk_bot_routes,
-    desk_reply_routes,
-    desk_routes,
-    desk_search_routes,
-    import_routes,
-    key_routes,
-    knowledge_routes,
-    login_routes,
-    media_routes,
-    model_routes,
-    openai_routes,
-    privacy_routes,
-    report_routes,
-    server_routes,
-    setup_routes,
-    tester_routes,
-    turn_routes,
-    unanswered_routes,
-    user_routes,
-    vote_routes,
-    webhook_routes,
-    weight_routes,
-    widget_pages,
-    widget_routes,
-)
+from gateway import widget_pages
 from gateway.http_json import errors_as_json
+from gateway.routes import (
+    answers,
+    audit,
+    bots,
+    codes,
+    config,
+    desk,
+    desk_bot,
+    desk_replies,
+    desk_search,
+    imports,
+    keys,
+    knowledge,
+    logins,
+    media,
+    models,
+    openai,
+    privacy,
+    reports,
+    server,
+    setup,
+    tester,
+    turns,
+    unanswered,
+    users,
+    votes,
+    webhooks,
+    weights,
+    widgets,
+)
 from gateway.services import SERVICES, Services
 from gateway.websocket import serve_websocket
 
@@ -60,39 +60,39 @@ def build_app(services: Services, web_client: Path) -> web.Application:
     app = web.Application(middlewares=[errors_as_json], client_max_size=MAX_BODY_BYTES)
     app[SERVICES] = services
     app.on_response_prepare.append(_add_headers)
-    app.add_routes(code_routes.preflights)
+    app.add_routes(codes.preflights)
     app.add_routes([web.get("/ws", serve_websocket), web.static("/portraits", _PORTRAITS)])
     for module in (
-        server_routes,
-        login_routes,
-        code_routes,
-        config_routes,
-        bot_routes,
-        desk_routes,
-        model_routes,
-        user_routes,
-        setup_routes,
-        agent_routes,
-        openai_routes,
-        report_routes,
-        turn_routes,
-        unanswered_routes,
-        vote_routes,
-        key_routes,
-        audit_routes,
-        weight_routes,
-        knowledge_routes,
-        import_routes,
-        tester_routes,
-        widget_routes,
-        desk_bot_routes,
-        desk_reply_routes,
-        desk_search_routes,
-        webhook_routes,
-        privacy_routes,
+        server,
+        logins,
+        codes,
+        config,
+        bots,
+        desk,
+        models,
+        users,
+        setup,
+        answers,
+        openai,
+        reports,
+        turns,
+        unanswered,
+        votes,
+        keys,
+        audit,
+        weights,
+        knowledge,
+        imports,
+        tester,
+        widgets,
+        desk_bot,
+        desk_replies,
+        desk_search,
+        webhooks,
+        privacy,
     ):
         app.add_routes(module.routes)
-    media_routes.add_routes(app)
+    media.add_routes(app)
     if web_client.is_dir():
         app.add_routes(web.get(path, page) for path in _PAGES)
         app.add_routes([web.static("/assets", web_client / "assets")])

@@ -7,8 +7,8 @@ from aiohttp import web
 from msgspec import json
 
 from agent.bots import ASSISTANT
+from gateway.routes.widgets import admits_guests
 from gateway.services import SERVICES
-from gateway.widget_routes import admits_guests
 from messaging.widgets.origins import is_among
 from messaging.widgets.settings import WidgetSettings, read_settings
 

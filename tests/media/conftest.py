@@ -6,8 +6,8 @@ from aiohttp import ClientSession, web
 from aiohttp.test_utils import TestServer
 
 from feida.media_settings import MediaSettings, open_media
-from gateway import media_routes
 from gateway.http_json import errors_as_json
+from gateway.routes import media as media_routes
 from gateway.services import SERVICES
 from tests.media.site import Site
 from tests.support.s3 import S3Server, find_weed

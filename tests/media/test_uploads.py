@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from gateway import media_routes
+from gateway.routes import media as media_routes
 from messaging import media
 from messaging.clock import now_ms
 from messaging.media import MB

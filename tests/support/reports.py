@@ -2,18 +2,19 @@
 
 import csv
 import io
+from typing import Any
 from urllib.parse import urlencode
 
 import aiohttp
 
-from tests.support.server import API_KEY
+from tests.support.server import API_KEY, Server
 
 
 async def answered(client, question, bot="assistant", **where):
     return await (await client.ask(bot, question, **where))
 
 
-def read(server, path, /, **query):
+def read(server: Server, path: str, /, **query: object) -> Any:
     status, reply = server.request(f"/api/{path}?{urlencode(query)}")
     assert status == 200, reply
     return reply

@@ -1,5 +1,6 @@
 """What became of questions: on a client's wire, and in the server's database."""
 
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from sqlalchemy import select
@@ -7,6 +8,7 @@ from sqlalchemy import select
 from agent.learning.votes import VoteLog
 from storage.database import Database
 from storage.tables import turns
+from tests.support.server import Server
 
 
 def story(client):
@@ -22,7 +24,7 @@ def story(client):
 
 
 @asynccontextmanager
-async def database_of(server):
+async def database_of(server: Server) -> AsyncIterator[Database]:
     url = server.settings.get("FEIDA_DATABASE_URL")
     database = Database.mysql(url) if url else Database.sqlite(server.data / "feida.db")
     try:

@@ -13,7 +13,8 @@ ASKS = """
 转人工|人工客服|人工|轉人工|转 人 工|转人工！！|我要转人工谢谢|人工人工人工
 给我转人工客服|找客服
 我要人工|帮我找个真人|有人工客服吗？|请问有没有人工|能不能转人工|可以转人工吗|我想和真人聊
-不要机器人，转人工
+不要机器人，转人工|能不能来个真人对话|叫你们客服出来|让真人来回答我|我想和客服聊聊|请求人工服务
+需要人工帮助|接入人工客服|请人工介入
 你答非所问，我要找人工客服|呼叫客服|人工服务|请转接人工客服处理|客服|不想跟机器人说话我要转人工
 talk to a human|Real person|human|AGENT!|I want to speak with a real person, please|live agent
 Can I talk to someone?|connect me to customer service|I need a human|get me a representative
@@ -32,7 +33,7 @@ Which operator?|I don't need a real person
 What time can I talk to a human|How much per person|Do I need a travel agent|talk to human resources
 Does it transfer to a person's account|Do I need an agent|Can the app talk to the support server
 客服，这个有货吗|联系人工作单位要填吗|How do I contact customer service?
-Talk to the assistant app"""
+Talk to the assistant app|我已经跟客服说了|不想和客服聊"""
 
 
 def listed(text):

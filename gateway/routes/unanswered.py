@@ -23,7 +23,7 @@ from gateway.api import Call, Routes
 from gateway.fields import Id, Offset
 from gateway.http_auth import Access
 from gateway.http_streams import CSV, send_csv
-from gateway.report_routes import TimeZone, zone_named
+from gateway.routes.reports import TimeZone, zone_named
 
 routes = Routes("Reports")
 

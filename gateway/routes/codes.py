@@ -9,7 +9,7 @@ from msgspec import Struct
 from gateway.api import Call, Routes
 from gateway.http_auth import Access
 from gateway.http_json import http_status, json_response, read_json
-from gateway.login_routes import GrantedLogin
+from gateway.routes.logins import GrantedLogin
 from protocol.errors import Refused, Status
 from storage.database import DATABASE_ERRORS, driver_error
 

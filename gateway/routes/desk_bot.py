@@ -9,9 +9,9 @@ from agent.desk.questions import likeliest_first, questions_before
 from agent.knowledge import edits
 from gateway.api import Call, Routes
 from gateway.asking import asker_of
-from gateway.desk_routes import CHAT
 from gateway.fields import MessageId
 from gateway.http_auth import Access
+from gateway.routes.desk import CHAT
 from protocol.model import MAX_INT64
 
 routes = Routes("The bot at the desk")
