@@ -52,7 +52,7 @@ async def test_an_admin_follows_a_miss_from_the_chart_to_a_live_answer(new_page,
     assert read(server, "knowledge/items", source="added")["items"][0]["questions"] == [CARDS]
     assert await ask(CARDS) == "Yes, from 10 euros."
 
-    await page.get_by_role("link", name="Turns").click()
+    await page.get_by_role("link", name="Question log").click()
     await expect(page.get_by_role("link", name=MARKUP)).to_be_visible()
     await page.get_by_label("Path").select_option("faq")
     await expect(page.get_by_role("link", name=MARKUP)).to_have_count(0)

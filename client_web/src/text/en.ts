@@ -76,6 +76,7 @@ export const en = {
     stars: (count: number) => `${count} of 5`,
     comment: "Anything to add? (optional)",
     sendRating: "Send rating",
+    tooOften: "That was too many tries. Please wait a little, and try again.",
     notices: {
       queued: "We are finding a person for you.",
       requeued: "We are finding someone else to help you.",

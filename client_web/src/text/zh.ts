@@ -78,6 +78,7 @@ export const zh: typeof en = {
     stars: (count) => `${count} 星`,
     comment: "还有什么想说的？（选填）",
     sendRating: "提交评价",
+    tooOften: "操作过于频繁，请稍后再试。",
     notices: {
       queued: "正在为您转接人工客服。",
       requeued: "正在为您重新安排客服。",

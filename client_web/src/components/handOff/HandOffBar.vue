@@ -75,7 +75,9 @@ async function dismissForm(): Promise<void> {
 
 <template>
   <section v-if="shown" ref="bar" class="hand-off" :aria-label="own.title">
-    <FailureNote v-if="action.failed" />
+    <FailureNote v-if="action.failed">{{
+      handOffs.wasTooOften.value ? own.tooOften : words.failed
+    }}</FailureNote>
     <div class="line" :class="{ card: status && shown !== 'person' }">
       <AppIcon v-if="shown === 'queued'" name="clock" :size="18" />
       <AppIcon v-else-if="shown === 'follow_up'" name="check" :size="18" />

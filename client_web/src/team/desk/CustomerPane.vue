@@ -33,7 +33,7 @@ const contacts = computed(() => new Set(detail.handOffs.flatMap(({ contact }) =>
       </div>
       <IconButton class="hide" icon="close" :label="words.close" @click="$emit('close')" />
     </header>
-    <dl>
+    <dl class="facts">
       <dt>{{ words.userId }}</dt>
       <dd>{{ customer.id }}</dd>
       <dt>{{ words.bot }}</dt>
@@ -105,21 +105,6 @@ header {
 h2 {
   font-size: 15px;
   line-height: 1.3;
-}
-
-dl {
-  display: grid;
-  grid-template-columns: auto minmax(0, 1fr);
-  gap: 4px 12px;
-  margin: 0;
-}
-
-dt {
-  color: var(--text-muted);
-}
-
-dd {
-  margin: 0;
 }
 
 .part {

@@ -47,7 +47,7 @@ const groups = computed(() => {
       <span class="tag" :class="kind === 'verified' ? 'good' : 'muted'" :title="own[`${kind}Help`]">
         {{ own[kind] }}
       </span>
-      <dl>
+      <dl class="facts">
         <template v-for="([label, value, link], index) in facts" :key="index">
           <dt dir="auto">{{ label }}</dt>
           <dd v-if="link">
@@ -69,26 +69,13 @@ const groups = computed(() => {
   gap: 8px;
 }
 
-dl {
-  display: grid;
-  grid-template-columns: fit-content(40%) minmax(0, 1fr);
-  gap: 4px 12px;
-  margin: 6px 0 0;
-  font-size: 13.5px;
-  overflow-wrap: anywhere;
-}
-
-dd {
-  margin: 0;
-}
-
-dt,
-.host {
-  color: var(--text-muted);
+dl.facts {
+  margin-top: 6px;
 }
 
 .host {
   display: block;
+  color: var(--text-muted);
   font-size: 12px;
 }
 </style>
