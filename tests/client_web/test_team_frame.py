@@ -1,9 +1,10 @@
-"""What every screen of the console relies on: its menu, its files and the keyboard's place."""
+"""What the team's screens rely on: the menu, their files, the focus and the desk's list."""
 
 import pytest
 from playwright.async_api import expect
 
 from tests.client_web.team_page import open_team
+from tests.client_web.widget_page import open_widget
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -33,3 +34,13 @@ async def test_a_laptops_stale_tab_reaches_a_screen_and_keeps_the_focus(new_page
     await page.keyboard.press("Enter")
     await expect(tab.button("Revoke Old site")).to_have_count(0)
     await expect(page.locator("main:focus-within")).to_be_attached()
+
+
+async def test_a_customer_who_only_pressed_the_button_is_listed_in_words(new_page, server, shop):
+    page = await open_team(await new_page(), server, server.team_login(), "/desk")
+    await expect(page.get_by_text("No others online")).to_be_visible()
+    customer = await open_widget(await new_page(), server, shop, name="Silent Tom")
+    await customer.button("Talk to a person").click()
+    await expect(page.get_by_role("link", name="Silent Tom")).to_contain_text("Joined the queue")
+    await customer.button("Cancel").click()
+    await expect(page.get_by_role("link", name="Silent Tom")).to_have_count(0)

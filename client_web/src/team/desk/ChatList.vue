@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import FailureNote from "../../components/base/FailureNote.vue";
 import UnreadBadge from "../../components/base/UnreadBadge.vue";
+import { isNotice } from "../../protocol/content";
 import { stripMarkdown } from "../../text/markdown";
 import { words } from "../../text/words";
 import { botName } from "../chosenBot";
@@ -27,7 +28,7 @@ const loaded = useChatList(list);
 const now = useNow();
 
 function lastLine({ last }: DeskChat): string {
-  if (!last || last.kind === "customer") return previewOf(last);
+  if (!last || last.kind === "customer" || isNotice(last.content)) return previewOf(last);
   const { preview, bot, you } = words.value;
   const person = isMe(last.author) ? you : last.author.name;
   return preview(last.kind === "bot" ? bot : person, stripMarkdown(previewOf(last)));

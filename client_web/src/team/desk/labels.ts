@@ -2,7 +2,7 @@
 
 import { ref } from "vue";
 import { withoutRepeats } from "../../protocol/answers";
-import { RECALLED, type Content } from "../../protocol/content";
+import { isNotice, RECALLED, type Content } from "../../protocol/content";
 import type { Citation, Message } from "../../protocol/types";
 import { textOf } from "../../text/content";
 import { every } from "../requests";
@@ -27,7 +27,7 @@ export function waitLabel(ms: number): string {
 
 export function previewOf(message: DeskMessage | null): string {
   if (!message) return "";
-  return message.content.type === RECALLED ? say.value.recalled : textOf(message.content);
+  return isNotice(message.content) ? noticeOf(message) : textOf(message.content);
 }
 
 /** In the reader's language. The stored text is in the customer's, and speaks to them. */
