@@ -6,8 +6,8 @@ import json
 import pytest
 
 from tests.agent.test_graph import ask
-from tests.gateway.test_bots import tables_naming
 from tests.gateway.test_knowledge_api import Api
+from tests.support.traces import tables_holding
 
 PAGES = {
     "metro.md": "# Metro bicycle\n\nThe Metro bicycle's battery is the [Cell 36](cell.md).",
@@ -77,7 +77,7 @@ async def test_an_operator_blocks_and_unblocks_an_entry(server, shop):
 async def test_a_removed_bot_leaves_no_nodes_or_blocks(server):
     async def until_graph_tables_are(expected):
         async with asyncio.timeout(30):
-            while {t for t in await tables_naming(server, api.bot) if "graph" in t} != expected:
+            while {t for t in await tables_holding(server, api.bot) if "graph" in t} != expected:
                 await asyncio.sleep(0.05)
 
     api = Api(server, "short-lived")
