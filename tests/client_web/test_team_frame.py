@@ -5,6 +5,7 @@ from playwright.async_api import expect
 
 from tests.client_web.team_page import open_team
 from tests.client_web.widget_page import open_widget
+from tests.support.databases import on_sqlite
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -36,6 +37,7 @@ async def test_a_laptops_stale_tab_reaches_a_screen_and_keeps_the_focus(new_page
     await expect(page.locator("main:focus-within")).to_be_attached()
 
 
+@on_sqlite
 async def test_a_customer_who_only_pressed_the_button_is_listed_in_words(new_page, server, shop):
     page = await open_team(await new_page(), server, server.team_login(), "/desk")
     await expect(page.get_by_text("No others online")).to_be_visible()

@@ -101,11 +101,14 @@ async def test_old_support_goes_and_open_hand_offs_and_peoples_chats_stay(server
     await staff.do("claim", waiting)
     await staff.do("close", waiting)
     chat = await staff.chat(ann)
-    assert (chat["state"], chat["handOff"], len(await staff.transcript(ann))) == ("bot", None, 1)
+    assert (chat["state"], chat["handOff"]) == ("bot", None)
+    kept = [said["notice"] or said["kind"] for said in await staff.transcript(ann)]
+    assert kept == ["customer", "words_only"]
     assert "9" in await online.ask(HOURS)
 
     back = await connect(TcpClient, server, phone.login, phone.cursor)
     fresh = await connect(WsClient, server, server.login(ann.user_id))
-    assert back.texts == ["", "recent"] and fresh.texts == ["between people", *back.texts]
+    assert back.texts[:2] == ["", "recent"] and "reads only text" in back.texts[2]
+    assert fresh.texts == ["between people", *back.texts]
     answer = await ann.ask(HOURS)
-    assert (await back.receives(4))[2:] == [HOURS, answer]
+    assert (await back.receives(5))[3:] == [HOURS, answer]
