@@ -107,6 +107,8 @@ def _fork_and_report(channel: int, *stdio: int) -> None:
                 asker.send(b"%11d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
             finally:
                 os._exit(0)
+    # A shell has its background jobs ignore this signal, and their children inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     for number, descriptor in enumerate(stdio):
         os.dup2(descriptor, number)
         os.close(descriptor)
