@@ -20,8 +20,10 @@ watch(alertSettings, () => saved.write({ ...alertSettings }));
 const canNotify = isSecureContext && "Notification" in window;
 export const permission = ref(canNotify ? Notification.permission : "unavailable");
 
-let audio: AudioContext | undefined;
+let context: AudioContext | undefined;
+let isUnlocked = false;
 let chimedAt = 0;
+let restTimer: number | undefined;
 
 /** Call from a click. */
 export async function allowNotifications(): Promise<void> {
@@ -31,13 +33,22 @@ export async function allowNotifications(): Promise<void> {
 
 /** A browser plays nothing until the page has had a click or a key. Call from one. */
 export function unlockSound(): void {
-  void (audio ??= new AudioContext()).resume();
+  if (!isUnlocked) wakeBriefly();
+}
+
+/** A running context keeps the audio device and its threads busy. */
+function wakeBriefly(): AudioContext {
+  const audio = (context ??= new AudioContext());
+  void audio.resume().then(() => (isUnlocked = true));
+  clearTimeout(restTimer);
+  restTimer = window.setTimeout(() => void audio.suspend(), QUIET_MS);
+  return audio;
 }
 
 export function chime(occasion: Occasion): void {
-  audio ??= new AudioContext();
-  // A suspended context would keep the notes, and play them all at the next click.
-  if (audio.state !== "running") return;
+  const audio = wakeBriefly();
+  // A locked context would keep the notes, and play them all at the next click.
+  if (!isUnlocked && audio.state !== "running") return;
   for (const [index, frequency] of CHIMES_HZ[occasion].entries()) {
     const start = audio.currentTime + index * NOTE_SECONDS;
     const volume = new GainNode(audio, { gain: 0 });
