@@ -44,7 +44,7 @@ async def test_an_admin_follows_a_miss_from_the_chart_to_a_live_answer(new_page,
 
     await page.get_by_role("link", name="Unanswered").click()
     await page.get_by_role("button", name="Answer", exact=True).click()
-    await page.get_by_role("checkbox", name=MARKUP).uncheck()
+    await expect(page.get_by_role("checkbox", name=MARKUP)).not_to_be_checked()
     await page.get_by_label("Answer", exact=True).fill("Yes, from 10 euros.")
     await check_screen(page)
     await page.get_by_role("button", name="Add to the FAQ").click()

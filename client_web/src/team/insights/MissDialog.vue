@@ -28,7 +28,8 @@ const plain = group.examples.filter(({ text }) => !text.match(PERSONAL));
 const question = ref((plain[0] ?? group.examples[0]).text.replace(PERSONAL, ""));
 const answer = ref("");
 const entry = ref<Passage | null>(null);
-const keep = ref(plain.map(({ id }) => id));
+// Grouping makes wrong joins, and a ticked wording is then answered as a sure match.
+const keep = ref(plain.slice(0, 1).map(({ id }) => id));
 
 async function act(): Promise<void> {
   const more = {

@@ -34,7 +34,7 @@ export const missWords = inBothLanguages(
     asSimilar: "Add as similar questions",
     asMatches: "Teach the bot these wordings",
     wordingsHelp:
-      "These are customers' own words. Untick any that are personal or ask something else.",
+      "These are customers' own words. Tick those that ask the same and are not personal.",
     dismissTitle: "Dismiss this question?",
     dismissHelp: "It leaves the list, and comes back only if the bot misses it again.",
     answered: "Added. The bot answers it from now on.",
@@ -74,7 +74,7 @@ export const missWords = inBothLanguages(
     pickOne: "请选择一个条目，并至少勾选一种要学习的问法。",
     asSimilar: "添加为相似问法",
     asMatches: "让机器人学习这些问法",
-    wordingsHelp: "这些是客户的原话。含个人信息或意思不同的，请取消勾选。",
+    wordingsHelp: "这些是客户的原话。请勾选意思相同且不含个人信息的。",
     dismissTitle: "忽略这个问题？",
     dismissHelp: "它会移出列表，机器人再次答不上来时才会重新出现。",
     answered: "已添加，机器人现在就能回答。",
