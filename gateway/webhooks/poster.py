@@ -1,13 +1,11 @@
 """Posts to permitted addresses only, within limits of time and size, and follows no redirect."""
 
-import errno
-import socket
-from contextlib import suppress
+from functools import partial
 from http import HTTPStatus
 
 import aiohttp
 
-from agent.knowledge.crawling.networks import PRIVATE, Networks, may_reach
+from agent.knowledge.crawling.networks import PRIVATE, Networks, permitted_socket
 from gateway.webhooks.attempts import Attempt, Letter, Problem
 
 TIMEOUT_SECONDS = 15
@@ -17,10 +15,11 @@ _MAX_REST_SECONDS = 3600
 
 class Poster:
     def __init__(self, allow_private: Networks) -> None:
-        self._allow_private = allow_private
         self._session = aiohttp.ClientSession(
             # With a shared limit, slow receivers could take every connection.
-            connector=aiohttp.TCPConnector(limit=0, socket_factory=self._permitted_socket),
+            connector=aiohttp.TCPConnector(
+                limit=0, socket_factory=partial(permitted_socket, allow_private)
+            ),
             headers={
                 "User-Agent": "Feida-Webhooks",
                 "Content-Type": "application/json",
@@ -46,13 +45,6 @@ class Poster:
                 return _judge(response), reply
         except (aiohttp.ClientError, OSError, ValueError) as error:
             return Attempt(problem=_problem_of(error)), b""
-
-    def _permitted_socket(self, target: aiohttp.AddrInfoType) -> socket.socket:
-        family, kind, protocol, _, address = target
-        with suppress(ValueError):
-            if may_reach(address[0], self._allow_private):
-                return socket.socket(family, kind, protocol)
-        raise OSError(errno.EACCES, PRIVATE)
 
 
 def _judge(response: aiohttp.ClientResponse) -> Attempt:

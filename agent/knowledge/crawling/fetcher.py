@@ -1,12 +1,10 @@
 """One request at a time, within limits of size, time and pace, to permitted addresses only."""
 
 import asyncio
-import errno
 import os
-import socket
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
 from time import monotonic
 
@@ -14,7 +12,7 @@ import aiohttp
 from multidict import CIMultiDictProxy
 from yarl import URL
 
-from agent.knowledge.crawling.networks import PRIVATE, Networks, may_reach
+from agent.knowledge.crawling.networks import PRIVATE, Networks, permitted_socket
 from agent.knowledge.crawling.options import CrawlOptions
 from agent.knowledge.crawling.urls import is_same_site, resolve
 
@@ -54,10 +52,9 @@ class Fetcher:
         self.delay = options.delay
         self._first = first
         self._options = options
-        self._allow_private = allow_private
         self._next_at = 0.0
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(socket_factory=self._permitted_socket),
+            connector=aiohttp.TCPConnector(socket_factory=partial(permitted_socket, allow_private)),
             headers={"User-Agent": f"Mozilla/5.0 (compatible; {ROBOT_NAME})"},
             timeout=aiohttp.ClientTimeout(options.page_seconds),
             max_field_size=65536,  # Content security policies outgrow the default.
@@ -127,14 +124,6 @@ class Fetcher:
             login = aiohttp.encode_basic_auth(first.user or "", first.password or "")
             return {"Authorization": login}
         return {}
-
-    def _permitted_socket(self, target: aiohttp.AddrInfoType) -> socket.socket:
-        # This is the very address about to be connected to, so DNS cannot change its mind.
-        family, kind, protocol, _, address = target
-        with suppress(ValueError):
-            if may_reach(address[0], self._allow_private):
-                return socket.socket(family, kind, protocol)
-        raise OSError(errno.EACCES, PRIVATE)
 
 
 def _why_not_connected(error: aiohttp.ClientConnectorError) -> str:

@@ -1,8 +1,14 @@
-"""Which network addresses a crawl may connect to."""
+"""Which network addresses a crawl or a webhook may connect to."""
 
+import errno
+import socket
 from collections.abc import Sequence
+from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from aiohttp import AddrInfoType
 
 Networks: TypeAlias = Sequence[IPv4Network | IPv6Network]
 
@@ -24,6 +30,15 @@ def may_reach(host: str, allow_private: Networks) -> bool:
         return False
     is_listed = any(address in network for network in _ALSO_PRIVATE)
     return address.is_global and not address.is_multicast and not is_listed
+
+
+def permitted_socket(allow_private: Networks, target: "AddrInfoType") -> socket.socket:
+    # This is the very address about to be connected to, so DNS cannot change its mind.
+    family, kind, protocol, _, address = target
+    with suppress(ValueError):
+        if may_reach(address[0], allow_private):
+            return socket.socket(family, kind, protocol)
+    raise OSError(errno.EACCES, PRIVATE)
 
 
 def _carried(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
