@@ -4,6 +4,7 @@ import asyncio
 import gc
 import resource
 import signal
+import socket
 from collections.abc import Coroutine
 from contextlib import AsyncExitStack, suppress
 from functools import partial
@@ -69,9 +70,10 @@ async def serve(settings: Settings) -> None:
         stack.enter_context(folder.held_by_server())
         # Bound first, so that a taken port fails before anything is changed.
         http, tcp = stack.enter_context(open_listeners(settings))
-        core = await stack.enter_async_context(open_core(settings))
+        label = f"{socket.gethostname()}:{http.port}"
+        core = await stack.enter_async_context(open_core(settings, node_label=label))
         media = await stack.enter_async_context(open_media(settings, folder.path, core.database))
-        messaging = await Messaging.open(core.database, admits_guests=settings.guests)
+        messaging = await Messaging.open(core.database, core.cluster, admits_guests=settings.guests)
         stack.push_async_callback(messaging.close)
         messaging.users.serves = core.agent.serves
         secret = await shared_secret(core.database)
@@ -124,7 +126,11 @@ async def serve(settings: Settings) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         print(_banner(settings, folder, core, address, tcp, admin_link), flush=True)
+        core.cluster.refusal.add_done_callback(lambda _: stop.set())
         await stop.wait()
+        if core.cluster.refusal.done():
+            raise core.cluster.refusal.result()
+        await core.cluster.begin_leaving()
 
 
 def _services(
@@ -146,6 +152,7 @@ def _services(
     )
     return Services(
         database,
+        core.cluster,
         messaging,
         media,
         core.agent,

@@ -24,6 +24,7 @@ from feida.cost_settings import open_answering
 from feida.data_folder import DataFolder
 from feida.model_settings import lineup_of
 from feida.settings import Settings
+from storage.cluster.membership import Cluster
 from storage.database import Database
 from storage.schema import migrate
 
@@ -40,6 +41,7 @@ INSTALL_SEMANTIC = (
 @dataclass(frozen=True)
 class Core:
     database: Database
+    cluster: Cluster
     knowledge: KnowledgeStore
     agent: Agent
     eraser: Eraser
@@ -60,10 +62,18 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
 
 
 @asynccontextmanager
-async def open_core(settings: Settings, *, with_manual: bool = True) -> AsyncIterator[Core]:
+async def open_core(
+    settings: Settings, *, with_manual: bool = True, node_label: str = ""
+) -> AsyncIterator[Core]:
+    """A server gives its `node_label`, and joins the others on its database."""
     folder = DataFolder(settings.data)
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_database(settings))
+        cluster = Cluster()
+        stack.push_async_callback(cluster.leave)
+        if node_label:
+            redis_url = settings.redis_url.get_secret_value() if settings.redis_url else ""
+            await cluster.join(database, node_label, redis_url, settings.lease_seconds)
         knowledge = KnowledgeStore(database)
         if with_manual:
             await ingest_manual(knowledge, GUIDE.id, MANUAL)
@@ -84,7 +94,8 @@ async def open_core(settings: Settings, *, with_manual: bool = True) -> AsyncIte
         stack.push_async_callback(registry.close)
         await registry.read()
         eraser = Eraser(database, Uploads(folder.path), registry.library)
-        yield Core(database, knowledge, Agent(registry, answering, models), eraser, open_library)
+        agent = Agent(registry, answering, models)
+        yield Core(database, cluster, knowledge, agent, eraser, open_library)
 
 
 def places_of(settings: Settings, database: Database) -> Order:

@@ -25,12 +25,14 @@ from messaging.service import Messaging
 from messaging.sign_in.codes import Codes
 from messaging.sign_in.links import Links
 from messaging.sign_in.passwords import Passwords
+from storage.cluster.membership import Cluster
 from storage.database import Database
 
 
 @dataclass(frozen=True)
 class Services:
     database: Database
+    cluster: Cluster
     messaging: Messaging
     media: Media
     agent: Agent

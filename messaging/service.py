@@ -29,6 +29,7 @@ from messaging.user_settings import UserSettings
 from messaging.users import Users
 from protocol.replies import History
 from protocol.requests import LoadHistory, StopAnswer
+from storage.cluster.membership import Cluster
 from storage.database import Database
 from storage.tables import messages, users
 
@@ -39,7 +40,10 @@ _RECHECK_HEADS_SECONDS = 30
 
 
 class Messaging:
-    def __init__(self, database: Database, last_message_id: int, *, admits_guests: bool) -> None:
+    def __init__(
+        self, database: Database, cluster: Cluster, last_message_id: int, *, admits_guests: bool
+    ) -> None:
+        self.cluster = cluster
         self._database = database
         self._marks = Marks(database)
         self.users = Users(database)
@@ -65,9 +69,11 @@ class Messaging:
         self.settings = UserSettings(database, hub)
 
     @classmethod
-    async def open(cls, database: Database, *, admits_guests: bool = True) -> "Messaging":
+    async def open(
+        cls, database: Database, cluster: Cluster, *, admits_guests: bool = True
+    ) -> "Messaging":
         last_id = await database.value(select(func.max(messages.c.id)))
-        messaging = cls(database, last_id or 0, admits_guests=admits_guests)
+        messaging = cls(database, cluster, last_id or 0, admits_guests=admits_guests)
         await messaging.desk.upkeep.forget_connections()
         return messaging
 

@@ -15,7 +15,9 @@ from tests.support.databases import Migrated, NewDatabase, Prepared
 from tests.support.desk import dismiss_team
 from tests.support.model_server import ModelServer
 from tests.support.mysql import MysqlServer, find_mysqld
+from tests.support.nodes import Nodes
 from tests.support.receiver import ALLOWS_LOOPBACK
+from tests.support.redis import RedisServer
 from tests.support.server import Server, clean_environment
 
 pytest_plugins = ["tests.support.knowledge", "tests.support.libraries", "tests.support.website"]
@@ -79,8 +81,9 @@ def _sharing(server):
 @pytest.fixture(autouse=True)
 def _no_team_left_behind(request):
     yield
+    used = [*request.node.funcargs.values(), *request.node.funcargs.get("pair", ())]
     for server in _shared_servers:
-        if any(server is each for each in request.node.funcargs.values()):
+        if any(server is each for each in used):
             dismiss_team(server)
 
 
@@ -128,6 +131,43 @@ def claude_server(model_process, tmp_path_factory):
     server = Server(tmp_path_factory.mktemp("claude"), model_process.settings)
     server.ingest(SHOP)
     yield from _sharing(server)
+
+
+@pytest.fixture(scope="session")
+def shared_redis():
+    """Clusters on different databases do not hear each other on it."""
+    yield (redis := RedisServer().start())
+    redis.kill()
+
+
+@pytest.fixture(scope="session")
+def pair(mysql, shared_redis, model_process, tmp_path_factory):
+    """Two shared nodes, using the scripted model. `assistant` knows the tea shop."""
+    settings = model_process.settings | ALLOWS_LOOPBACK
+    nodes = Nodes(tmp_path_factory.mktemp("pair"), mysql.new_database(), shared_redis.url, settings)
+    _shared_servers.extend(nodes.add(2))
+    nodes[0].ingest(SHOP)
+    yield nodes
+    for node in nodes:
+        _shared_servers.remove(node)
+        assert node.stop() == 0
+        assert "Traceback" not in node.log
+
+
+@pytest.fixture
+def new_nodes(mysql, shared_redis, tmp_path):
+    """Makes clusters of the test's own, with no node yet and short leases, and kills them."""
+    made = []
+
+    def make(settings=None):
+        settings = {"FEIDA_LEASE_SECONDS": "2", **(settings or {})}
+        folder = tmp_path / f"cluster{len(made)}"
+        made.append(Nodes(folder, mysql.new_database(), shared_redis.url, settings))
+        return made[-1]
+
+    yield make
+    for nodes in made:
+        nodes.kill()
 
 
 @pytest.fixture

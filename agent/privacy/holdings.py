@@ -79,7 +79,7 @@ EXEMPT: Final = {
     **dict.fromkeys(("canned_replies", "upload_secret", "knowledge_sources"), _TEAM),
     **dict.fromkeys(("imports", "import_results", "sites", "site_pages", "graph_blocks"), _TEAM),
     **dict.fromkeys(("vote_heads", "weight_heads", "weight_sets", "weight_parts"), _SUMS),
-    **dict.fromkeys(("report_marks", "report_totals"), _SUMS),
+    **dict.fromkeys(("report_marks", "report_totals", "nodes"), _SUMS),
     **dict.fromkeys(("message_erasures", "knowledge_loose_chunks"), _SUMS),
 }
 

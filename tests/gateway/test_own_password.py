@@ -5,6 +5,7 @@ import pytest
 from messaging.service import Messaging
 from messaging.users import Role
 from protocol.errors import Refused
+from storage.cluster.membership import Cluster
 from tests.support.clients import WsClient
 from tests.support.server import PASSWORD, Login
 
@@ -35,7 +36,7 @@ async def test_a_change_needs_the_current_one_and_ends_the_other_logins(server, 
 
 
 async def test_a_sign_in_that_checked_the_old_password_gets_no_login(database):
-    messaging = await Messaging.open(database)
+    messaging = await Messaging.open(database, Cluster())
     await messaging.users.ensure("ann", Role.MEMBER, "Ann")
     with pytest.raises(Refused, match="just been changed"):
         await messaging.logins.issue("ann", "phone", password_hash="of the old one")

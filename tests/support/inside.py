@@ -5,6 +5,7 @@ from messaging.service import Messaging
 from messaging.users import Role
 from protocol.model import Content, Conversation
 from protocol.requests import Pull, Send
+from storage.cluster.membership import Cluster
 
 
 class Recorder(list):
@@ -38,7 +39,7 @@ class Recorder(list):
 
 
 async def node(database):
-    messaging = await Messaging.open(database)
+    messaging = await Messaging.open(database, Cluster())
     messaging.sending.turn_taker = Recorder()
     return messaging
 

@@ -1,0 +1,1 @@
+"""Several servers on one database: who is alive, and how they reach each other."""
