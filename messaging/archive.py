@@ -8,7 +8,8 @@ from sqlalchemy import Row, Select, select
 
 from messaging.clock import first_id_at
 from messaging.records import EVERYONE, VISIBLE_MESSAGES, conversation_key, from_row
-from protocol.model import MAX_INT64, Message
+from protocol.model import MAX_INT64, Message, recall_notice
+from protocol.replies import Recalled
 from protocol.requests import LoadHistory
 from storage.database import Database
 from storage.tables import inbox_entries, inboxes, messages
@@ -29,17 +30,22 @@ _CLOCK_ID_LOOKBACK = 1000
 class Archive:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._just_recalled: dict[int, Message] = {}
+        self._just_recalled: dict[int, str] = {}
 
-    def note_recall(self, message: Message) -> None:
+    def note_recall(self, recall: Recalled) -> None:
         """A read that began before the recall must not hand out the old text after its RMN."""
-        self._just_recalled[message.id] = message
+        self._just_recalled[recall.message_id] = recall.operator
         if len(self._just_recalled) > _MAX_NOTED_RECALLS:
             del self._just_recalled[next(iter(self._just_recalled))]
 
     def just_recalled_by(self, message_id: int) -> str:
-        message = self._just_recalled.get(message_id)
-        return message.content.detail if message else ""
+        return self._just_recalled.get(message_id, "")
+
+    def as_recalled(self, message: Message) -> Message:
+        """Changes it, if it has just been recalled."""
+        if operator := self._just_recalled.get(message.id):
+            message.content = recall_notice(message.id, operator)
+        return message
 
     async def heads(self, user_ids: Sequence[str]) -> dict[str, int]:
         query = select(inboxes).where(inboxes.c.user_id.in_(user_ids))
@@ -77,7 +83,7 @@ class Archive:
         for start in range(0, len(wanted), _MAX_IDS_A_QUERY):
             part = wanted[start : start + _MAX_IDS_A_QUERY]
             rows += [*await self._database.rows(VISIBLE_MESSAGES.where(messages.c.id.in_(part)))]
-        return {row.id: self._just_recalled.get(row.id) or from_row(row) for row in rows}
+        return {row.id: self.as_recalled(from_row(row)) for row in rows}
 
     async def _resolve_clock_id(self, user_id: str, key: str, clock_id: int) -> int:
         recent = (

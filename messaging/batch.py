@@ -24,8 +24,8 @@ from storage.tables import inbox_entries, inboxes, messages, private_chats, reca
 class Written(Struct):
     results: dict[Post, Sent | Refused]
     stored: list[Post] = []
-    heads: dict[str, int] = {}
-    """Each inbox's head before the batch. Entries follow in the order of `stored`."""
+    sequences: list[dict[str, int]] = []
+    """For each of `stored`, its place in each inbox."""
     new_chats: set[str] = set()
     ledger: Ledger | None = None
 
@@ -88,10 +88,9 @@ async def write_batch(
 
 async def _insert(bulk: Bulk, written: Written, known_chats: Container[str]) -> None:
     steps = Counter(chain.from_iterable([post.recipients for post in written.stored]))
-    written.heads = await bulk.advance_counters(inboxes, steps)
-    if len(written.heads) < len(steps):
+    heads = await bulk.advance_counters(inboxes, steps)
+    if len(heads) < len(steps):
         raise Refused(Status.NOT_FOUND, "no such user")  # They were erased while it waited.
-    sequences = written.heads.copy()
     message_rows, entry_rows, turn_rows, chat_rows = [], [], [], []
     for post in written.stored:
         message = post.message
@@ -105,8 +104,9 @@ async def _insert(bulk: Bulk, written: Written, known_chats: Container[str]) -> 
         if (key := row[1]) not in known_chats and message.conversation.type == PRIVATE:
             written.new_chats.add(key)
             chat_rows += [(user_id, key) for user_id in post.recipients]
+        written.sequences.append(sequences := {})
         for user_id in post.recipients:
-            sequences[user_id] = sequence = sequences[user_id] + 1
+            sequences[user_id] = heads[user_id] = sequence = heads[user_id] + 1
             entry_rows.append((user_id, sequence, message.id))
     await bulk.insert(messages, message_rows)
     await bulk.insert(inbox_entries, entry_rows)

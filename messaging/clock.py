@@ -3,6 +3,8 @@
 import time
 
 from protocol.model import EPOCH_MS
+from storage.cluster.membership import Cluster
+from storage.cluster.seats import MAX_NODES
 
 _TIME_SHIFT = 21
 
@@ -15,13 +17,24 @@ def first_id_at(ms: int) -> int:
     return max(ms - EPOCH_MS, 0) << _TIME_SHIFT
 
 
-class MessageIds:
-    """Ids in FshareIM's layout. They keep rising when the clock steps back."""
+def maker_of(message_id: int) -> int:
+    """The number of the node that made this id."""
+    return message_id % MAX_NODES
 
-    def __init__(self, last: int) -> None:
+
+class MessageIds:
+    """Milliseconds as in FshareIM's ids, then a counter, then the node's number.
+
+    They keep rising when the clock steps back.
+    """
+
+    def __init__(self, last: int, cluster: Cluster) -> None:
         self._last = last
+        self._cluster = cluster
 
     def reserve(self, count: int, ms: int) -> range:
         first = max(first_id_at(ms), self._last + 1)
-        self._last = first + count - 1
-        return range(first, first + count)
+        first += (self._cluster.node.number - first) % MAX_NODES
+        ids = range(first, first + count * MAX_NODES, MAX_NODES)
+        self._last = ids[-1]
+        return ids

@@ -147,18 +147,11 @@ class Committer:
             post.report(result)
             if post.origin and isinstance(result, Sent):
                 post.origin.repeat_recall(result)
-        sequences = written.heads
-        touched: set[Feed] = set()
-        for post in written.stored:
-            for user_id in post.recipients:
-                sequences[user_id] = sequence = sequences[user_id] + 1
-                for feed in self._hub.feeds_of(user_id):
-                    feed.add(sequence, post.message, len(post.body), post.origin)
-                    touched.add(feed)
-                    if post.opens and feed is not post.origin:
-                        feed.streams.await_question(post.message.id, sequence)
-        for feed in touched:
-            feed.announce()
+        for post, sequences in zip(written.stored, written.sequences, strict=True):
+            self._hub.deliver(
+                post.message, len(post.body), sequences, post.origin, opens_turn=bool(post.opens)
+            )
+        self._hub.announce()
         for post in written.stored:
             if post.opens:
                 self._on_turn(post.opens)

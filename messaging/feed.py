@@ -10,9 +10,9 @@ from math import inf
 from time import monotonic
 from typing import Protocol
 
-from messaging.archive import Archive, Entry
+from messaging.archive import Archive
 from messaging.backlog import Backlog
-from messaging.clock import now_ms
+from messaging.clock import maker_of, now_ms
 from messaging.lanes import StreamLanes
 from messaging.logins import Login
 from messaging.marks import Marks
@@ -20,6 +20,7 @@ from messaging.streams import Screen
 from protocol.model import MEMBER_LEFT, Message
 from protocol.replies import Notice, Pulled, Recalled, Sent, Transparent
 from protocol.requests import Pull
+from storage.cluster.membership import Cluster
 
 _MAX_FRESH_ENTRIES = 256
 _MAX_FRESH_BYTES = 256 * 1024
@@ -44,7 +45,13 @@ class Device(Screen, Protocol):
 
 class Feed:
     def __init__(
-        self, login: Login, device: Device, archive: Archive, backlog: Backlog, marks: Marks
+        self,
+        login: Login,
+        device: Device,
+        archive: Archive,
+        backlog: Backlog,
+        marks: Marks,
+        cluster: Cluster,
     ) -> None:
         self.login = login
         self.key = (login.user_id, login.client_id)
@@ -56,6 +63,8 @@ class Feed:
         self._archive = archive
         self._backlog = backlog
         self._marks = marks
+        self._cluster = cluster
+        self._head_at_start = 0
         self._covered = 0
         self._resume_mark: int | None = None
         self._recalls_heard_until = 0
@@ -69,8 +78,8 @@ class Feed:
         self._from_other_tabs: list[int] = []
         self._first_unannounced = 0
         self._unanswered_notices: list[int] = []
-        self._fresh: list[Entry] = []
-        """The newest entries with no gap, so that most pulls need no database."""
+        self._fresh: dict[int, Message] = {}
+        """Unpulled entries by sequence, so that most pulls need no database."""
         self._fresh_bytes = 0
         self._signals: list[tuple[int, Transparent]] = []
         """Each waits until the sequence beside it has been served."""
@@ -81,7 +90,7 @@ class Feed:
         if mark := await self._marks.of(self.key):
             self._resume_mark, self._recalls_heard_until = mark
         self.learn_head((await self._archive.heads([user_id]))[user_id])
-        self._covered = self.head
+        self._covered = self._head_at_start = self.head
         self._first_unannounced = 0
         self.forget_fresh()
 
@@ -100,25 +109,26 @@ class Feed:
         if head > self.head:
             self._first_unannounced = self._first_unannounced or self.head + 1
             self.head = head
-            self.forget_fresh()
 
     def add(self, sequence: int, message: Message, size: int, origin: "Feed | None") -> None:
         if origin is not None and origin is not self and self._is_other_tab(origin, message):
             _remember(self._from_other_tabs, sequence)
-        if sequence != self.head + 1:
-            self.learn_head(sequence)
-            return
-        self.head = sequence
-        if origin is self:
+        # Entries from different nodes may come in any order.
+        self.learn_head(sequence - 1 if origin is self else sequence)
+        if sequence > self.head:
+            self.head = sequence
             if self._covered == sequence - 1:
                 self._cover(sequence)
-                return
-        else:
-            self._first_unannounced = self._first_unannounced or sequence
-        self._fresh.append((sequence, message))
+        if sequence <= self._covered:
+            return
+        self._fresh[sequence] = message
         self._fresh_bytes += size
         if len(self._fresh) > _MAX_FRESH_ENTRIES or self._fresh_bytes > _MAX_FRESH_BYTES:
             self.forget_fresh()
+
+    def await_question(self, turn: int, sequence: int) -> None:
+        if sequence > self._covered:
+            self.streams.await_question(turn, sequence)
 
     def announce(self) -> None:
         first = self._first_unannounced
@@ -179,10 +189,10 @@ class Feed:
 
     async def _read_page(self, after: int) -> Pulled:
         through = self.head
-        entries = self._fresh
-        if after == through:
-            entries = []
-        elif not entries or entries[0][0] != after + 1:
+        wanted, fresh = range(after + 1, through + 1), self._fresh
+        if all(map(fresh.__contains__, wanted)):
+            entries = [(sequence, fresh[sequence]) for sequence in wanted]
+        else:
             entries, through = await self._archive.entries(self.login.user_id, after, through)
         shown: list[Message] = []
         for sequence, message in entries:
@@ -220,7 +230,7 @@ class Feed:
             self._first_unannounced = 0
             self.forget_fresh()
         else:
-            self._fresh = [entry for entry in self._fresh if entry[0] > through]
+            self._fresh = {at: message for at, message in self._fresh.items() if at > through}
             self._first_unannounced = through + 1
             self.announce()
 
@@ -259,6 +269,12 @@ class Feed:
             message.device != self.login.client_id
             or sequence in self._wants_own
             or sequence in self._from_other_tabs
+            # From a tab on another node. Told by its id, since the note may have been lost.
+            or (
+                self._cluster.is_shared
+                and sequence > self._head_at_start
+                and maker_of(message.id) != self._cluster.node.number
+            )
         )
 
     def _is_other_tab(self, origin: "Feed", message: Message) -> bool:
@@ -271,7 +287,7 @@ class Feed:
             self._marks.unsaved[self.key] = (sequence, self._recalls_heard_until)
 
     def forget_fresh(self) -> None:
-        self._fresh = []
+        self._fresh = {}
         self._fresh_bytes = 0
 
 

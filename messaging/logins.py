@@ -144,6 +144,14 @@ class Logins:
         query = select(users.c.id, users.c.revoked_at).where(users.c.revoked_at > since)
         return {row.id: row.revoked_at for row in await self._database.rows(query)}
 
+    async def standing(self, user_ids: Sequence[str]) -> dict[tuple[str, str], int]:
+        """When the login of each of their devices was issued, unless it has been ended."""
+        query = self._admitted.with_only_columns(
+            logins.c.user_id, logins.c.client_id, logins.c.created_at
+        )
+        rows = await self._database.rows(query.where(logins.c.user_id.in_(user_ids)))
+        return {(user_id, client_id): issued_at for user_id, client_id, issued_at in rows}
+
     async def by_password(self, user_id: str, client_id: str, password: str) -> Login | None:
         if not (is_valid_id(user_id) and is_valid_id(client_id, CLIENT_ID_LENGTH)):
             return None

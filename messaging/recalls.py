@@ -57,8 +57,7 @@ class Recalls:
             rows = [(user_id, now, message.id, operator) for user_id in sorted(holders)]
             await Bulk(connection).merge(recalls, rows)
             pushes = [await erase(connection, message) for erase in self.erasers]
-        self._archive.note_recall(message)
-        self._hub.recall(message, holders, origin)
+        self._hub.recall(message.id, holders, origin)
         for push in filter(None, pushes):
             self._hub.push_native(message.sender, push)
         if message.conversation.type == PRIVATE and message.conversation.target not in holders:

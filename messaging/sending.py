@@ -216,9 +216,8 @@ class Sending:
         (message.id,) = self._ids.reserve(1, message.sent_at)
         post.report(Sent(message.id, message.sent_at))
         is_for_self = message.content.type == CALL_TAKEN_ELSEWHERE
-        for user_id in post.recipients:
-            if (user_id == message.sender) == is_for_self:
-                self._hub.signal(message, user_id, post.origin)
+        told = [each for each in post.recipients if (each == message.sender) == is_for_self]
+        self._hub.signal(message, told, post.origin)
 
 
 def recipients_of(message: Message, party: Role | Roster) -> tuple[str, ...]:

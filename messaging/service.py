@@ -7,6 +7,7 @@ from sqlalchemy import func, select
 from messaging.access import Gate
 from messaging.archive import Archive
 from messaging.backlog import Backlog
+from messaging.catch_up import CatchUp
 from messaging.clock import MessageIds
 from messaging.desk.customers import erase_recalled
 from messaging.desk.service import Desk
@@ -14,6 +15,7 @@ from messaging.feed import Feed
 from messaging.friends import Friends
 from messaging.groups import Groups
 from messaging.hub import Hub
+from messaging.hub_notes import SaveNow
 from messaging.logins import Logins
 from messaging.marks import Marks
 from messaging.outbox import Outbox
@@ -48,7 +50,7 @@ class Messaging:
         self._marks = Marks(database)
         self.users = Users(database)
         self.archive = Archive(database)
-        self.hub = hub = Hub(self.archive, Backlog(database, self.archive), self._marks)
+        self.hub = hub = Hub(cluster, self.archive, Backlog(database, self.archive), self._marks)
         self.logins = Logins(database, self.users, hub.log_out, admits_guests=admits_guests)
         self.rosters = rosters = Rosters(database)
         self.gate = gate = Gate(self.users, rosters)
@@ -56,7 +58,7 @@ class Messaging:
         self.rounds = Rounds(database, self.archive)
         self.outbox = Outbox()
         self.sending = Sending(
-            database, gate, rosters, hub, MessageIds(last_message_id), self.outbox
+            database, gate, rosters, hub, MessageIds(last_message_id, cluster), self.outbox
         )
         self.desk = Desk(database, self.users, gate, hub, self.sending)
         self.profiles = Profiles(database, self.users)
@@ -67,6 +69,8 @@ class Messaging:
         self.recalls.on_recall_to_bot = self.desk.board.note
         self.reports = Reports(database, gate, hub)
         self.settings = UserSettings(database, hub)
+        self._catch_up = CatchUp(cluster, hub, self.logins)
+        cluster.bus.answer(SaveNow, lambda _: self.flush())
 
     @classmethod
     async def open(
@@ -94,7 +98,7 @@ class Messaging:
         """The `feida user` commands run in another process, and leave word in the database."""
         for user_id, issued_until in (await self.logins.recent_revocations()).items():
             self.users.forget_role(user_id)
-            self.hub.revoke(user_id, issued_until)
+            self.hub.revoke_here(user_id, issued_until)
             self.desk.board.revoke(user_id, issued_until)
 
     async def keep_house(self) -> None:
@@ -104,12 +108,18 @@ class Messaging:
             repeat(self.reports.save_when_any, _GATHER_REPORTS_SECONDS),
             repeat(self.end_revoked_logins, _CHECK_REVOCATIONS_SECONDS),
             repeat(self.hub.recheck_heads, _RECHECK_HEADS_SECONDS),
+            repeat(self._catch_up.end_doubted_logins, 0),
             self.desk.run(),
         )
 
     async def close(self) -> None:
         await self.sending.drain()
         await self.flush()
+
+    async def flush_everywhere(self) -> None:
+        """Raises Unreachable, or Refused if another node could not save."""
+        await self.flush()
+        await self.hub.ask_others(SaveNow(), type(None))
 
     async def flush(self) -> None:
         """Saves now what is otherwise saved a little late."""

@@ -13,6 +13,7 @@ from protocol.errors import Refused, Status
 from protocol.model import Content
 from protocol.replies import Notice, Sent
 from protocol.requests import Pull
+from storage.cluster.membership import Cluster
 from storage.tables import inbox_entries
 from tests.support.inside import node, online, pulled, send_all
 
@@ -76,10 +77,10 @@ async def test_only_the_current_lease_settles_a_turn_and_only_once(database):
     assert await messaging.turns.pending(10, skip=()) == []
 
 
-def test_ids_rise_when_the_clock_steps_back():
-    ids = MessageIds(last=0)
+async def test_ids_rise_when_the_clock_steps_back():
+    ids = MessageIds(0, Cluster())
     first, second = ids.reserve(2, 1767225600000), ids.reserve(1, 1767225500000)
-    assert [*first, *second] == [529509069619200000, 529509069619200001, 529509069619200002]
+    assert [*first, *second] == [529509069619200000, 529509069619201024, 529509069619202048]
 
 
 @pytest.mark.parametrize(("enabled", "allowed"), [(True, 3), (False, 10)])

@@ -13,6 +13,7 @@ from messaging.users import Role
 from protocol.model import Content, Conversation, Message
 from protocol.replies import Notice, Pulled, StreamPiece
 from protocol.requests import Pull
+from storage.cluster.membership import Cluster
 
 BOTS = ["one", "two"]
 
@@ -24,7 +25,8 @@ class World:
         self.is_mobile, self.is_native, self.is_slow = is_mobile, False, False
         self.stored, self.streams = [], {}
         self.notices, self.received, self.bubbles = [], [], {}
-        self.hub = Hub(self, self, SimpleNamespace(unsaved={}, of=lambda _: asyncio.sleep(0)))
+        marks = SimpleNamespace(unsaved={}, of=lambda _: asyncio.sleep(0))
+        self.hub = Hub(Cluster(), self, self, marks)
 
     def is_behind(self):
         return self.is_slow
@@ -124,7 +126,10 @@ steps = st.sampled_from(["pull", "slow", "mine", "theirs", "too large to keep"])
 @settings(max_examples=400)
 @given(st.booleans(), st.lists(steps, min_size=15, max_size=60))
 def test_every_message_arrives_once_and_each_stream_is_whole(is_mobile, steps):
-    world = World(is_mobile)
-    asyncio.run(world.play(steps))
+    async def play():
+        await (world := World(is_mobile)).play(steps)
+        return world
+
+    world = asyncio.run(play())
     assert world.received == [message for message in world.stored if message.device != "this"]
     assert world.bubbles == {}
