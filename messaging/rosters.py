@@ -11,6 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from messaging.fields import is_valid_id
 from messaging.users import PEOPLE
 from protocol.people import Group, MemberType
+from storage.cluster.bus import Bus
 from storage.database import Database
 from storage.tables import chat_groups, group_members, users
 
@@ -50,9 +51,15 @@ def new_revision() -> int:
     return secrets.randbits(63)
 
 
+class _RosterChanged(Struct):
+    group_id: str
+
+
 class Rosters:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, bus: Bus) -> None:
         self._database = database
+        self._bus = bus
+        bus.on(_RosterChanged, lambda note, _: self._distrust(note.group_id))
         self._cached: dict[str, Roster] = {}
         self._cached_seats = 0
         self._changes = 0
@@ -60,7 +67,7 @@ class Rosters:
         self._reading = asyncio.Lock()
 
     async def get(self, group_id: str) -> Roster | None:
-        """Sees this process's changes at once, and another's within a second."""
+        """Sees a change once it is noted, on any node, and otherwise within a second."""
         if roster := self._trusted(group_id):
             return roster
         async with self._reading:
@@ -89,6 +96,10 @@ class Rosters:
 
     def note_change(self, group_id: str) -> None:
         """Call once the transaction has ended."""
+        self._distrust(group_id)
+        self._bus.broadcast(_RosterChanged(group_id))
+
+    def _distrust(self, group_id: str) -> None:
         self._changes += 1
         if roster := self._cached.get(group_id):
             roster.trusted_until = 0

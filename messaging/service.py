@@ -48,11 +48,11 @@ class Messaging:
         self.cluster = cluster
         self._database = database
         self._marks = Marks(database)
-        self.users = Users(database)
+        self.users = Users(database, cluster.bus)
         self.archive = Archive(database)
         self.hub = hub = Hub(cluster, self.archive, Backlog(database, self.archive), self._marks)
         self.logins = Logins(database, self.users, hub.log_out, admits_guests=admits_guests)
-        self.rosters = rosters = Rosters(database)
+        self.rosters = rosters = Rosters(database, cluster.bus)
         self.gate = gate = Gate(self.users, rosters)
         self.turns = Turns(database, self.archive)
         self.rounds = Rounds(database, self.archive)
@@ -97,7 +97,7 @@ class Messaging:
     async def end_revoked_logins(self) -> None:
         """The `feida user` commands run in another process, and leave word in the database."""
         for user_id, issued_until in (await self.logins.recent_revocations()).items():
-            self.users.forget_role(user_id)
+            self.users.forget_role_here(user_id)
             self.hub.revoke_here(user_id, issued_until)
             self.desk.board.revoke(user_id, issued_until)
 

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Collection
 from enum import StrEnum
 
+from msgspec import Struct
 from sqlalchemy import ColumnElement, false, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.clock import now_ms
 from messaging.fields import as_email, as_mobile, check_name, check_new_id, is_valid_id
 from protocol.errors import Refused, Status
+from storage.cluster.bus import Bus
 from storage.database import DATABASE_ERRORS, Database, is_conflict
 from storage.tables import chat_groups, inboxes, private_chats, users
 
@@ -65,10 +67,17 @@ async def lock_users(connection: AsyncConnection, *user_ids: str) -> None:
     await connection.execute(select(users.c.id).where(users.c.id.in_(user_ids)).with_for_update())
 
 
+class _RoleChanged(Struct):
+    user_id: str
+
+
 class Users:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, bus: Bus | None = None) -> None:
         self._database = database
         self._roles: dict[str, Role] = {}
+        self._bus = bus or Bus()
+        self._bus.on(_RoleChanged, lambda note, _: self.forget_role_here(note.user_id))
+        self._bus.gap_watchers.append(self._roles.clear)
         self.serves: Callable[[str, bool], bool] = lambda bot_id, is_guest: True
         """Whether that bot is there for a guest, or for others. The server asks the agent."""
 
@@ -89,6 +98,10 @@ class Users:
         return bool(await self._database.rows(query))
 
     def forget_role(self, user_id: str) -> None:
+        self.forget_role_here(user_id)
+        self._bus.broadcast(_RoleChanged(user_id))
+
+    def forget_role_here(self, user_id: str) -> None:
         self._roles.pop(user_id, None)
 
     async def ensure(self, user_id: str, role: Role, display_name: str = "") -> None:
