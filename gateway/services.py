@@ -53,7 +53,7 @@ class Services:
 
     @cached_property
     def insights(self) -> Insights:
-        return Insights(self.knowledge, self.agent)
+        return Insights(self.knowledge, self.agent, self.cluster)
 
     @cached_property
     def privacy(self) -> Privacy:

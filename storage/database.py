@@ -2,11 +2,11 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, TypeAlias
 
 import pymysql
 from pymysql.constants import ER
@@ -21,6 +21,9 @@ _POOL_SIZE = 10
 _IDLE_SECONDS = 0.25
 _BUSY_SECONDS = 30
 _MAX_REWRITTEN_BYTES = 64 * 2**20
+
+Fence: TypeAlias = Callable[[AsyncConnection], Awaitable[None]]
+"""Raises unless the work is still the caller's, and keeps it so until the transaction ends."""
 
 
 class Database:
@@ -45,6 +48,7 @@ class Database:
         self._write_turn: AbstractAsyncContextManager[None] = (
             asyncio.Lock() if self.is_sqlite else nullcontext()
         )
+        self._fences: dict[asyncio.Task[Any] | None, Fence] = {}
         self._watcher: sqlite3.Connection | None = None
         self._is_watchable = self.is_sqlite
         if self.is_sqlite:
@@ -91,6 +95,8 @@ class Database:
         async with self._write_turn, self.engine.connect() as connection:
             try:
                 await connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
+                if self._fences and (fence := self._fences.get(asyncio.current_task())):
+                    await fence(connection)
                 yield connection
                 await connection.exec_driver_sql("COMMIT")
             except BaseException as error:
@@ -100,6 +106,20 @@ class Database:
                     # Its state is unknown, and closing it rolls back.
                     await connection.invalidate()
                 raise
+
+    @contextmanager
+    def fenced(self, fence: Fence | None) -> Iterator[None]:
+        """Each transaction of this task begins with it, in place of any outer one."""
+        task = asyncio.current_task()
+        outer = self._fences.pop(task, None)
+        if fence:
+            self._fences[task] = fence
+        try:
+            yield
+        finally:
+            self._fences.pop(task, None)
+            if outer:
+                self._fences[task] = outer
 
     @asynccontextmanager
     async def brief_transaction(self) -> AsyncIterator[AsyncConnection]:

@@ -64,3 +64,13 @@ import_results = Table(
     Column("status", String(16), nullable=False),
     Column("report", _LongText, nullable=False),  # JSON.
 )
+
+# In a cluster, an upload's files until its import ends.
+import_parts = Table(
+    "import_parts",
+    metadata,
+    Column("import_id", _Key, primary_key=True),
+    Column("part", Integer, primary_key=True, autoincrement=False),  # 0 is empty, and comes last.
+    Column("file", Integer, nullable=False),
+    Column("body", _LongText, nullable=False),  # In Base64.
+)

@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, String, Table, Text
 
-from storage.tables import metadata
+from storage.tables import ID_LENGTH, metadata
 
 # A row outlasts its erasure, to keep out what was asked before it and is written after.
 erasures = Table(
@@ -13,5 +13,14 @@ erasures = Table(
     Column("customer_id", Text, nullable=False),  # Emptied once nothing else names them.
     Column("taught", Text, nullable=False),  # Bots whose indexes hold their words, between spaces.
     Column("is_finished", Boolean, nullable=False),
+    Column("serial", BigInteger),  # The count of all erasures, once this one had left SQL.
     Index("erasures_by_state", "is_finished", "began_at"),
+)
+
+# By these a node tells that it has copies to drop, however long it was away.
+erasure_counts = Table(
+    "erasure_counts",
+    metadata,
+    Column("bot_id", String(ID_LENGTH), primary_key=True),  # Empty for the count of all.
+    Column("erasures", BigInteger, nullable=False),  # That took words out of its knowledge.
 )

@@ -59,6 +59,14 @@ report_conversations = Table(
     Index("report_conversations_by_start", "started_at"),
 )
 
+# Which hand-offs have been counted, and which of their ratings.
+report_hand_offs = Table(
+    "report_hand_offs",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("kind", _Word, primary_key=True),  # hand_offs or ratings.
+)
+
 # Thumbs that have changed, until they are counted.
 report_thumbs = Table(
     "report_thumbs",

@@ -17,6 +17,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.insights.exchanges import StoredTurn, read_exchanges, read_turns
 from agent.insights.news import Marks, News, read_news, time_of_event
+from agent.insights.stragglers import Stragglers
 from agent.insights.tally import LONGEST_MS, Conversation, Counted, HandOff, Tally
 from agent.insights.wordings import miss_digest
 from agent.knowledge.chunk_rows import pages, rows_among
@@ -25,6 +26,7 @@ from storage.database import Database
 from storage.report_tables import (
     misses,
     report_conversations,
+    report_hand_offs,
     report_marks,
     report_thumbs,
     report_totals,
@@ -45,6 +47,7 @@ class Follower:
         self.is_behind = False
         """There is more than a batch to count, as after an upgrade."""
         self._database = database
+        self._stragglers = Stragglers(database)
         self._turn = asyncio.Lock()
         self._is_wanted = asyncio.Event()
 
@@ -65,6 +68,18 @@ class Follower:
         """For a reader, who is not kept waiting by a long backlog."""
         if not self.is_behind:
             await self.catch_up(_WAIT_SECONDS)
+
+    async def look_back(self) -> None:
+        """With several nodes, a row can be stored any distance behind the marks."""
+        marks = _decode_marks(await self._database.value(select(report_marks.c.marks)))
+        if (moved := await self._stragglers.before(marks)) != marks:
+            # Whatever the revision is by now: it is always safe to begin further back.
+            async with self._database.transaction() as connection:
+                await connection.execute(
+                    update(report_marks).values(
+                        revision=report_marks.c.revision + 1, marks=encode(moved).decode()
+                    )
+                )
 
     async def rest(self, seconds: float) -> None:
         with suppress(TimeoutError):
@@ -91,6 +106,9 @@ class Follower:
             if not moved.rowcount:
                 return True
             await _write(connection, tally, totals, missed)
+            counted = [(each.id, "hand_offs") for each in news.events if isinstance(each, HandOff)]
+            counted += [(each.id, "ratings") for each in news.ratings]
+            await Bulk(connection).insert(report_hand_offs, counted)
             if news.thumbs:
                 await connection.execute(_without(news.thumbs))
         self.is_behind = news.has_more

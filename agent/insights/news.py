@@ -1,10 +1,10 @@
 """What has happened since the reports last counted: one batch of it, and where that leaves off."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
-from sqlalchemy import Column, Row, select
+from sqlalchemy import Column, ColumnElement, Row, exists, select
 
 from agent.insights.exchanges import TURNS, StoredTurn, time_of
 from agent.insights.tally import HandOff
@@ -12,7 +12,7 @@ from messaging.clock import first_id_at, now_ms
 from messaging.turns import TurnState
 from storage.database import Database
 from storage.desk_tables import hand_offs
-from storage.report_tables import report_thumbs, report_turns
+from storage.report_tables import report_hand_offs, report_thumbs, report_turns
 from storage.tables import messages, turns
 
 BATCH = 500
@@ -20,6 +20,12 @@ BATCH = 500
 _OVERLAP_MS = 30_000
 # A turn that was handed off gets its trace a moment later, and no answer takes this long.
 _TRACE_WITHIN_MS = 15 * 60_000
+
+Kind: TypeAlias = Literal["hand_offs", "ratings"]
+TIMES: dict[Kind, Column[Any]] = {
+    "hand_offs": hand_offs.c.queued_at,
+    "ratings": hand_offs.c.rated_at,
+}
 
 _counted = report_turns.c
 _NEW = TURNS.outerjoin(report_turns, _counted.id == turns.c.id).where(_counted.id.is_(None))
@@ -39,24 +45,25 @@ _THUMBS = (
 
 
 class Mark(Struct):
-    """All before `since` is counted, and of the rest those in `seen`, which holds their times."""
-
     since: int = 0
-    seen: dict[int, int] = {}
 
     def past(self, counted: Sequence[HandOff], settled: int) -> "Mark":
-        seen = self.seen | {each.id: each.at for each in counted}
-        since = max(self.since, min(max(seen.values(), default=0), settled))
-        return Mark(since, {key: at for key, at in seen.items() if at >= since})
+        return Mark(max(self.since, min(counted[-1].at if counted else 0, settled)))
 
 
 class Marks(Struct):
-    """The field names are also the stored format."""
+    """Where to begin looking. What is counted has a row that says so, so any may be moved back.
+
+    The field names are also the stored format.
+    """
 
     turns: int = 0
-    """Every turn up to this id has its row in `report_turns`."""
     hand_offs: Mark | None = None
     ratings: Mark | None = None
+
+    def since(self, kind: Kind) -> int:
+        mark: Mark | None = getattr(self, kind)
+        return mark.since if mark else 0
 
 
 class News(NamedTuple):
@@ -81,8 +88,8 @@ async def read_news(database: Database, marks: Marks) -> News:
     unseen = _NEW.where(turns.c.id > marks.turns).order_by(turns.c.id).limit(BATCH)
     new = list(map(StoredTurn.of, await database.rows(unseen)))
     begun_mark, rated_mark = marks.hand_offs or Mark(), marks.ratings or Mark()
-    begun = await _after(database, hand_offs.c.queued_at, begun_mark)
-    rated = await _after(database, hand_offs.c.rated_at, rated_mark)
+    begun = await _after(database, "hand_offs", begun_mark)
+    rated = await _after(database, "ratings", rated_mark)
     # Neither may run ahead of the other, or a hand-off would miss its conversation.
     cuts = [time_of_event(own[-1]) for own in (new, begun) if len(own) >= BATCH]
     if cuts:
@@ -112,11 +119,17 @@ async def _ended(database: Database) -> list[StoredTurn]:
     return [*map(StoredTurn.of, rows), *(t for t in map(StoredTurn.of, traced) if t.trace.path)]
 
 
-async def _after(database: Database, time: Column[Any], mark: Mark) -> list[HandOff]:
+def is_uncounted(kind: Kind) -> ColumnElement[bool]:
+    counted = report_hand_offs.c
+    return ~exists().where(counted.id == hand_offs.c.id, counted.kind == kind)
+
+
+async def _after(database: Database, kind: Kind, mark: Mark) -> list[HandOff]:
+    time = TIMES[kind]
     rows = await database.rows(
         select(hand_offs.c.id, time, *hand_offs.c["bot_id", "customer_id", "reason", "rating"])
-        .where(time >= mark.since)
+        .where(time >= mark.since, is_uncounted(kind))
         .order_by(time)
-        .limit(BATCH + len(mark.seen))
+        .limit(BATCH)
     )
-    return [HandOff(*row) for row in rows if row.id not in mark.seen]
+    return [HandOff(*row) for row in rows]

@@ -72,7 +72,7 @@ class CustomerEraser:
             await close_account(connection, customer_id)
             earlier = select(erasures.c.taught).filter_by(person=person).with_for_update()
             taught.update((await connection.scalar(earlier) or "").split())
-            row = (person, now_ms(), customer_id, " ".join(taught), False)
+            row = (person, now_ms(), customer_id, " ".join(taught), False, None)
             await Bulk(connection).insert(erasures, [row], replace=True)
         self._has_work.set()
         await self._messaging.end_revoked_logins()

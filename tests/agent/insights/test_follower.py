@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import delete, insert, select, update
 
-from agent.insights import news
+from agent.insights import news, stragglers
 from agent.insights.days import Span, read_days
 from agent.insights.erasing import forget_turns
 from agent.insights.follower import Follower
@@ -107,3 +107,30 @@ async def test_a_turn_that_ends_or_commits_late_is_counted_once(database):
     assert await after(change(trace=second.trace, input_tokens=7)) == (len(rows) - 1, rest + 7)
     late = insert(turns).values(first._asdict())
     assert await after(late) == await after() == (len(rows), rest + 7 + first.input_tokens)
+
+
+async def test_what_is_stored_far_behind_the_marks_is_found(database, monkeypatch):
+    monkeypatch.setattr(stragglers, "STRETCH_ROWS", 50)
+    history = History(random.Random(1), customers=25)
+    await history.store(database, 70, START_MS, DAYS)
+    everything = {table: await database.rows(select(table)) for table in (turns, hand_offs)}
+    late = [(turns, min(everything[turns])), (turns, sorted(everything[turns])[-2])]
+    late.append((hand_offs, min(row for row in everything[hand_offs] if row.rating)))
+    follower = Follower(database)
+
+    async def counted():
+        await follower.catch_up()
+        total = (await read_days(database, Span(FIRST, LAST, ZoneInfo("UTC"))))[1]
+        return total.questions, total.hand_offs, sum(total.ratings)
+
+    async with database.transaction() as connection:
+        for table, row in late:
+            await connection.execute(delete(table).filter_by(id=row.id))
+    questions, begun, rated = before = await counted()
+    async with database.transaction() as connection:
+        for table, row in late:
+            await connection.execute(insert(table).values(row._asdict()))
+    assert await counted() == before
+    for _ in range(len(everything[turns]) // 50 + 1):
+        await follower.look_back()
+    assert await counted() == await counted() == (questions + 2, begun + 1, rated + 1)
