@@ -15,6 +15,7 @@ from agent.learning.votes_lessons import basis_of
 from agent.models import ModelFailure, Models
 from agent.run import Run
 from agent.words import Censor, Words
+from storage.telemetry import metrics
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +54,8 @@ class Answering:
         try:
             async with run.held, stop.cutting(_MAX_ANSWER_SECONDS):
                 if repeated := await self._answer(engine, run, recall, words):
-                    run.emit(repeated.answer)
+                    run.repeat(repeated.answer)
+                    metrics.answers.labels("cached").inc()
                     return repeated
         except Exception as failure:
             if not stop.is_asked:
@@ -61,6 +63,7 @@ class Answering:
                 run.path = "busy" if isinstance(failure, Overloaded) else "failed"
                 run.sources, error = [], notice.en
         run.finish()
+        metrics.answers.labels(run.path).inc()
         mask = words.masked
         answer = Answer(
             run.question,

@@ -9,6 +9,7 @@ from msgspec import Struct
 from agent.knowledge.chunks import Chunk
 from agent.phrases import Phrase
 from messaging.turns import Round
+from storage.errors import PlainError
 
 Judgement: TypeAlias = Literal["classify", "grade"]
 Emit: TypeAlias = Callable[[str], None]
@@ -54,7 +55,7 @@ class Page(Protocol):
         """`passage` is a place in the prompt's passages, from 0. A model may name any number."""
 
 
-class ModelFailure(Exception):
+class ModelFailure(PlainError):
     """The message is for the log, and `notice` for the customer."""
 
     def __init__(self, notice: Phrase, detail: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
+from time import monotonic
 
 from agent.answers import Asker, Passage, Path
 from agent.bots import Bot
@@ -18,6 +19,7 @@ from agent.words import Censor, Words
 from messaging.content_rules import MAX_TEXT_LENGTH
 from messaging.turns import Round
 from protocol.model import Citation
+from storage.telemetry import metrics
 
 PASSAGES = 4
 # An answer is stored as a message, with room left for a notice.
@@ -56,6 +58,7 @@ class Run:
     _found: Sequence[Hit] = ()
     _parts: list[str] = field(default_factory=list)
     _length: int = 0
+    _started_at: float = field(default_factory=monotonic)
 
     def __post_init__(self) -> None:
         # A bot that has learned from no vote is left to flat search.
@@ -100,6 +103,10 @@ class Run:
         self.has_text = True
         self._send("".join(phrase.say(self.language) for phrase in phrases))
 
+    def repeat(self, answer: str) -> None:
+        """One from the cache, which is masked already."""
+        self._send(answer)
+
     def interrupt(self, *notice: Phrase) -> None:
         """End with a notice that stands apart from whatever was written so far."""
         self.finish()
@@ -120,5 +127,7 @@ class Run:
 
     def _send(self, text: str) -> None:
         if text:
+            if not self._parts:
+                metrics.first_text_seconds.observe(monotonic() - self._started_at)
             self._parts.append(text)
             self.emit(text)

@@ -1,6 +1,5 @@
 """The `feida` command. Each command imports what it needs, so that `--help` is instant."""
 
-import logging
 import os
 import sys
 from io import TextIOWrapper
@@ -14,6 +13,7 @@ from feida.audited_commands import audit_commands
 from feida.options import DEFAULT_BOT, AsJson, BotId, Data, settings_from
 from protocol.errors import Refused
 from storage.errors import OperatorError
+from storage.telemetry import logs
 
 app = typer.Typer(
     help="Feida: a chat server with a streaming support bot inside it.",
@@ -46,7 +46,9 @@ def serve(
     """Run the server."""
     from feida import server
 
-    uvloop.run(server.serve(settings_from(data=data, host=host, port=port, tcp_port=tcp_port)))
+    settings = settings_from(data=data, host=host, port=port, tcp_port=tcp_port)
+    with logs.sealed():
+        uvloop.run(server.serve(settings))
 
 
 @app.command()
@@ -95,7 +97,7 @@ def main() -> None:
     os.umask(0o077)  # The data folder holds messages and keys.
     # Search multiplies small matrices, which threads only slow down.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logs.start()
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

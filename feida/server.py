@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 import resource
 import signal
 import socket
@@ -26,10 +27,12 @@ from feida.data_folder import DataFolder
 from feida.listeners import BACKLOG, Listener, address_to_open, open_listeners
 from feida.media_settings import open_media
 from feida.search_text import describe
+from feida.server_log import log_membership, start_log
 from feida.settings import Settings
 from feida.wiring import WEB_CLIENT, Core, open_core, places_of
 from gateway.addresses import Addresses
 from gateway.dispatch import Dispatch
+from gateway.gauges import watch_loop
 from gateway.http_app import build_app
 from gateway.http_silence import SilenceWatch
 from gateway.routes.config import announce_bot
@@ -47,6 +50,8 @@ from messaging.sign_in.codes import Codes
 from messaging.sign_in.courier import Courier
 from messaging.sign_in.links import Links, link_address
 from messaging.sign_in.passwords import Passwords
+
+log = logging.getLogger(__name__)
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _SHUTDOWN_SECONDS = 2
@@ -71,6 +76,7 @@ async def serve(settings: Settings) -> None:
         # Bound first, so that a taken port fails before anything is changed.
         http, tcp = stack.enter_context(open_listeners(settings))
         label = f"{socket.gethostname()}:{http.port}"
+        start_log(settings, label)
         core = await stack.enter_async_context(open_core(settings, node_label=label))
         media = await stack.enter_async_context(open_media(settings, folder.path, core.database))
         messaging = await Messaging.open(core.database, core.cluster, admits_guests=settings.guests)
@@ -100,6 +106,7 @@ async def serve(settings: Settings) -> None:
         await _listen(stack, services, http, tcp)
         for job in (
             _warm_up(core.agent),
+            watch_loop(),
             messaging.keep_house(),
             services.imports.run(),
             services.webhooks.run(),
@@ -126,11 +133,17 @@ async def serve(settings: Settings) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         print(_banner(settings, folder, core, address, tcp, admin_link), flush=True)
+        log.info(
+            "Listening on %s", label, extra={"event": "started", "number": core.cluster.node.number}
+        )
+        log_membership(core.cluster)
         core.cluster.refusal.add_done_callback(lambda _: stop.set())
         await stop.wait()
+        log.info("Stopping", extra={"event": "stopping"})
         if core.cluster.refusal.done():
             raise core.cluster.refusal.result()
         await core.cluster.begin_leaving()
+    log.info("Stopped", extra={"event": "stopped"})
 
 
 def _services(
@@ -187,6 +200,7 @@ def _services(
             settings.public_url,
             settings.webhook_private_networks,
         ),
+        data_folder=folder.path,
         guest_rate=RateLimit(
             "new guests from this address", per_second=1, burst=120, enabled=has_limits
         ),
@@ -232,6 +246,7 @@ async def _drain_briefly(messaging: Messaging) -> None:
 
 async def _warm_up(agent: Agent) -> None:
     await agent.warm_up()
+    log.info("Ready to answer", extra={"event": "ready"})
     # The libraries' objects live for good, and each full collection would walk them again.
     gc.collect()
     gc.freeze()

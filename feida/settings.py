@@ -65,6 +65,8 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
     api_key: SecretStr | None = None
     guests: bool = True
     support_contact: str = ""
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["json", "text"] | None = None
 
     encoder: Annotated[str, Field(min_length=1)] = (
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -89,6 +91,11 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return init_settings, env_settings, InitSettingsSource(settings_cls, _read_file())
+
+    @field_validator("log_level", "log_format", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: object) -> object:
+        return value.lower() if isinstance(value, str) else value
 
     @field_validator("database_url")
     @classmethod

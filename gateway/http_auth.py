@@ -23,6 +23,7 @@ class Access(Enum):
     ADMIN = "the API key or an admin"
     KEY = "the API key"
     OWNER = "an admin or the server's own API key"
+    MONITOR = "an admin or a key that may monitor"
 
 
 ROLES = {
@@ -31,14 +32,16 @@ ROLES = {
     Access.ADMIN: (Role.ADMIN,),
     Access.KEY: (),
     Access.OWNER: (Role.ADMIN,),
+    Access.MONITOR: (Role.ADMIN,),
 }
 # Of named keys. The server's own may call everything.
 SCOPES = {
-    Access.USER: tuple(KeyScope),
+    Access.USER: (KeyScope.ASK, KeyScope.SITE, KeyScope.DESK, KeyScope.FULL),
     Access.STAFF: (KeyScope.DESK, KeyScope.FULL),
     Access.ADMIN: (KeyScope.FULL,),
     Access.KEY: (KeyScope.SITE, KeyScope.FULL),
     Access.OWNER: (),
+    Access.MONITOR: (KeyScope.MONITOR, KeyScope.FULL),
 }
 
 

@@ -92,12 +92,12 @@ async def errors_as_json(request: web.Request, handler: Handler) -> web.StreamRe
     except IndexUnavailable:
         return _error(request, "The search index could not be loaded.", 503)
     except StoreError as error:
-        log.error("%s failed: %s", request.path, error)
+        log.error("%s failed: %s", _route_of(request), error)
         if isinstance(error, StoreFull):
             return _error(request, "The server's disk is full.", 507)
         return _error(request, "The server's disk failed.", 503)
     except DATABASE_ERRORS as error:
-        log.error("%s failed: %s", request.path, cause := driver_error(error))
+        log.error("%s failed: %s", _route_of(request), cause := driver_error(error))
         if isinstance(cause, pymysql.DataError):
             return _error(request, "A value is too long or too large to store.", 400)
         return _error(request, "The database is not answering.", 503)
@@ -106,3 +106,9 @@ async def errors_as_json(request: web.Request, handler: Handler) -> web.StreamRe
 def _error(request: web.Request, message: str, status: int) -> web.Response:
     is_openai = request.path.startswith("/v1/")
     return json_response(openai_error(message, status) if is_openai else Failure(message), status)
+
+
+def _route_of(request: web.Request) -> str:
+    """Not its path, whose ids may be secret."""
+    resource = request.match_info.route.resource
+    return f"{request.method} {resource.canonical if resource else ''}"

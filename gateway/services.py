@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from aiohttp import web
 
@@ -49,6 +50,7 @@ class Services:
     guest_rate: RateLimit
     desk_tools: DeskTools
     webhooks: Webhooks
+    data_folder: Path
     sessions: Sessions = field(default_factory=Sessions)
 
     @cached_property

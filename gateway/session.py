@@ -15,6 +15,7 @@ from protocol.markup import defuse_outgoing
 from protocol.requests import Frame
 from storage.database import DATABASE_ERRORS, driver_error
 from storage.tables import ID_LENGTH
+from storage.telemetry import metrics
 
 log = logging.getLogger(__name__)
 
@@ -177,6 +178,8 @@ class Session(ABC):
         self.reply(frame, replies.Connected(self.feed.head, now_ms(), settings_head))
 
     def _refuse(self, frame: Frame, refusal: Refused) -> None:
+        if isinstance(frame.request, requests.Send):
+            metrics.messages_refused.labels(refusal.status.name.lower()).inc()
         if isinstance(frame.request, requests.Pull | requests.Disconnect) or frame.sub == "MP":
             self.close()  # Clients never repeat a failed pull, but they do reconnect.
         else:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import math
 import secrets
+from contextlib import suppress
 from enum import StrEnum
 from time import monotonic
 from typing import Any
@@ -24,18 +25,20 @@ log = logging.getLogger(__name__)
 PREFIX = "feida_"  # No login's token has an underscore.
 MAX_KEYS = 100
 _FRESH_SECONDS = 1
+_MONITOR_SECONDS = 2
 _NOTE_USE_MS = 60_000
 _IS_LIVE = api_keys.c.digest.is_not(None)
 
 
 class KeyScope(StrEnum):
     """`ask` asks and searches, `site` also signs members in, `desk` does what staff do, and
-    `full` what admins do."""
+    `full` what admins do. `monitor` only reads metrics and lists nodes."""
 
     ASK = "ask"
     SITE = "site"
     DESK = "desk"
     FULL = "full"
+    MONITOR = "monitor"
 
 
 class ApiKey(Struct, rename="camel"):
@@ -59,6 +62,15 @@ class ApiKeys:
 
     async def by_secret(self, secret: str) -> ApiKey | None:
         """One query a second serves every call, so another node's revocation takes that long."""
+        digest = digest_of(secret)
+        if (known := self._by_digest.get(digest)) and known.scope is KeyScope.MONITOR:
+            # Metrics are wanted most while the database is failing.
+            with suppress(*DATABASE_ERRORS, TimeoutError):
+                return await asyncio.wait_for(self._by_fresh_digest(digest), _MONITOR_SECONDS)
+            return known
+        return await self._by_fresh_digest(digest)
+
+    async def _by_fresh_digest(self, digest: str) -> ApiKey | None:
         if self._is_stale:
             async with self._reading:
                 if self._is_stale:
@@ -66,7 +78,7 @@ class ApiKeys:
                     rows = await self._database.rows(select(api_keys).where(_IS_LIVE))
                     self._by_digest = {row.digest: _from_row(row) for row in rows}
                     self._read_at = began
-        key = self._by_digest.get(digest_of(secret))
+        key = self._by_digest.get(digest)
         if key and now_ms() - (key.used_at or 0) > _NOTE_USE_MS:
             await self._note_use(key)
         return key

@@ -10,6 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.batch import Written, write_batch
 from messaging.clock import MessageIds
+from messaging.commit_metrics import count_commit
 from messaging.desk.ledger import Ledger
 from messaging.feed import Feed
 from messaging.hub import Hub
@@ -55,6 +56,10 @@ class Committer:
         self._known_chats: set[str] = set()
         self._worker: asyncio.Task[None] | None = None
 
+    @property
+    def backlog(self) -> int:
+        return len(self._queue) + len(self._batch)
+
     def submit(self, post: Post) -> None:
         """A sender's posts commit in the order submitted. Raises Refused when the queue is full."""
         self._queue.put(post)
@@ -91,6 +96,7 @@ class Committer:
             self._worker = None
 
     async def _commit(self, posts: list[Post]) -> None:
+        started = monotonic()
         try:
             written = await self._write(posts)
         except Exception as error:
@@ -112,6 +118,7 @@ class Committer:
             for post in posts:
                 post.report(Refused(Status.SERVER_ERROR, "the message could not be stored"))
         else:
+            count_commit(written, monotonic() - started)
             self._publish(written)
 
     async def _write(self, posts: list[Post]) -> Written:

@@ -205,6 +205,10 @@ class Sending:
         roster = await self._rosters.get(turn.group)
         await self.post(answer, roster.member_ids if roster else (), address, closes=outcome)
 
+    @property
+    def backlog(self) -> int:
+        return self._committer.backlog
+
     async def drain(self) -> None:
         await self._committer.drain()
 

@@ -14,6 +14,7 @@ from protocol.model import GROUP, Message
 from storage.bulk import Bulk
 from storage.database import Database
 from storage.tables import turns
+from storage.telemetry import metrics
 
 
 class TurnState(StrEnum):
@@ -141,7 +142,8 @@ class Turns:
 
     async def drop(self, turn: Turn) -> None:
         row = dict(zip(turns.columns.keys(), turn.row(TurnState.DROPPED), strict=True))
-        await self._update_if_held(turn, **row)
+        if await self._update_if_held(turn, **row):
+            metrics.turns.labels(TurnState.DROPPED).inc()
 
     async def record_spent(self, turn: Turn) -> None:
         """What a turn had cost when it was handed off."""

@@ -9,14 +9,14 @@ from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from storage.errors import OperatorError
+from storage.errors import OperatorError, PlainError
 
 CHUNK_BYTES = 256 * 1024
 # The database may share the disk, and must be able to go on writing.
 _HEADROOM_BYTES = 100 * 2**20
 
 
-class StoreError(Exception):
+class StoreError(PlainError):
     """The store cannot do it now. The message is one line, for the operator."""
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import ctypes
+import logging
 import os
 import pickle
 import signal
@@ -11,6 +12,10 @@ from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
+
+from storage.telemetry import logs
+
+log = logging.getLogger(__name__)
 
 LOW_PRIORITY = 10
 _MAX_LINE_BYTES = 2**26
@@ -26,23 +31,30 @@ def share_one_heap() -> None:
 async def start_child(module: str, *, is_quiet: bool = False) -> Process:
     """With pipes to and from it. The caller must `end_child` it."""
     # -P keeps the current folder, which may hold anyone's files, out of the import path.
-    return await asyncio.create_subprocess_exec(
+    process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", module),
         stdin=PIPE,
         stdout=PIPE,
-        stderr=DEVNULL if is_quiet else None,
+        stderr=DEVNULL if is_quiet else logs.stderr,
         limit=_MAX_LINE_BYTES,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
     )
+    fields = {"event": "child_started", "program": module, "pid": process.pid}
+    log.info("Process %d runs %s", process.pid, module, extra=fields)
+    return process
 
 
 async def end_child(process: Process) -> None:
     assert process.stdin and process.stdout
+    code = process.returncode  # None if it ends only now.
     with suppress(ProcessLookupError):
         process.kill()
     process.stdin.close()
     await process.stdout.read()  # An unread pipe would keep `wait` from returning.
-    await process.wait()
+    if (last_code := await process.wait()) != -signal.SIGKILL:
+        code = last_code
+    fields = {"event": "child_ended", "pid": process.pid, "code": code}
+    log.info("Process %d %s", process.pid, "failed" if code else "has ended", extra=fields)
 
 
 @asynccontextmanager
@@ -64,6 +76,7 @@ def take_order() -> Any:
     # A terminal or a service manager signals the whole group; the parent decides what follows.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
+    logs.start_in_child()
     order = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     return order

@@ -18,7 +18,7 @@ from agent.learning.offline import train
 from agent.learning.online import Round
 from agent.learning.voters import read_ballots
 from agent.learning.votes import VoteLog
-from storage.database import Database, driver_error
+from storage.database import Database
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ async def _work(work: Work) -> None:
             except Outrun:
                 pass
             except Exception as error:
-                log.error("%s could not learn, and will try again: %r", bot_id, driver_error(error))
+                log.error("%s could not learn, and will try again", bot_id, exc_info=error)
             finally:
                 await library.close()
 

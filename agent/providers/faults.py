@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 from agent.models import ModelFailure
 from agent.phrases import Phrase
+from storage.errors import PlainError
 
 Fault: TypeAlias = Literal[
     "key",
@@ -28,6 +29,7 @@ _NO_MODEL = re.compile(
     r"|\bmodel\b.{0,220}?\bnot (exist|found)",
     re.I,
 )
+_KIND = re.compile(r"[A-Za-z_.]{1,48}")
 _MAX_READ = 2000
 _KEY_PIECE = 6
 _WORD = re.compile(r"[!-~]+")
@@ -35,12 +37,15 @@ _WORD = re.compile(r"[!-~]+")
 _STARRED = re.compile(r"[\w-]{0,40}\*{3,}[\w-]*")
 
 
-class ServerError(Exception):
-    """The server's own account of a failure: as an HTTP status, or as an event after a 200."""
+class ServerError(PlainError):
+    """The server's own account of a failure: as an HTTP status, or as an event after a 200.
+
+    It may repeat the prompt, so only `said` quotes it. With a `fault`, the words are Feida's own.
+    """
 
     def __init__(self, detail: object, status: int = 200, fault: Fault | None = None) -> None:
         text = str(detail)[:_MAX_READ]
-        super().__init__(f"HTTP {status}: {text}")
+        super().__init__(f"HTTP {status}: {text if fault else _kind_in(detail)}")
         self.fault = fault or _fault_of(status, text)
         said = text if fault else _message_in(detail)
         self.said = f"HTTP {status}: {said}" if said else f"HTTP {status}"
@@ -75,6 +80,13 @@ def _fault_of(status: int, text: str) -> Fault:
         return "model"
     by_status: dict[int, Fault] = {403: "denied", 404: "address", 405: "address", 504: "timeout"}
     return by_status.get(status, "other")
+
+
+def _kind_in(body: object) -> str:
+    """Such as `rate_limit_error`."""
+    error = body.get("error", body) if isinstance(body, dict) else None
+    names = map(error.get, ("type", "code")) if isinstance(error, dict) else ()
+    return " ".join(n for n in names if isinstance(n, str) and _KIND.fullmatch(n)) or "an error"
 
 
 def _message_in(body: object) -> str:

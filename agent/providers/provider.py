@@ -21,6 +21,8 @@ from agent.models import Judgement, ModelFailure, Page, Prompt, Usage
 from agent.providers.faults import Fault, ProviderFailure, ServerError, without_key
 from agent.providers.reply import Reply
 from agent.providers.settings import ModelRole, ProviderSettings
+from storage.telemetry import metrics
+from storage.telemetry.redaction import describe
 
 # The agent's queue bounds the calls. The SDKs' 1,000 connections would be a second, hidden queue.
 LIMITS = httpx2.Limits(max_connections=65_536)
@@ -132,6 +134,17 @@ class Provider(ABC):
 
     async def _call(self, call: Call, page: Page, usage: Usage) -> None:
         usage.calls += 1
+        outcome = "cancelled"
+        try:
+            await self._complete(call, page, usage)
+            outcome = "ok"
+        except ProviderFailure as failure:
+            outcome = failure.fault
+            raise
+        finally:
+            metrics.model_calls.labels(outcome).inc()
+
+    async def _complete(self, call: Call, page: Page, usage: Usage) -> None:
         try:
             # The SDKs' read timeout would start afresh at each retry and each keep-alive ping.
             async with asyncio.timeout(self._patience(has_text=False)) as stall:
@@ -178,7 +191,7 @@ class Provider(ABC):
         async for received in response.aiter_bytes():
             *lines, rest = (rest + received).split(b"\n")
             if len(rest) > _MAX_EVENT_BYTES:
-                raise ServerError("an event of over 1 MiB")
+                raise ServerError("an event of over 1 MiB", fault="other")
             is_alive = False
             for line in lines:
                 if line.startswith(b"data:") and (event := line[5:].strip()):
@@ -212,7 +225,7 @@ class Provider(ABC):
             if isinstance(error, ssl.SSLError):
                 fault = "certificate"
         notice = phrases.BUSY if fault == "busy" else phrases.MODEL_ERROR
-        return self._failure(notice, call, str(error), fault, said)
+        return self._failure(notice, call, describe(error), fault, said or str(error))
 
     def _failure(
         self,

@@ -6,6 +6,7 @@ from agent.knowledge.chunks import Chunk
 from agent.models import Page, Prompt, Usage, tokens_in
 from agent.providers.markers import MarkerFilter
 from agent.providers.reasoning import ReasoningFilter
+from storage.telemetry import metrics
 
 
 class Reply:
@@ -52,5 +53,9 @@ class Reply:
 
     def charge(self, usage: Usage, prompt: Prompt) -> None:
         """Estimates what the provider did not report."""
-        usage.input_tokens += self.input_tokens or prompt.tokens
-        usage.output_tokens += self.output_tokens or tokens_in(self._bytes)
+        read = self.input_tokens or prompt.tokens
+        written = self.output_tokens or tokens_in(self._bytes)
+        usage.input_tokens += read
+        usage.output_tokens += written
+        metrics.model_tokens.labels("input").inc(max(read, 0))
+        metrics.model_tokens.labels("output").inc(max(written, 0))

@@ -1,4 +1,4 @@
-"""The server about itself: whether it runs, whether it is ready, and its API."""
+"""The server about itself: whether it runs, whether it is ready, its metrics and its API."""
 
 import asyncio
 from functools import lru_cache
@@ -6,9 +6,11 @@ from typing import Any, Literal
 
 from aiohttp import web
 from msgspec import Raw, Struct, json
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from sqlalchemy import literal, select
 
 from gateway.api import Call, Routes, operations_of
+from gateway.gauges import scrape
 from gateway.http_auth import Access
 from gateway.http_json import json_response
 from gateway.openapi import describe
@@ -21,6 +23,21 @@ _READY_SECONDS = 3
 
 class Health(Struct):
     status: Literal["ok", "ready", "loading", "database unavailable"]
+
+
+class LiveNode(Struct, rename="camel"):
+    """`label` is its host and port. One that `isLeaving` is finishing its work before it stops."""
+
+    number: int
+    label: str
+    is_leaving: bool
+
+
+class LiveNodes(Struct, rename="camel"):
+    """`answeredBy` is the number of the node whose view this is."""
+
+    nodes: list[LiveNode]
+    answered_by: int
 
 
 @routes.get("/health", Access.PUBLIC)
@@ -39,6 +56,22 @@ async def check_readiness(call: Call) -> web.Response:
     if not call.services.agent.is_ready:
         return json_response(Health("loading"), 503)
     return json_response(Health("ready"))
+
+
+@routes.get("/metrics", Access.MONITOR, produces="text/plain")
+async def read_metrics(call: Call) -> web.Response:
+    """Gives this node's metrics, for Prometheus."""
+    headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4, "Cache-Control": "no-store"}
+    return web.Response(body=await scrape(call.services), headers=headers)
+
+
+@routes.get("/api/nodes", Access.MONITOR)
+async def list_nodes(call: Call) -> LiveNodes:
+    """Lists the servers that are running on this database."""
+    cluster = call.services.cluster
+    nodes = sorted(cluster.nodes.values(), key=lambda node: node.number)
+    live = [LiveNode(node.number, node.label, node.is_leaving) for node in nodes]
+    return LiveNodes(live, cluster.node.number)
 
 
 @routes.get("/openapi.json", Access.PUBLIC, errors=(400,))

@@ -1,4 +1,4 @@
-"""Takes a sign-in code to its owner: by SMTP, by the operator's HTTP hook, or through the log."""
+"""Takes a sign-in code to its owner: by SMTP, by the operator's HTTP hook, or on stdout."""
 
 import asyncio
 import logging
@@ -11,6 +11,7 @@ import aiosmtplib
 from yarl import URL
 
 from messaging.sign_in.codes import CODE_MINUTES
+from storage.errors import PlainError
 
 log = logging.getLogger(__name__)
 
@@ -48,13 +49,12 @@ class Courier:
                 elif self.hook_url:
                     await self._call_hook(account, code)
                 else:
-                    log.warning("Sign-in code for %s: %s", account, code)
-        except (OSError, aiohttp.ClientError, aiosmtplib.SMTPException) as error:
-            # A hook's address can hold a key, and aiohttp quotes it.
-            cause = type(error).__name__ if isinstance(error, aiohttp.ClientError) else error
-            log.error(
-                "The sign-in code for %s was not sent: %s", account, str(cause) or "timed out"
-            )
+                    # With the banner and its admin link, since the log holds no secrets.
+                    print(f"Sign-in code for {account}: {code}", flush=True)
+        except aiosmtplib.SMTPResponseException as error:
+            log.error("A sign-in code was not sent: the mail server answered %d", error.code)
+        except (OSError, aiohttp.ClientError, aiosmtplib.SMTPException, PlainError) as error:
+            log.error("A sign-in code was not sent: %s", error)
 
     async def _mail(self, address: str, code: str) -> None:
         letter = EmailMessage()
@@ -88,4 +88,4 @@ class Courier:
             "POST", self.hook_url, json=body, headers=headers, allow_redirects=False
         ) as response:
             if response.status >= 300:
-                raise ConnectionError(f"the hook answered {response.status}")
+                raise PlainError(f"the hook answered {response.status}")

@@ -26,8 +26,7 @@ async def test_no_input_breaks_an_operation_or_its_description(new_server, new_d
     done = fuzz(server, admin.token, known, *(DEEP if EXAMPLES else QUICK))
     print(done.stdout)
     assert done.returncode == 0, done.stderr + server.log
-    # Schemathesis begins by sending a header with NUL, which aiohttp logs as it refuses it.
-    assert server.log.count(" ERROR ") == server.log.count("X-Schemathesis-Probe"), server.log
+    assert '"ERROR"' not in server.log, server.log
 
 
 async def things_to_act_on(server, admin, customer):

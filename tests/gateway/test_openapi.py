@@ -20,7 +20,8 @@ NOT_THE_API = {
 CHAT = "/api/desk/chats/{bot}/{customer}"
 # A widget's login serves only its chat connection.
 STRANGERS = {"nobody", "widget"}
-ANYONE = STRANGERS | {"guest", "member", "staff", "admin", "ask", "site", "desk", "full", "master"}
+SCOPES = ("ask", "site", "desk", "full", "monitor")
+ANYONE = STRANGERS | {"guest", "member", "staff", "admin", "master", *SCOPES}
 # Who may call what. Everything that is not listed is for admins, and keys with their power.
 ADMINS = {"admin", "full", "master"}
 CALLERS = [
@@ -34,7 +35,7 @@ CALLERS = [
         PUT /media/{id}, GET /media/{id}, GET /media/{id}/{name}""",
     ),
     (
-        ANYONE - STRANGERS,
+        ANYONE - STRANGERS - {"monitor"},
         """GET /api/me, DELETE /api/me, POST /ask, POST /stream, POST /api/search, POST /api/votes,
         GET /v1/models, GET /v1/models/{id}, POST /v1/chat/completions""",
     ),
@@ -56,6 +57,7 @@ CALLERS = [
         """POST /api/logins, GET /api/status, POST /api/widgets/{bot}/logins,
         DELETE /api/widgets/{bot}/logins/{user}""",
     ),
+    (ADMINS | {"monitor"}, "GET /metrics, GET /api/nodes"),
     (
         {"admin", "master"},
         """GET /api/keys, POST /api/keys, DELETE /api/keys/{id},
@@ -118,7 +120,7 @@ def test_every_operation_turns_away_exactly_those_who_may_not_call_it(own_server
     secrets = {"nobody": "", "master": API_KEY}
     secrets |= {"guest": server.guest().token, "member": server.login().token}
     secrets |= {role: server.team_login(role).token for role in ("staff", "admin")}
-    for scope in ("ask", "site", "desk", "full"):
+    for scope in SCOPES:
         secrets[scope] = server.request("/api/keys", {"name": scope, "scope": scope})[1]["secret"]
     secrets["widget"] = server.request("/api/widgets/assistant/logins", {"userId": "w"})[1]["token"]
     assert secrets.keys() == ANYONE

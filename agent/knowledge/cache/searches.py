@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from agent.knowledge.cache.intent import intent_of
 from agent.knowledge.cache.subgraphs import TURN_SECONDS, Subgraph, Subgraphs, key_of
 from agent.knowledge.search import Found, Hit
+from storage.telemetry import metrics
 
 _WIDE_LIMIT = 50
 
@@ -94,21 +95,27 @@ class CachedSearches:
         key = key_of(self._bot_id, source.stamp, asked.intent)
         kept = await self._subgraphs.get(key)
         if kept and (not kept.found.is_partial or source.is_pressed):
-            self.counts.cached_searches += 1
+            self._count_hit()
             self.counts.without_encoder += kept.found.is_partial
             return kept.found
         if search := self._under_way.get(key):
-            self.counts.cached_searches += 1
+            self._count_hit()
         else:
             search = self._under_way[key] = asyncio.create_task(self._fill(source, asked, key))
         return await asyncio.shield(search)
 
+    def _count_hit(self) -> None:
+        self.counts.cached_searches += 1
+        metrics.search_cache.labels("hit").inc()
+
     async def _fill(self, source: Source, asked: Asked, key: str) -> Found:
         try:
-            found = _without_learned(await source.search(asked))
+            with metrics.search_seconds.time():
+                found = _without_learned(await source.search(asked))
         finally:
             del self._under_way[key]
         self.counts.searches += 1
+        metrics.search_cache.labels("miss").inc()
         self.counts.without_encoder += found.is_partial
         if source.is_unchanged():
             self._subgraphs.put(key, Subgraph(found, source.stamp.knowledge))

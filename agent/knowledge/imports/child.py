@@ -1,6 +1,7 @@
 """The process that does one import. Its order comes on stdin, and each step goes to stdout."""
 
 import asyncio
+import logging
 import sys
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from agent.knowledge.reading.reader import FileReader
 from agent.knowledge.store import KnowledgeStore
 from protocol.errors import Refused
 from storage.database import DATABASE_ERRORS, Database, driver_error
+
+log = logging.getLogger(__name__)
 
 _NAMED_CONFLICTS = 20
 
@@ -50,7 +53,8 @@ async def _work(order: Order) -> None:
     except Refused as refusal:
         _tell(Step(failure=str(refusal)))
     except DATABASE_ERRORS as error:
-        sys.exit(f"An import lost the database: {driver_error(error)}")
+        log.error("An import lost the database: %s", driver_error(error))
+        sys.exit(1)
     finally:
         await database.close()
 

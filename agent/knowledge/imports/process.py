@@ -7,9 +7,10 @@ import msgspec
 from agent.knowledge.imports import child
 from agent.knowledge.imports.child import Order, Step
 from agent.knowledge.processes import LOW_PRIORITY, child_process
+from storage.errors import PlainError
 
 
-class ProcessLost(Exception):
+class ProcessLost(PlainError):
     """It crashed or was killed, so the import may go better another time."""
 
 

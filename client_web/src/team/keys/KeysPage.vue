@@ -21,12 +21,12 @@ import { keyWords } from "./words";
 const description = new URL("openapi.json", session.server.base).href;
 const loaded = useLoad(() => api.get<{ keys: ApiKey[] }>("keys"));
 const isMaking = ref(false);
-const secret = ref("");
+const shown = ref<MadeKey>();
 const doomed = ref<ApiKey | null>(null);
 
 function show(made: MadeKey): void {
   isMaking.value = false;
-  secret.value = made.secret;
+  shown.value = made;
   void loaded.reload();
 }
 
@@ -102,7 +102,7 @@ async function revoke(): Promise<void> {
     </section>
 
     <NewKeyDialog v-if="isMaking" @made="show" @close="isMaking = false" />
-    <SecretDialog v-if="secret" :secret="secret" @close="secret = ''" />
+    <SecretDialog v-if="shown" :made="shown" @close="shown = undefined" />
     <FormDialog
       v-if="doomed"
       :title="keyWords.revokeNamed(doomed.name)"

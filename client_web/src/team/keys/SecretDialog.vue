@@ -2,13 +2,18 @@
 import AppDialog from "../../components/base/AppDialog.vue";
 import CopyField from "../parts/CopyField.vue";
 import { session } from "../session";
+import type { MadeKey } from "./types";
 import { keyWords } from "./words";
 
-const { secret } = defineProps<{ secret: string }>();
+const { made } = defineProps<{ made: MadeKey }>();
 const emit = defineEmits<{ close: [] }>();
-const example = `curl ${new URL("ask", session.server.base).href} \\
-  -H "Authorization: Bearer ${secret}" \\
-  -d '{"question": "Hello"}'`;
+const { secret, key } = made;
+const asks = key.scope !== "monitor";
+const example = [
+  `curl ${new URL(asks ? "ask" : "metrics", session.server.base).href}`,
+  `-H "Authorization: Bearer ${secret}"`,
+  ...(asks ? [`-d '{"question": "Hello"}'`] : []),
+].join(" \\\n  ");
 </script>
 
 <template>

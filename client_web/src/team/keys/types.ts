@@ -1,4 +1,4 @@
-export const SCOPES = ["ask", "site", "desk", "full"] as const;
+export const SCOPES = ["ask", "site", "desk", "full", "monitor"] as const;
 
 export type Scope = (typeof SCOPES)[number];
 
