@@ -37,7 +37,7 @@ RUN if [ -n "$ENCODER" ]; then \
     fi
 
 FROM ${PYTHON_IMAGE}
-RUN useradd --system --uid 10001 --home-dir /data feida && install -d -o feida -m 700 /data
+RUN useradd --system --uid 10001 --home-dir /data feida && install -d -o feida -m 700 /data /encoders
 COPY --from=build /opt/feida /opt/feida
 ARG ENCODER
 ENV PATH=/opt/feida/bin:$PATH FEIDA_DATA=/data FEIDA_HOST=0.0.0.0 \

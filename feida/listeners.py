@@ -33,8 +33,7 @@ class Listener(NamedTuple):
 @contextmanager
 def open_listeners(settings: Settings) -> Iterator[tuple[Listener, Listener]]:
     """HTTP, then TCP."""
-    http_tls = _tls(settings.tls_cert, settings.tls_key, "FEIDA_TLS")
-    tcp_tls = _tls(settings.tcp_tls_cert, settings.tcp_tls_key, "FEIDA_TCP_TLS")
+    http_tls, tcp_tls = tls_of(settings)
     # Whoever turns TLS on does not expect a plain port to open beside it.
     tcp_host = settings.tcp_host or (_LOOPBACK if http_tls and not tcp_tls else settings.host)
     with (
@@ -42,6 +41,18 @@ def open_listeners(settings: Settings) -> Iterator[tuple[Listener, Listener]]:
         _bind(tcp_host, settings.tcp_port, "--tcp-port") as tcp,
     ):
         yield Listener(http, http_tls), Listener(tcp, tcp_tls)
+
+
+def tls_of(settings: Settings) -> tuple[ssl.SSLContext | None, ssl.SSLContext | None]:
+    """HTTP's, then TCP's. Raises OperatorError."""
+    if settings.tcp_proxy_protocol and (settings.tcp_tls_cert or not settings.trusted_proxies):
+        raise OperatorError(
+            "FEIDA_TCP_PROXY_PROTOCOL needs FEIDA_TRUSTED_PROXIES, and any TLS to end in the proxy."
+        )
+    return (
+        _tls(settings.tls_cert, settings.tls_key, "FEIDA_TLS"),
+        _tls(settings.tcp_tls_cert, settings.tcp_tls_key, "FEIDA_TCP_TLS"),
+    )
 
 
 def address_to_open(settings: Settings, port: int) -> str:

@@ -180,6 +180,7 @@ def _services(
             "https" if http.tls else "http",
             http.port,
             settings.keyless_networks,
+            settings.tcp_proxy_protocol,
         ),
         Codes(
             database,

@@ -54,6 +54,7 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
     tcp_tls_cert: FilePath | None = None
     tcp_tls_key: FilePath | None = None
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode] = []
+    tcp_proxy_protocol: bool = False
     keyless_networks: Annotated[list[IPvAnyNetwork], NoDecode] = []
     crawl_private_networks: Annotated[list[IPvAnyNetwork], NoDecode] = []
     webhook_private_networks: Annotated[list[IPvAnyNetwork], NoDecode] = []

@@ -18,6 +18,7 @@ class Addresses:
     http_scheme: str
     http_port: int
     keyless_networks: Sequence[IPv4Network | IPv6Network] = ()
+    tcp_proxy_protocol: bool = False
 
     def caller(self, request: web.Request) -> str:
         """The key for limits by address."""
@@ -26,6 +27,9 @@ class Addresses:
         return str(
             ip_network((address, 64), strict=False) if isinstance(address, IPv6Address) else address
         )
+
+    def names_its_client(self, tcp_peer: str) -> bool:
+        return self.tcp_proxy_protocol and self._is_proxy(_parse(tcp_peer))
 
     def needs_no_key(self, request: web.Request) -> bool:
         """Whether a program in a named network sent it, for itself and through no unknown proxy."""

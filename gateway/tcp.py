@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from gateway.services import Services
 from gateway.session import Session
-from protocol import tcp_replies, tcp_requests
+from protocol import proxy_header, tcp_replies, tcp_requests
 from protocol.errors import MalformedFrame
 from protocol.model import MAX_FRAME_BYTES
 from protocol.requests import Frame
@@ -43,7 +43,10 @@ async def serve_tcp(
     parser = PacketParser(_MAX_CONNECT_BYTES)
     services.sessions.add(session)
     try:
-        with suppress(MalformedFrame, OSError):
+        with suppress(MalformedFrame, OSError, EOFError, asyncio.LimitOverrunError):
+            if services.addresses.names_its_client(theirs[0]):
+                line = await reader.readuntil(b"\r\n")
+                session.address = proxy_header.client_in(line) or session.address
             while session.is_open and (data := await reader.read(_READ_BYTES)):
                 for packet in parser.feed(data):
                     await session.receive(tcp_requests.decode(packet))
