@@ -17,7 +17,7 @@ x-server: &server
 x-settings: &settings
   FEIDA_DATABASE_URL: mysql://feida@mysql:3306/feida
   FEIDA_DATABASE_PASSWORD_FILE: /secrets/mysql-password
-  FEIDA_PUBLIC_URL: ${FEIDA_PUBLIC_URL:-${HTTPS_DOMAIN:+https://${HTTPS_DOMAIN}}}
+  FEIDA_PUBLIC_URL: ${FEIDA_PUBLIC_URL:-${HTTPS_DOMAIN:+https://${HTTPS_DOMAIN:-}}}
   ANTHROPIC_API_KEY:
   ANTHROPIC_BASE_URL:
   OPENAI_API_KEY:
