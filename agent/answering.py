@@ -49,7 +49,7 @@ class Answering:
             return await self._answer_on(engine, run, recall, stop)
 
     async def _answer_on(self, engine: Engine, run: Run, recall: Recall, stop: Stop) -> Answer:
-        error, words = "", await run.library.graph.sensitive.words()
+        error, words = "", await run.library.words()
         run.censor = Censor(words)
         try:
             async with run.held, stop.cutting(_MAX_ANSWER_SECONDS):
@@ -118,10 +118,10 @@ class Answering:
             run.path = "blocked"
             run.say(phrases.SENSITIVE)
             return None
-        if not run.history and run.is_shareable:
+        if not run.history:
             run.stamp = await run.library.stamp()
             kept = engine.cache.get(run.bot, run.stamp, run.question)
-            if kept and (not kept.is_partial or run.library.is_pressed):
+            if kept and not run.is_exploring and (not kept.is_partial or run.library.is_pressed):
                 run.library.counts.cached_answers += 1
                 run.library.counts.without_encoder += kept.is_partial
                 return kept.answer

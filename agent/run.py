@@ -9,8 +9,8 @@ from agent.answers import Asker, Passage, Path
 from agent.bots import Bot
 from agent.chat_text import as_context
 from agent.knowledge.cache.searches import Stamp
-from agent.knowledge.library import Library
 from agent.knowledge.search import Found, Hit
+from agent.knowledge.searchable import Searchable
 from agent.learning.exploring import explore, explores
 from agent.models import Emit, ModelFailure, Usage
 from agent.phrases import TOO_LONG, Language, Phrase, language_of
@@ -29,7 +29,7 @@ _MAX_ANSWER_LENGTH = MAX_TEXT_LENGTH - 2000
 @dataclass
 class Run:
     bot: Bot
-    library: Library
+    library: Searchable
     asker: Asker
     question: str
     emit: Emit
@@ -60,10 +60,10 @@ class Run:
     _length: int = 0
     _started_at: float = field(default_factory=monotonic)
 
-    def __post_init__(self) -> None:
-        # A bot that has learned from no vote is left to flat search.
-        self._explores = self.library.weights.voted is not None and explores(self.turn)
-        self.is_shareable &= not self._explores
+    @property
+    def is_exploring(self) -> bool:
+        """A bot that has learned from no vote is left to flat search."""
+        return self.library.has_votes and explores(self.turn)
 
     @property
     def language(self) -> Language:
@@ -121,9 +121,9 @@ class Run:
         found = await self.library.search(
             question, earlier, PASSAGES, with_related=self.has_model, turn=self.turn
         )
-        self.is_shareable &= not found.is_retried
+        self.is_shareable &= not (found.is_retried or self.is_exploring)
         self.is_partial |= found.is_partial
-        return explore(found, self.turn) if self._explores else found
+        return explore(found, self.turn) if self.is_exploring else found
 
     def _send(self, text: str) -> None:
         if text:

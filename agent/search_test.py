@@ -7,9 +7,9 @@ from msgspec import Struct
 from agent.answers import MEMORY_ROUNDS, OPERATOR, Passage, Path
 from agent.bots import Bot
 from agent.chat_text import as_context
-from agent.knowledge.library import Library
 from agent.knowledge.ranking.scorer import Method
 from agent.knowledge.search import Hit
+from agent.knowledge.searchable import Searchable
 from agent.plan import Plan, plan_for
 from agent.run import Run
 from messaging.turns import Round
@@ -45,9 +45,9 @@ class SearchTest(Struct):
 
 
 async def try_search(
-    bot: Bot, library: Library, question: str, earlier: Sequence[str], *, has_model: bool
+    bot: Bot, library: Searchable, question: str, earlier: Sequence[str], *, has_model: bool
 ) -> SearchTest:
-    words = await library.graph.sensitive.words()
+    words = await library.words()
     remembered = [past for past in earlier[-MEMORY_ROUNDS:] if not words.is_in(past)]
     history = [Round(past, "") for past in remembered]
     run = Run(bot, library, OPERATOR, question, lambda _: None, history=history)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from weakref import WeakSet
 
 from msgspec import Struct
 
@@ -33,7 +34,7 @@ class Agent:
         self.forget = answering.forget
         self._answering = answering
         self._is_warm = False
-        self._first_bots = set(self.bots)
+        self._first_libraries = WeakSet(self.libraries.values())
 
     @property
     def mode(self) -> str:
@@ -41,8 +42,8 @@ class Agent:
 
     @property
     def is_ready(self) -> bool:
-        """A bot that is added later does not make the server unready."""
-        libraries = (own for bot_id, own in self.libraries.items() if bot_id in self._first_bots)
+        """A bot that is added or taken over later does not make the server unready."""
+        libraries = (own for own in self.libraries.values() if own in self._first_libraries)
         return self._is_warm and all(library.is_loaded for library in libraries)
 
     def serves(self, bot_id: str, is_guest: bool) -> bool:
@@ -72,7 +73,7 @@ class Agent:
         library = self.registry.library(bot.id)
         found = await library.search(query, earlier, count, per_document=True)
         results, related = (list(map(Passage.of, own)) for own in (found.hits, found.related))
-        if masked and (words := await library.graph.sensitive.words()):
+        if masked and (words := await library.words()):
             await asyncio.to_thread(_mask, [*results, *related], words)
         return Ranking(results, round(found.confidence, 4), found.method, related)
 

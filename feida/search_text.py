@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from agent.knowledge.library import Library, SearchStatus
+from agent.knowledge.library import Library
 from agent.knowledge.meaning.link import NO_ENCODER
+from agent.knowledge.searchable import SearchStatus
 from feida.console import note
 from feida.wiring import INSTALL_SEMANTIC
 

@@ -58,6 +58,8 @@ _SHUTDOWN_SECONDS = 2
 _KEEPALIVE_SECONDS = 75  # Longer than a proxy keeps an idle connection.
 _READ_BOTS_SECONDS = 0.25
 _REFRESH_INDEX_SECONDS = 0.5
+_TEND_SHARE_SECONDS = 0.25
+_SWEEP_INDEXES_SECONDS = 10
 _SWEEP_CHUNKS_SECONDS = 60
 _RESUME_TURNS_SECONDS = 30
 _CLOSE_SILENT_SECONDS = 2
@@ -114,6 +116,8 @@ async def serve(settings: Settings) -> None:
             repeat(registry.read, _READ_BOTS_SECONDS),
             repeat(core.agent.models.follow, _FOLLOW_MODEL_SECONDS),
             repeat(registry.check_libraries, _REFRESH_INDEX_SECONDS),
+            repeat(registry.tend_share, _TEND_SHARE_SECONDS),
+            repeat(registry.sweep, _SWEEP_INDEXES_SECONDS),
             repeat(core.eraser.finish_removals, 0),
             repeat(core.knowledge.sweep, _SWEEP_CHUNKS_SECONDS),
             repeat(services.desk_tools.sweep, SWEEP_SECONDS),
@@ -292,7 +296,7 @@ def _banner(
 
 
 def _search_mode(agent: Agent) -> str:
-    status = agent.libraries[ASSISTANT.id].status
+    status = agent.registry.own_library(ASSISTANT.id).status
     if status.vectors.state == "off":
         return describe(status)
     return f"keywords now, and meaning too once {status.encoder} has loaded"

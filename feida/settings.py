@@ -73,6 +73,8 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     )
     encoder_cache: Path = user_cache_path("feida") / "encoders"
+    index_copies: Annotated[int, Field(ge=1)] = 2
+    spare_index_minutes: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 30
     learn_minutes: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 10
     train_hours: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from agent.bots import GUIDE, Bot
 from agent.bots.erasing import Eraser
-from agent.bots.registry import Registry
+from agent.bots.registry import Registry, Shelving
+from agent.bots.spread.folders import Folders
 from agent.bots.store import BotStore
 from agent.knowledge.cache.subgraphs import Subgraphs
 from agent.knowledge.imports.uploads import Uploads
@@ -89,11 +90,13 @@ async def open_core(
         stack.push_async_callback(answering.close)
         models = ModelSwitch(database, lineup_of(settings), answering)
         await models.follow()
+        folders = Folders(folder.indexes, worker, settings.spare_index_minutes * 60)
         encoder_for = partial(_encoder_for, settings)
-        registry = Registry(BotStore(database), open_library, encoder_for, settings.support_contact)
+        shelving = Shelving(settings.index_copies, folders, open_library, encoder_for)
+        registry = Registry(knowledge, cluster, shelving, settings.support_contact)
         stack.push_async_callback(registry.close)
         await registry.read()
-        eraser = Eraser(database, Uploads(folder.path), registry.library)
+        eraser = Eraser(database, Uploads(folder.path), registry.own_library)
         agent = Agent(registry, answering, models)
         yield Core(database, cluster, knowledge, agent, eraser, open_library)
 

@@ -7,17 +7,17 @@ from sqlalchemy import bindparam, update
 
 from agent.insights.grouping import Meaning
 from agent.knowledge.keys import digest
-from agent.knowledge.library import Library
-from agent.knowledge.meaning.vectors import pack, unpack
+from agent.knowledge.meaning.vectors import unpack
+from agent.knowledge.searchable import Searchable, SearchStatus
 from storage.database import Database
 from storage.report_tables import misses
 
 _STORE = update(misses).filter_by(id=bindparam("miss")).values(vector=bindparam("stored"))
 
 
-def mark_of(library: Library) -> str:
+def mark_of(status: SearchStatus) -> str:
     """Starts each vector that this bot's encoder made. Empty if it makes none now."""
-    return f"{digest(library.encoder):x} " if library.status.method == "hybrid" else ""
+    return f"{digest(status.encoder):x} " if status.method == "hybrid" else ""
 
 
 def meaning_in(stored: str, mark: str) -> Meaning | None:
@@ -28,17 +28,17 @@ def meaning_in(stored: str, mark: str) -> Meaning | None:
 
 
 async def encode(
-    database: Database, library: Library, questions: dict[int, str], seconds: float
+    database: Database, library: Searchable, mark: str, questions: dict[int, str], seconds: float
 ) -> dict[int, str]:
     """Stores and returns those that there was time for, by their misses' ids."""
-    deadline, mark, made = monotonic() + seconds, mark_of(library), {}
+    deadline, made = monotonic() + seconds, {}
     for miss_id, question in questions.items():
         if monotonic() > deadline or library.is_pressed:
             break
-        if (meanings := await library.meanings(await library.begin(question, []))) is None:
+        if (encoded := await library.meaning_of(question)) is None:
             break
-        vector = b64encode(pack(meanings.asked[0])).decode()
-        made[miss_id] = f"{mark}{meanings.unrelated:.3f} {vector}"
+        vector = b64encode(encoded.vector).decode()
+        made[miss_id] = f"{mark}{encoded.unrelated:.3f} {vector}"
     if made:
         async with database.transaction() as connection:
             await connection.execute(_STORE, [{"miss": k, "stored": v} for k, v in made.items()])

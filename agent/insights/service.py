@@ -31,6 +31,6 @@ class Insights:
             await self.eraser.finish_recalls()
         if is_counter or self.follower.is_behind:
             await self.follower.catch_up(_REST_SECONDS)
-        for bot_id, library in list(self._agent.libraries.items()):
-            if bot_id in self.unanswered.unencoded:
-                await self.unanswered.read(bot_id, library, _ENCODE_SECONDS)
+        for bot_id in self.unanswered.unencoded & self._agent.bots.keys():
+            library = self._agent.registry.library(bot_id)
+            await self.unanswered.read(bot_id, library, _ENCODE_SECONDS)

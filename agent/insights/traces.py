@@ -6,7 +6,6 @@ from sqlalchemy import select
 from agent.insights.exchanges import StoredTurn, read_exchanges, time_of
 from agent.insights.passages import TracedPassage, traced_passages
 from agent.service import Agent
-from agent.words import Words
 from storage.database import Database
 from storage.tables import users
 
@@ -37,8 +36,7 @@ class TurnTrace(Struct, rename="camel"):
 
 async def trace_of(database: Database, agent: Agent, turn: StoredTurn) -> TurnTrace:
     question, answer = (await read_exchanges(database, [turn]))[turn.id]
-    trace, library = turn.trace, agent.libraries.get(turn.bot_id)
-    words = await library.graph.sensitive.words() if library else Words(())
+    trace, words = turn.trace, await agent.registry.library(turn.bot_id).words()
     citations = answer.notes.citations if answer and answer.notes else ()
     waited = None
     if trace.path and turn.answer_id:

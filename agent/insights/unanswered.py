@@ -15,7 +15,7 @@ from agent.insights.grouping import group
 from agent.insights.tally import MissReason
 from agent.insights.wordings import as_listed
 from agent.knowledge.chunk_rows import pages, rows_among
-from agent.knowledge.library import Library
+from agent.knowledge.searchable import Searchable
 from storage.database import Database
 from storage.report_tables import misses, report_marks
 
@@ -70,16 +70,18 @@ class Unanswered:
         # Digests only: text is read anew for each page.
         self._groups: LRUCache[object, list[list[int]]] = LRUCache(_CACHED_LISTS)
 
-    async def read(self, bot_id: str, library: Library, seconds: float = _ENCODE_SECONDS) -> Listed:
+    async def read(
+        self, bot_id: str, library: Searchable, seconds: float = _ENCODE_SECONDS
+    ) -> Listed:
         """The most asked first. `seconds` is how long the encoder may be waited for."""
         async with self._turn:
             revision = await self._database.value(select(report_marks.c.revision))
             wordings, total = await self._wordings(bot_id)
-            mark = meanings.mark_of(library)
+            mark = meanings.mark_of(await library.report())
             key = (bot_id, mark, frozenset(wordings))
             if key not in self._groups or bot_id in self.unencoded:
                 ordered = sorted(wordings.values(), key=lambda each: (-each.times, each.first))
-                self._groups[key] = await self._group(bot_id, library, ordered, seconds)
+                self._groups[key] = await self._group(bot_id, library, mark, ordered, seconds)
             groups = [[wordings[digest] for digest in own] for own in self._groups[key]]
         for own in groups:
             own.sort(key=lambda each: (-each.times, each.first))
@@ -128,20 +130,25 @@ class Unanswered:
         return wordings, total
 
     async def _group(
-        self, bot_id: str, library: Library, ordered: Sequence[Repeats], seconds: float
+        self,
+        bot_id: str,
+        library: Searchable,
+        mark: str,
+        ordered: Sequence[Repeats],
+        seconds: float,
     ) -> list[list[int]]:
         texts = await self.texts([each.first for each in ordered])
         ordered = [each for each in ordered if each.first in texts]
         vectors = dict.fromkeys(texts, "")
         self.unencoded.discard(bot_id)
-        if mark := meanings.mark_of(library):
+        if mark:
             stored = select(misses.c.id, misses.c.vector)
             for key, vector in await rows_among(self._database, stored, misses.c.id, [*texts]):
                 vectors[key] = vector
             due = {
                 e.first: texts[e.first] for e in ordered if not vectors[e.first].startswith(mark)
             }
-            vectors |= (made := await meanings.encode(self._database, library, due, seconds))
+            vectors |= (made := await meanings.encode(self._database, library, mark, due, seconds))
             if 0 < len(made) < len(due) or (due and library.is_pressed):
                 self.unencoded.add(bot_id)
 

@@ -30,6 +30,15 @@ class IndexUnavailable(Exception):
     """No version of the index has loaded."""
 
 
+def folder_of(index_root: Path, bot_id: str) -> Path:
+    return index_root / f"{bot_id}.keywords-{FORMAT}"
+
+
+def folders_in(index_root: Path) -> dict[Path, str]:
+    """Blocks. The keyword indexes of any format, each with its bot."""
+    return {folder: folder.name.partition(".")[0] for folder in index_root.glob("*.keywords-*/")}
+
+
 class KeywordFollower:
     def __init__(self, store: KnowledgeStore, bot_id: str, index_root: Path) -> None:
         self.snapshot: Snapshot | None = None
@@ -41,7 +50,7 @@ class KeywordFollower:
         """How many chunks of a large change are still to be indexed."""
         self._store = store
         self._bot_id = bot_id
-        self.folder = index_root / f"{bot_id}.keywords-{FORMAT}"
+        self.folder = folder_of(index_root, bot_id)
         self._live = LiveChunks(store, bot_id)
         self._read_version = SharedRead(partial(store.version, bot_id), store.database.commit_mark)
         self._content = 0
@@ -108,6 +117,8 @@ class KeywordFollower:
         return self.version < version and self._is_updating
 
     async def close(self) -> None:
+        # Objects from start-up are frozen, so a cycle among them would never be freed.
+        self.on_change = lambda: None
         await _end(self._update)
         await self._read_version.finish()
 
@@ -164,8 +175,8 @@ class KeywordFollower:
         self._progress = asyncio.Event()
 
     def _remove_other_formats(self) -> None:
-        for folder in self.folder.parent.glob(f"{self._bot_id}.keywords-*/"):
-            if folder != self.folder:
+        for folder, bot_id in folders_in(self.folder.parent).items():
+            if bot_id == self._bot_id and folder != self.folder:
                 shutil.rmtree(folder, ignore_errors=True)
 
 

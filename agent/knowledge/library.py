@@ -6,10 +6,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from msgspec import Struct
-
 from agent.knowledge.cache.intent import as_searched
-from agent.knowledge.cache.searches import Asked, CachedSearches, Source, Stamp
+from agent.knowledge.cache.searches import Asked, CachedSearches, Counts, Source, Stamp
 from agent.knowledge.cache.subgraphs import Subgraphs
 from agent.knowledge.graph.knowledge_graph import KnowledgeGraph
 from agent.knowledge.judgement import Judgement
@@ -19,13 +17,15 @@ from agent.knowledge.keyword_index import IndexDamaged, Snapshot
 from agent.knowledge.learned.live import LiveWeights
 from agent.knowledge.meaning.embeddings import Embeddings
 from agent.knowledge.meaning.link import NO_ENCODER, WorkerLink
-from agent.knowledge.meaning.vectors import Meanings
+from agent.knowledge.meaning.vectors import Meanings, pack
 from agent.knowledge.meaning.wire import VectorStatus
 from agent.knowledge.query import recent
 from agent.knowledge.ranking.scorer import Method
 from agent.knowledge.retrieval import Retrieval, wants_meaning
 from agent.knowledge.search import Found, Search
+from agent.knowledge.searchable import Encoded, SearchStatus
 from agent.knowledge.store import KnowledgeStore
+from agent.words import Words
 
 _TINY_BACKLOG = 20
 _LOAD_SECONDS = 30
@@ -34,13 +34,6 @@ _IMPORT_SECONDS = 15
 _EDIT_SECONDS = 0.5
 _POLL_SECONDS = 0.02
 _JUDGE_ATTEMPTS = 3
-
-
-class SearchStatus(Struct):
-    method: Method
-    encoder: str
-    vectors: VectorStatus
-    chunks_to_index: int
 
 
 class Library:
@@ -62,11 +55,25 @@ class Library:
         self.graph = KnowledgeGraph(store, bot_id, self._keywords)
         self.weights = LiveWeights(store.database, bot_id, self.graph)
         self._cache = CachedSearches(subgraphs, bot_id)
-        self.counts = self._cache.counts
+
+    @property
+    def counts(self) -> Counts:
+        return self._cache.counts
+
+    @counts.setter
+    def counts(self, counts: Counts) -> None:
+        self._cache.counts = counts
 
     @property
     def is_loaded(self) -> bool:
         return self._keywords.snapshot is not None
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether keywords, graph and vectors each have some version, or the vectors cannot."""
+        vectors = self.status.vectors
+        has_vectors = vectors.version >= 0 or vectors.state in ("off", "unavailable")
+        return self.is_loaded and self.graph.follower.version >= 0 and has_vectors
 
     @property
     def status(self) -> SearchStatus:
@@ -84,12 +91,24 @@ class Library:
     def is_pressed(self) -> bool:
         return self._worker.crowd.is_pressed
 
+    @property
+    def has_votes(self) -> bool:
+        return self.weights.voted is not None
+
     def is_at(self, version: int) -> bool:
         """Whether both indexes have this version, so that a check has nothing to do."""
         vectors = self._worker.last_status(self._bot_id, self.encoder)
         return self._keywords.version == version and (
             vectors.state == "off" or vectors.version == version
         )
+
+    async def words(self) -> Words:
+        """The bot's sensitive ones."""
+        return await self.graph.sensitive.words()
+
+    async def report(self) -> SearchStatus:
+        await self.check()
+        return self.status
 
     async def is_empty(self) -> bool:
         return (await self._keywords.current()).size == 0
@@ -108,13 +127,17 @@ class Library:
 
         A `turn` that is tried again finds what it found before.
         """
+        asked = Asked(question, earlier, limit, per_document, with_related)
+        return (await self.stamped_search(asked, turn))[1]
+
+    async def stamped_search(self, asked: Asked, turn: str) -> tuple[Stamp, Found]:
         index, stamp = await self._stamped()
         source = Source(
             stamp, partial(self._search, index), partial(self.keeps, stamp), self.is_pressed
         )
-        *before, text = map(as_searched, (*recent(earlier), question))
-        asked = Asked(text, before, limit, per_document, with_related)
-        return await self._cache.find(source, asked, turn)
+        *before, text = map(as_searched, (*recent(asked.earlier), asked.question))
+        asked = asked._replace(question=text, earlier=before)
+        return stamp, await self._cache.find(source, asked, turn)
 
     async def stamp(self) -> Stamp:
         """That of a search which began now."""
@@ -147,6 +170,10 @@ class Library:
         return await self._worker.find(
             self._bot_id, self.encoder, texts, search.context.weights, views
         )
+
+    async def meaning_of(self, question: str) -> Encoded | None:
+        meanings = await self.meanings(await self.begin(question, []))
+        return meanings and Encoded(pack(meanings.asked[0]), meanings.unrelated)
 
     async def check(self, version: int | None = None) -> None:
         """Set both indexes catching up if they are behind `version`, or else the one in SQL."""
@@ -181,6 +208,9 @@ class Library:
                 _EDIT_SECONDS, lambda s: s.state == "serving" and s.pending <= _TINY_BACKLOG
             )
 
+    async def follow_weights(self) -> None:
+        await self.weights.follow()
+
     async def settle(
         self,
         is_worth_waiting: Callable[[VectorStatus], bool] = lambda _: True,
@@ -206,6 +236,11 @@ class Library:
         await self.graph.follower.close()
         await self._keywords.close()
         await self._cache.close()
+
+    async def release(self) -> None:
+        """Close, and have the worker free this node's vectors. The keyword index stays on disk."""
+        await self.close()
+        await self._worker.drop(self._bot_id)
 
     async def erase(self) -> None:
         """Close, and drop the indexes and vectors of a bot that was removed."""

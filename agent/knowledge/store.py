@@ -73,6 +73,10 @@ class KnowledgeStore:
             raise Refused(Status.NOT_FOUND, "There is no such bot.")
         return int(version)
 
+    async def is_empty(self, bot_id: str) -> bool:
+        filled = select(sources.c.id).where(sources.c.bot_id == bot_id, sources.c.chunk_count > 0)
+        return await self.database.value(filled.limit(1)) is None
+
     async def manifests(self, bot_id: str, since: int) -> list[Manifest]:
         """Of the sources changed after that version, as of one moment. A removed one has no ids."""
         query = select(sources.c.id, sources.c.version, sources.c.manifest).where(

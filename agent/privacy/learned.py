@@ -8,6 +8,7 @@ from sqlalchemy import select, union
 from agent.deleting import delete_in_pages
 from agent.insights.service import Insights
 from agent.knowledge.examples import forget_teacher
+from agent.knowledge.learned.node_rows import NodeRows
 from agent.knowledge.store import KnowledgeStore
 from agent.learning.votes import VoteLog
 from agent.privacy.holdings import has_id, rounds_of, voters_of
@@ -67,7 +68,6 @@ class Unlearning:
 
     async def drop_copies(self, taught: set[str]) -> None:
         """In the live weights, the indexes and the caches, without waiting for them to notice."""
-        for bot_id, library in list(self._agent.libraries.items()):
-            await library.weights.rows.prune()
-            await library.weights.follow()
-            await library.drop_copies(reindex=bot_id in taught)
+        for bot_id in list(self._agent.bots):
+            await NodeRows(self._database, bot_id).prune()
+        await self._agent.registry.drop_copies(taught)

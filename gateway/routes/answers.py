@@ -10,8 +10,8 @@ from agent.answers import MAX_QUESTION_LENGTH, Answer, Asker, Passage, Path
 from agent.api_memory import ApiMemory
 from agent.bots import ASSISTANT
 from agent.knowledge.cache.searches import Counts
-from agent.knowledge.library import SearchStatus
 from agent.knowledge.query import Said, questions_in
+from agent.knowledge.searchable import SearchStatus
 from agent.learning.votes_http import KEYLESS, UserId
 from agent.models import Usage
 from agent.service import Ranking
@@ -123,11 +123,8 @@ async def search(call: Call, body: SearchRequest) -> Ranking:
 @routes.get("/api/status", Access.KEY)
 async def show_status(call: Call) -> ServerStatus:
     """Gives the state of each bot's search, and the counts of its caches."""
-    libraries = call.services.agent.libraries
-    return ServerStatus(
-        {bot: library.status for bot, library in libraries.items()},
-        {bot: library.counts for bot, library in libraries.items()},
-    )
+    registry = call.services.agent.registry
+    return ServerStatus(await registry.statuses(), registry.counts)
 
 
 def _begin(call: Call, body: AskRequest) -> tuple[Asking, ApiMemory]:

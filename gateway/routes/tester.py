@@ -5,7 +5,7 @@ from typing import Annotated, TypeAlias
 from msgspec import Meta, Struct
 
 from agent.answers import MAX_QUESTION_LENGTH
-from agent.knowledge.library import SearchStatus
+from agent.knowledge.searchable import SearchStatus
 from agent.search_test import SearchTest, try_search
 from gateway.api import Call, Routes
 from gateway.http_auth import Access
@@ -35,7 +35,5 @@ async def test_search(call: Call, query: BotQuery, body: TestedQuestion) -> Sear
 
 @routes.get("/api/knowledge/status", Access.ADMIN)
 async def show_search_status(call: Call, query: BotQuery) -> SearchStatus:
-    """Tells whether a bot searches by meaning too, and how far behind its indexes are."""
-    library = call.services.agent.registry.library(bot_of(call, query))
-    await library.check()
-    return library.status
+    """Tells whether a bot searches by meaning too, how far behind it is, and who holds it."""
+    return await call.services.agent.registry.library(bot_of(call, query)).report()

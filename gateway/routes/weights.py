@@ -34,6 +34,6 @@ async def roll_back_weights(call: Call, body: WeightsRollback) -> Listing:
     services = call.services
     bot = services.agent.bot(body.bot or ASSISTANT.id)
     await roll_back(services.database, bot.id, body.version)
-    await services.agent.registry.library(bot.id).weights.follow()
+    await services.agent.registry.library(bot.id).follow_weights()
     call.audit(detail=f"version: {body.version}", bot=bot.id)
     return await listing(services.database, bot.id)

@@ -21,8 +21,8 @@ class Stamp(NamedTuple):
 
     knowledge: tuple[int, ...]
     """What may be shown."""
-    vectors: Hashable
-    learned: Hashable
+    vectors: tuple[str, int, int] | None
+    learned: tuple[tuple[bool, int, int, int], int]
 
 
 class Asked(NamedTuple):

@@ -53,10 +53,17 @@ class GraphFollower:
         """A question right after a small edit to small knowledge sees it. No other waits."""
         if self.version == (version := self.keywords.version):
             return
-        self._hurry()
+        self.hurry()
         with suppress(TimeoutError):
             while self.version < version and self._is_updating and self._is_quick:
                 await asyncio.wait_for(self._progress.wait(), self._wait_until - monotonic())
+
+    def hurry(self) -> None:
+        self._follow_soon()
+        self._wanted_version = self.keywords.version
+        if not self._is_wanted.is_set():
+            self._is_wanted.set()
+            self._wait_until = monotonic() + _PATIENCE_SECONDS
 
     async def load(self) -> None:
         """For a command, which would otherwise end before the graph is of any use to it."""
@@ -66,7 +73,7 @@ class GraphFollower:
     async def settle(self, most_pending: float = inf) -> None:
         """Wait until it and SQL hold what the keyword index does, or it has failed."""
         version = self.keywords.version
-        self._hurry()
+        self.hurry()
         while self._saved_version < version and self._is_updating and self.pending <= most_pending:
             await self._progress.wait()
 
@@ -93,13 +100,6 @@ class GraphFollower:
         if is_behind and not self._is_updating and monotonic() >= self._retry_at:
             self._is_wanted.clear()
             self._update = asyncio.create_task(self._follow())
-
-    def _hurry(self) -> None:
-        self._follow_soon()
-        self._wanted_version = self.keywords.version
-        if not self._is_wanted.is_set():
-            self._is_wanted.set()
-            self._wait_until = monotonic() + _PATIENCE_SECONDS
 
     async def _follow(self) -> None:
         try:

@@ -150,9 +150,8 @@ class Imports:
             failure: str | None = _CUT_SHORT
         elif not await self.jobs.start(job) or (failure := await self._follow(job)) is None:
             return
-        if library := self._agent.libraries.get(job.bot):
-            with suppress(Refused):  # The bot may have been removed meanwhile.
-                await library.refresh()  # So that done means searchable.
+        with suppress(Refused):  # The bot may have been removed meanwhile.
+            await self._agent.registry.library(job.bot).refresh()  # So that done means searchable.
         await self.jobs.finish(job, State.FAILED if failure else State.DONE, failure or "")
         await self._uploads.discard(job.id)
         if failure:

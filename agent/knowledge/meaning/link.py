@@ -95,9 +95,11 @@ class WorkerLink:
         self._forget_bot(bot_id)
 
     async def close(self) -> None:
-        if self._keeper is not None:
-            self._keeper.cancel()
-            await asyncio.wait([self._keeper])
+        """Stops a worker that this process started. The next `status` starts another."""
+        if keeper := self._keeper:
+            keeper.cancel()
+            await asyncio.wait([keeper])
+            self._keeper, self._while_away = None, VectorStatus("loading")
 
     async def _ask(self, request: Request, seconds: float) -> Reply | None:
         if (writer := self._writer) is None or len(self._waiting) >= _MAX_WAITING:
