@@ -21,16 +21,16 @@ def _event(kind: str, **fields: object) -> bytes:
     return b"%x\r\n%s\r\n" % (len(event), event)
 
 
-def _text(text: str) -> bytes:
+def text_event(text: str) -> bytes:
     return _event("content_block_delta", index=0, delta={"type": "text_delta", "text": text})
 
 
-_START = (
+START = (
     _HEAD
     + _event("message_start", message={"usage": {"input_tokens": 900, "output_tokens": 1}})
     + _event("content_block_start", index=0, content_block={"type": "text", "text": ""})
 )
-_END = (
+END = (
     _event("content_block_stop", index=0)
     + _event("message_delta", delta={"stop_reason": "end_turn"}, usage={"output_tokens": 60})
     + _event("message_stop")
@@ -65,10 +65,10 @@ class TimedModel:
     async def _reply(self, body: bytes, writer: asyncio.StreamWriter) -> None:
         self.calls += 1
         if b'"json_schema"' in body:
-            tokens = [_text("relevant" if b'"irrelevant"' in body else "on_topic")]
+            tokens = [text_event("relevant" if b'"irrelevant"' in body else "on_topic")]
         else:
-            tokens = [_text(TOKEN)] * self.tokens
-        writer.write(_START)
+            tokens = [text_event(TOKEN)] * self.tokens
+        writer.write(START)
         now = asyncio.get_running_loop().time
         first_at = now() + self.delay
         for number, token in enumerate(tokens):
@@ -76,4 +76,4 @@ class TimedModel:
             if writer.is_closing():
                 return
             writer.write(token)
-        writer.write(_END)
+        writer.write(END)

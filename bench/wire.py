@@ -35,7 +35,7 @@ class Peer(asyncio.Protocol):
         self.ready = asyncio.Event()
         self._cursor = cursor
         self._pages: asyncio.Queue[int] = asyncio.Queue()
-        self._connect_body = {
+        self._connect_body: dict[str, object] = {
             "userName": login.user_id,
             "clientIdentifier": login.client_id,
             "password": make_password(login.token),
@@ -77,15 +77,13 @@ class TcpPeer(Peer):
 
     def _send(self, chat: Conversation, text: str, local_id: int) -> None:
         message = pb.Message(
-            conversation=_as_protobuf(chat), from_user=self.login.user_id, local_message_id=local_id
+            conversation=as_protobuf(chat), from_user=self.login.user_id, local_message_id=local_id
         )
         message.content.type, message.content.searchable_content = 1, text
         self.transport.write(pack(Signal.PUBLISH, Sub.MS, 1, message.SerializeToString()))
 
     def _ask_history(self, chat: Conversation, before: int, count: int) -> None:
-        body = pb.LoadRemoteMessages(
-            conversation=_as_protobuf(chat), before_uid=before, count=count
-        )
+        body = pb.LoadRemoteMessages(conversation=as_protobuf(chat), before_uid=before, count=count)
         self.transport.write(pack(Signal.PUBLISH, Sub.LRM, 1, body.SerializeToString()))
 
     def _pull(self, after: int) -> None:
@@ -103,11 +101,11 @@ class TcpPeer(Peer):
                 self._pages.put_nowait(len(pb.PullMessageResult.FromString(body[1:]).message))
 
 
-def _as_protobuf(chat: Conversation) -> pb.Conversation:
+def as_protobuf(chat: Conversation) -> pb.Conversation:
     return pb.Conversation(type=chat.type, target=chat.target, line=0)
 
 
-def _as_json(chat: Conversation) -> dict[str, object]:
+def as_json(chat: Conversation) -> dict[str, object]:
     return {"conversationType": chat.type, "target": chat.target, "line": 0}
 
 
@@ -124,17 +122,18 @@ class WebSocketPeer(Peer):
     def _send(self, chat: Conversation, text: str, local_id: int) -> None:
         content = {"type": 1, "searchableContent": text, "mentionedType": 0, "mentionedTargets": []}
         ids = {"messageId": str(local_id), "localMessageId": str(local_id)}
-        parties = {"from": self.login.user_id, "tos": "", **_as_json(chat)}
+        parties = {"from": self.login.user_id, "tos": "", **as_json(chat)}
         self._write("PUBLISH", "MS", {**parties, **ids, "content": content})
 
     def _ask_history(self, chat: Conversation, before: int, count: int) -> None:
-        named = {"type": chat.type, **_as_json(chat)}
+        named = {"type": chat.type, **as_json(chat)}
         self._write(
             "PUBLISH", "LRM", {"conversation": named, "beforeUid": str(before), "count": count}
         )
 
-    def _write(self, signal: str, sub: str, content: object) -> None:
-        payload = _encode({"signal": signal, "subSignal": sub, "messageId": 1, "content": content})
+    def _write(self, signal: str, sub: str, content: object, frame_id: int = 1) -> None:
+        frame = {"signal": signal, "subSignal": sub, "messageId": frame_id, "content": content}
+        payload = _encode(frame)
         # A mask of zeros: the server does the same work to remove it.
         if len(payload) < 126:
             header = struct.pack(">BBI", 0x81, 0x80 | len(payload), 0)

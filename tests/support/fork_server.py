@@ -116,12 +116,12 @@ def _fork_and_report(channel: int, *stdio: int) -> None:
     os.environ.update(environment)
     os.chdir(folder)
     sys.path.insert(0, os.getcwd())
-    sys.argv[1:] = arguments
+    sys.argv[:] = arguments  # The first is the module to run.
 
 
 def run_feida(exit_codes: list[int]) -> None:
     try:
-        runpy.run_module("feida", run_name="__main__", alter_sys=True)
+        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
     except SystemExit as end:
         exit_codes.append(end.code if isinstance(end.code, int) else int(end.code is not None))
         raise

@@ -23,13 +23,13 @@ def find_mysqld() -> str | None:
 
 
 class MysqlServer:
-    def __init__(self, program: str) -> None:
+    def __init__(self, program: str, parent: Path | None = None) -> None:
         self.port = free_port()
         self._url = f"mysql://root@127.0.0.1:{self.port}"
         self.version = subprocess.check_output([program, "--version"], text=True).strip()
         self._program = program
         # Not under pytest's folder: a socket's path must be short.
-        self._folder = Path(tempfile.mkdtemp(prefix="feida-mysql-"))
+        self._folder = Path(tempfile.mkdtemp(prefix="feida-mysql-", dir=parent))
         self._common = [
             "--no-defaults",
             f"--datadir={self._folder / 'data'}",

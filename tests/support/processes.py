@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 FEIDA = (sys.executable, "-m", "feida")
+# The other two patch the server before they run it.
+_FORKABLE = {(*FEIDA[:2], name) for name in ("feida", "bench.faults.node", "tests.faults.planted")}
 
 # Any other variable may be one that Python or a library reads only as it loads.
 _READ_LATER = ("FEIDA_", "PYTEST_", "HF_")
@@ -35,7 +37,7 @@ class _ForkServer:
 
     def can_run(self, command: Sequence[str], environment: Mapping[str, str]) -> bool:
         changed = environment.items() ^ self._environment.items()
-        return tuple(command[: len(FEIDA)]) == FEIDA and all(
+        return tuple(command[: len(FEIDA)]) in _FORKABLE and all(
             name.startswith(_READ_LATER) or name.endswith(_READ_LATER_ENDINGS)
             for name, _ in changed
         )
@@ -57,7 +59,7 @@ class Forked(subprocess.Popen[Any]):
         self._reports, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(_fork_server.requests, [b"."], [theirs.fileno(), *stdio])
-        request = [command[len(FEIDA) :], environment, str(folder or os.getcwd())]
+        request = [command[len(FEIDA) - 1 :], environment, str(folder or os.getcwd())]
         self._reports.sendall(json.dumps(request).encode())
         self._reports.shutdown(socket.SHUT_WR)
         self._close_pipe_fds(*pipes)  # type: ignore[attr-defined]

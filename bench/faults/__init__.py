@@ -1,0 +1,1 @@
+"""Real faults on real servers under load, and a checker over what the clients saw."""

@@ -1,0 +1,75 @@
+"""Faults of the clients' making."""
+
+import asyncio
+
+from bench.faults.device import Device
+from bench.faults.stage import SET_UP_SECONDS, Stage
+from protocol.model import Conversation
+
+_LONG_TEXT = "x" * 60_000
+_LONG_TEXTS = 4
+_ARRIVING_TOGETHER = 50
+
+
+async def stop_reading(stage: Stage) -> None:
+    """A device on each transport asks for history and reads nothing, until it is cut off."""
+    talkers = stage.load.talkers
+    on_tcp = stage.random.choice([device for device in talkers if device.kind == "tcp"])
+    on_web = stage.random.choice([device for device in talkers if device.kind != "tcp"])
+    stage.strike(on_tcp.node)
+    await asyncio.gather(_go_deaf(stage, on_tcp), _go_deaf(stage, on_web))
+
+
+async def _go_deaf(stage: Stage, device: Device) -> None:
+    notes = Conversation(device.login.user_id)
+    for _ in range(_LONG_TEXTS):
+        last = stage.load.say(device, notes, _LONG_TEXT)
+    await stage.until(lambda: last not in device.outbox and device.is_online, "long messages")
+    if (link := device.link) is None:
+        return
+    device.is_deaf = True
+    link.transport.pause_reading()
+
+    def is_cut_off() -> bool:
+        for _ in range(2):
+            if not link.transport.is_closing():
+                link.ask_history(notes, _LONG_TEXTS)
+        return link.ended.is_set()
+
+    if await stage.until(is_cut_off, "cutting off a reader"):
+        stage.episode.hits += 1
+    link.hang_up()
+    device.is_deaf = False
+
+
+async def storm(stage: Stage) -> None:
+    """A crowd reconnects in one instant, and each of them has a message waiting."""
+    load, crowd = stage.load, stage.load.crowd
+    while len(crowd) < stage.plan.crowd:
+        await _add_to_crowd(stage)
+    for device in crowd:
+        load.say(stage.random.choice(load.talkers), Conversation(device.login.user_id), "hello")
+    sent = len(stage.history.sends)
+    await stage.until(lambda: stage.has_acks_below(sent), "the crowd's messages")
+    stage.strike(await stage.aim())
+    stage.note_end()
+    for device in crowd:
+        device.start()
+    await stage.until(lambda: all(device.is_online for device in crowd), "the crowd's return")
+    stage.episode.hits = sum(device.is_online for device in crowd)
+    await stage.catch_up()
+    for device in crowd:
+        device.stop()
+
+
+async def _add_to_crowd(stage: Stage) -> None:
+    """They connect once, so that they have cursors to come back with."""
+    crowd = stage.load.crowd
+    places = range(len(crowd), min(len(crowd) + _ARRIVING_TOGETHER, stage.plan.crowd))
+    new = await asyncio.gather(*(stage.load.add_device(f"crowd{n}", n) for n in places))
+    for device in new:
+        device.start()
+    await stage.until(lambda: all(d.is_online for d in new), "connecting", SET_UP_SECONDS)
+    for device in new:
+        device.stop()
+    crowd += new
