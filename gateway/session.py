@@ -20,6 +20,7 @@ from storage.telemetry import metrics
 log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 10
+_LOGIN_SECONDS = 60
 MAX_UNREAD_BYTES = 8 * 2**20
 _MAX_SENDS_IN_FLIGHT = 128
 _FRAMES_PER_TURN = 64
@@ -155,6 +156,7 @@ class Session(ABC):
             raise MalformedFrame("the first frame must be CONNECT")
         messaging = self._dispatch.messaging
         self.is_native = request.is_native
+        self.deadline = monotonic() + _LOGIN_SECONDS  # From here on, any delay is the server's.
         try:
             self._dispatch.connects.spend(f"{self.address} {request.user_id[:ID_LENGTH]}")
             login = await messaging.logins.by_password(

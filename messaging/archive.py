@@ -12,6 +12,7 @@ from protocol.model import MAX_INT64, Message, recall_notice
 from protocol.replies import Recalled
 from protocol.requests import LoadHistory
 from storage.database import Database
+from storage.lookups import Lookup
 from storage.tables import inbox_entries, inboxes, messages
 
 Entry: TypeAlias = tuple[int, Message]
@@ -30,6 +31,7 @@ _CLOCK_ID_LOOKBACK = 1000
 class Archive:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.head_of = Lookup(self.heads)
         self._just_recalled: dict[int, str] = {}
 
     def note_recall(self, recall: Recalled) -> None:

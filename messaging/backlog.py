@@ -4,10 +4,11 @@ A long backlog is cut to the newest messages of each chat, at a cost that follow
 chats and not of messages. Clients fill the gaps from history.
 """
 
+import asyncio
 from itertools import chain, zip_longest
 from typing import Any
 
-from sqlalchemy import Row, literal, select, union_all, update
+from sqlalchemy import Row, func, literal, select, union_all, update
 
 from messaging.archive import (
     MAX_HISTORY_COUNT,
@@ -21,6 +22,7 @@ from messaging.records import conversation_of
 from protocol.model import MAX_INT64, Gap, Message
 from protocol.replies import Recalled
 from storage.database import Database
+from storage.lookups import Lookup
 from storage.tables import group_members, inbox_entries, inboxes, messages, private_chats, recalls
 
 # The old clients ignore gaps and keep a hole, so a device that has a cursor gets far more.
@@ -28,6 +30,7 @@ _MAX_WHOLE_BACKLOG = 10_000
 _MIN_PER_CHAT = 20
 _FULL_CHATS = MAX_PULL_ENTRIES // _MIN_PER_CHAT
 _MAX_REPLAYED_RECALLS = 1000
+_READERS_AT_ONCE = 4
 _ENTRY = inbox_entries.c
 
 
@@ -35,8 +38,22 @@ class Backlog:
     def __init__(self, database: Database, archive: Archive) -> None:
         self._database = database
         self._archive = archive
+        self.turn = asyncio.Semaphore(_READERS_AT_ONCE)
+        """For a device that has just come, so that thousands leave most of the pool to chat."""
+        self._last_recall_of = Lookup(self._read_last_recalls)
 
     async def recalls_since(self, user_id: str, since: int) -> list[Recalled]:
+        if (await self._last_recall_of(user_id) or -1) < since:
+            return []
+        async with self.turn:
+            return await self._read_recalls(user_id, since)
+
+    async def _read_last_recalls(self, user_ids: list[str]) -> dict[str, int]:
+        user_id = recalls.c.user_id
+        query = select(user_id, func.max(recalls.c.recalled_at)).where(user_id.in_(user_ids))
+        return {row[0]: row[1] for row in await self._database.rows(query.group_by(user_id))}
+
+    async def _read_recalls(self, user_id: str, since: int) -> list[Recalled]:
         rows = await self._database.rows(
             select(recalls.c.message_id, recalls.c.operator)
             .where(recalls.c.user_id == user_id, recalls.c.recalled_at >= since)
@@ -55,7 +72,8 @@ class Backlog:
 
     async def has_entry(self, user_id: str, sequence: int) -> bool:
         entry = select(_ENTRY.sequence).filter_by(user_id=user_id, sequence=sequence)
-        return bool(await self._database.value(entry))
+        async with self.turn:
+            return bool(await self._database.value(entry))
 
     async def is_long(self, user_id: str, after: int, through: int) -> bool:
         # Clients count whatever follows their first reply as unread, so a new one gets one page.

@@ -14,7 +14,7 @@ from messaging.desk.ledger import Ledger
 from messaging.posts import Post, Scope
 from messaging.turns import TurnState, lock_leases
 from protocol.errors import Refused, Status
-from protocol.model import PRIVATE
+from protocol.model import GROUP, PRIVATE, Message
 from protocol.replies import Sent
 from storage.bulk import Bulk
 from storage.desk_tables import desk_chats
@@ -38,21 +38,30 @@ async def write_batch(
     open_ledger: Callable[[AsyncConnection], Ledger],
     *,
     look_for_resends: bool,
+    is_shared: bool,
 ) -> Written:
     """Without `look_for_resends`, a resend of a stored message raises a conflict.
 
     Resends are rare, so leaving them to the unique key saves every other batch a query.
+
+    With `is_shared`, the transaction must read the latest commits. It locks everything that its
+    messages go to, and only then takes ids above all stored ones. So whatever the nodes' clocks
+    say, ids rise in commit order in each conversation and each inbox.
     """
     ledger = None
     if supports := [post.support for post in posts if post.support]:
         await (ledger := open_ledger(scope.connection)).lock(supports)
-    said = [post.message for post in posts if look_for_resends]
-    keys = [(message.author or message.sender, message.local_id) for message in said]
-    firsts = await _stored_before(scope.connection, keys)
     bulk = Bulk(scope.connection)
     leases = await lock_leases(
         bulk, [post.closes.turn.question.id for post in posts if post.closes]
     )
+    heads: dict[str, int] = {}
+    if is_shared:
+        heads = await bulk.lock_numbers(inboxes, "head", sorted(await _lock_groups(scope, posts)))
+        ids.rise_above(await bulk.greatest_key(messages))
+    said = [post.message for post in posts if look_for_resends]
+    keys = [(message.author or message.sender, message.local_id) for message in said]
+    firsts = await _stored_before(scope.connection, keys)
     written = Written({}, ledger=ledger)
     results, now = written.results, now_ms()
     fresh_ids = iter(ids.reserve(len(posts) + len(supports), now))  # Each may add a notice.
@@ -80,16 +89,31 @@ async def write_batch(
             continue
         leases.pop(message.turn, None)
         results[post] = firsts[resend_key] = sent
-    await _insert(bulk, written, known_chats)
+    await _insert(bulk, written, heads, known_chats)
     if ledger:
         await ledger.write()
     return written
 
 
-async def _insert(bulk: Bulk, written: Written, known_chats: Container[str]) -> None:
+async def _lock_groups(scope: Scope, posts: list[Post]) -> set[str]:
+    """In key order, so that two nodes do not deadlock. Returns everyone the posts may reach."""
+    reached = set(chain.from_iterable([post.recipients for post in posts]))
+    # A note for staff goes to no inbox, and its chat may not have a row to lock yet.
+    reached.update([post.support.customer_id for post in posts if post.support])
+    chats = [post.message.conversation for post in posts]
+    for group_id in sorted({chat.target for chat in chats if chat.type == GROUP}):
+        if roster := await scope.roster(group_id):
+            reached.update(roster.member_ids)
+    return reached
+
+
+async def _insert(
+    bulk: Bulk, written: Written, heads: dict[str, int], known_chats: Container[str]
+) -> None:
+    """`heads` has the inboxes that are locked already."""
     steps = Counter(chain.from_iterable([post.recipients for post in written.stored]))
-    heads = await bulk.advance_counters(inboxes, steps)
-    if len(heads) < len(steps):
+    heads = await bulk.advance_counters(inboxes, steps, heads)
+    if not steps.keys() <= heads.keys():
         raise Refused(Status.NOT_FOUND, "no such user")  # They were erased while it waited.
     message_rows, entry_rows, turn_rows, chat_rows = [], [], [], []
     for post in written.stored:
@@ -112,6 +136,14 @@ async def _insert(bulk: Bulk, written: Written, known_chats: Container[str]) -> 
     await bulk.insert(inbox_entries, entry_rows)
     await bulk.insert(turns, turn_rows, replace=True)
     await bulk.merge(private_chats, sorted(set(chat_rows)))
+
+
+async def is_stored(connection: AsyncConnection, message: Message) -> bool:
+    """Locking, so that it waits for the end of a transaction that has written the message."""
+    same = select(messages.c.id).filter_by(
+        id=message.id, sender=message.sender, sent_at=message.sent_at
+    )
+    return await connection.scalar(same.with_for_update()) is not None
 
 
 async def first_sending(connection: AsyncConnection, sender: str, local_id: int) -> Sent | None:

@@ -32,6 +32,9 @@ class MessageIds:
         self._last = last
         self._cluster = cluster
 
+    def rise_above(self, message_id: int) -> None:
+        self._last = max(self._last, message_id)
+
     def reserve(self, count: int, ms: int) -> range:
         first = max(first_id_at(ms), self._last + 1)
         first += (self._cluster.node.number - first) % MAX_NODES

@@ -4,11 +4,12 @@ import asyncio
 import logging
 from collections.abc import Callable, Iterable
 from itertools import chain
+from math import sqrt
 from time import monotonic
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from messaging.batch import Written, write_batch
+from messaging.batch import Written, is_stored, write_batch
 from messaging.clock import MessageIds
 from messaging.commit_metrics import count_commit
 from messaging.desk.ledger import Ledger
@@ -19,13 +20,17 @@ from messaging.rosters import Rosters
 from messaging.turns import Turn
 from protocol.errors import Refused, Status
 from protocol.replies import Sent
-from storage.database import DATABASE_ERRORS, Database, driver_error, is_conflict
+from storage.cluster.membership import Cluster
+from storage.database import DATABASE_ERRORS, Database, driver_error, is_conflict, is_disk_full
 
 log = logging.getLogger(__name__)
 
 _MAX_KNOWN_CHATS = 100_000
 _MAX_CONFLICTS = 5
 _BUSY_SPACING_SECONDS = 0.005
+_MAX_SPACING_SECONDS = 0.02
+_LOOK_AGAIN_SECONDS = 0.25
+_FAILURES = (*DATABASE_ERRORS, TimeoutError)
 
 
 class _BadBatch(Exception):
@@ -36,6 +41,7 @@ class Committer:
     def __init__(
         self,
         database: Database,
+        cluster: Cluster,
         ids: MessageIds,
         hub: Hub,
         rosters: Rosters,
@@ -44,6 +50,7 @@ class Committer:
         on_support: Callable[[Ledger], None],
     ) -> None:
         self._database = database
+        self._cluster = cluster
         self._ids = ids
         self._hub = hub
         self._rosters = rosters
@@ -55,6 +62,7 @@ class Committer:
         self._batch_ended = asyncio.Event()
         self._known_chats: set[str] = set()
         self._worker: asyncio.Task[None] | None = None
+        cluster.bus.gap_watchers.append(self.forget_all_chats)
 
     @property
     def backlog(self) -> int:
@@ -68,6 +76,9 @@ class Committer:
 
     def forget_chats(self, keys: Iterable[str]) -> None:
         self._known_chats.difference_update(keys)
+
+    def forget_all_chats(self) -> None:
+        self._known_chats.clear()
 
     async def finish_posts_of(self, origin: Feed) -> None:
         while any(post.origin is origin for post in chain(self._batch, self._queue)):
@@ -89,11 +100,15 @@ class Committer:
                     self._batch_ended.set()
                     self._batch_ended.clear()
                 # Under steady load, fewer and fuller commits cost less. A lone sender never waits.
-                pause = started + _BUSY_SPACING_SECONDS - monotonic()
+                pause = started + self._spacing() - monotonic()
                 if pause > 0 and self._queue and not self._queue.is_behind:
                     await asyncio.sleep(pause)
         finally:
             self._worker = None
+
+    def _spacing(self) -> float:
+        """More nodes each get a smaller share of the same traffic, and so gather for longer."""
+        return min(_BUSY_SPACING_SECONDS * sqrt(len(self._cluster.nodes)), _MAX_SPACING_SECONDS)
 
     async def _commit(self, posts: list[Post]) -> None:
         started = monotonic()
@@ -109,24 +124,31 @@ class Committer:
             if isinstance(cause, Refused):
                 posts[0].report(cause)
                 return
-            log.error(
-                "Could not store %d messages: %s",
-                len(posts),
-                driver_error(cause),
-                exc_info=not isinstance(cause, DATABASE_ERRORS),
-            )
-            for post in posts:
-                post.report(Refused(Status.SERVER_ERROR, "the message could not be stored"))
+            self._fail(posts, cause)
         else:
             count_commit(written, monotonic() - started)
             self._publish(written)
 
+    def _fail(self, posts: list[Post], cause: BaseException) -> None:
+        facts = len(posts), driver_error(cause)
+        if is_disk_full(cause):
+            reason = "the database's disk is full"
+            log.error("Could not store %d messages. Free some space on the disk: %s", *facts)
+        else:
+            reason, is_fault = "the message could not be stored", not isinstance(cause, _FAILURES)
+            log.error("Could not store %d messages: %s", *facts, exc_info=is_fault)
+        for post in posts:
+            post.report(Refused(Status.SERVER_ERROR, reason))
+
     async def _write(self, posts: list[Post]) -> Written:
-        conflicts = 0
+        conflicts, is_shared = 0, self._cluster.is_shared
         while True:
-            is_writing = False
+            is_writing, written = False, None
             try:
-                async with self._database.transaction() as connection:
+                async with (
+                    asyncio.timeout(self._database.patience),
+                    self._database.transaction(reads_latest=is_shared) as connection,
+                ):
                     is_writing = True
                     written = await write_batch(
                         Scope(connection, self._rosters),
@@ -135,16 +157,36 @@ class Committer:
                         self._known_chats,
                         self._open_ledger,
                         look_for_resends=conflicts > 0,
+                        is_shared=is_shared,
                     )
-                    is_writing = False
-                return written
             except Exception as error:
-                # A failed COMMIT may have taken effect, so it is never repeated.
-                if not is_writing:
-                    raise
                 conflicts += 1
-                if not is_conflict(error) or conflicts > _MAX_CONFLICTS:
+                if not is_writing or is_disk_full(error):
+                    raise
+                if written is not None:
+                    # The COMMIT failed. It may have taken effect, and only a message can tell.
+                    if written.stored and await self._is_stored(written.stored[0]):
+                        return written
+                    if not written.stored or conflicts > _MAX_CONFLICTS:
+                        raise
+                elif isinstance(error, TimeoutError):
+                    raise
+                elif not is_conflict(error) or conflicts > _MAX_CONFLICTS:
                     raise _BadBatch from error
+            else:
+                return written
+
+    async def _is_stored(self, post: Post) -> bool:
+        """Waits a while for a database that is restarting."""
+        async with asyncio.timeout(self._database.patience):
+            while True:
+                try:
+                    async with self._database.engine.connect() as connection:
+                        return await is_stored(connection, post.message)
+                except DATABASE_ERRORS:
+                    if self._database.is_sqlite:
+                        raise
+                await asyncio.sleep(_LOOK_AGAIN_SECONDS)
 
     def _publish(self, written: Written) -> None:
         if len(self._known_chats) > _MAX_KNOWN_CHATS:

@@ -6,6 +6,7 @@ another MN.
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from math import inf
 from time import monotonic
 from typing import Protocol
@@ -17,6 +18,7 @@ from messaging.lanes import StreamLanes
 from messaging.logins import Login
 from messaging.marks import Marks
 from messaging.streams import Screen
+from protocol.errors import Refused, Status
 from protocol.model import MEMBER_LEFT, Message
 from protocol.replies import Notice, Pulled, Recalled, Sent, Transparent
 from protocol.requests import Pull
@@ -86,10 +88,9 @@ class Feed:
 
     async def load(self) -> None:
         """Call after joining the hub, so that no commit falls between the two."""
-        user_id = self.login.user_id
         if mark := await self._marks.of(self.key):
             self._resume_mark, self._recalls_heard_until = mark
-        self.learn_head((await self._archive.heads([user_id]))[user_id])
+        await self._read_head()
         self._covered = self._head_at_start = self.head
         self._first_unannounced = 0
         self.forget_fresh()
@@ -100,8 +101,10 @@ class Feed:
             self._marks.unsaved.setdefault(self.key, (0, 0))
         elif self.is_live and self._replay_heard_at < self.device.heard_at:
             silent_ms = int((monotonic() - self.device.heard_at) * 1000)
-            self._recalls_heard_until = now_ms() - silent_ms - _CROSSING_MS
+            heard_until = now_ms() - silent_ms - _CROSSING_MS
+            self._recalls_heard_until = min(heard_until, self._marks.recalls_known_until)
             self._cover(self._covered)
+        self._share_mark()
         self.is_live = False
 
     def learn_head(self, head: int) -> None:
@@ -159,6 +162,8 @@ class Feed:
             self._serve(await self._read_page(self._covered), reply)
             return False
         user_id, cursor = self.login.user_id, request.after
+        if cursor > self.head and self._cluster.is_shared:
+            await self._read_head()  # A tab on another node may have heard of more.
         if cursor > self.head:
             # It comes from another server, and the newer clients never lower a cursor.
             if cursor < _MAX_FOREIGN_CURSOR:
@@ -171,15 +176,29 @@ class Feed:
         if cursor > 0 and not self.has_synced:
             self.streams.has_past = True
             missed = await self._backlog.recalls_since(user_id, self._recalls_heard_until)
+        is_first = not self.has_synced
         after = self._rewind(cursor)
-        if await self._backlog.is_long(user_id, after, self.head):
-            self._serve(await self._read_newest(after), reply)
-        else:
-            self._serve(await self._read_page(after), reply)
+        async with self._backlog.turn if is_first and after < self.head else nullcontext():
+            if await self._backlog.is_long(user_id, after, self.head):
+                self._serve(await self._read_newest(after), reply)
+            else:
+                self._serve(await self._read_page(after), reply)
+        if is_first and self._resume_mark is None:
+            self._share_mark()
         for recall in missed:
             self.device.push(recall)
         self._replay_heard_at = min(self._replay_heard_at, monotonic() + _CROSSING_MS / 1000)
         return True
+
+    async def _read_head(self) -> None:
+        if (head := await self._archive.head_of(self.login.user_id)) is None:
+            raise Refused(Status.NOT_FOUND, "the user has been erased")
+        self.learn_head(head)
+
+    def _share_mark(self) -> None:
+        """A device with no stored mark would be taken at its word by the next node."""
+        if self._cluster.is_shared:
+            self._marks.hurry(self.key)
 
     async def _is_foreign(self, cursor: int) -> bool:
         """Another of the user's devices may have raised the head past this one's old cursor."""

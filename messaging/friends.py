@@ -56,8 +56,7 @@ class Friends:
         if asked == asker or await self._users.role(asked) not in PEOPLE:
             raise Refused(Status.NOT_FOUND, "no such user")
         async with self._database.transaction() as connection:
-            await lock_users(connection, asker, asked)
-            now = now_ms()
+            now = await _next_version(connection, asker, asked)
             pending_since = await _pending_since(connection, asker, asked)
             is_friend = await connection.scalar(
                 select(friendships).where(_friendship(asker, asked))
@@ -90,8 +89,9 @@ class Friends:
         )
 
     async def mark_read(self, origin: Feed, request: requests.MarkFriendRequestsRead) -> None:
-        user_id, now, columns = origin.login.user_id, now_ms(), friend_requests.c
+        user_id, columns = origin.login.user_id, friend_requests.c
         async with self._database.transaction() as connection:
+            now = await _next_version(connection, user_id)
             await connection.execute(
                 update(friend_requests)
                 .where(
@@ -112,8 +112,7 @@ class Friends:
             raise Refused(Status.INVALID_PARAMETER, "a request is accepted or rejected")
         accepts = request.status == RequestStatus.ACCEPTED
         async with self._database.transaction() as connection:
-            await lock_users(connection, asker, asked)
-            now = now_ms()
+            now = await _next_version(connection, asker, asked)
             if not (pending_since := await _pending_since(connection, asker, asked)):
                 raise Refused(Status.NOT_FOUND, "no such request is pending")
             if pending_since <= now - _REQUEST_LIFE_MS:
@@ -168,6 +167,15 @@ def _pending(asker: str, asked: str) -> ColumnElement[bool]:
         & (columns.to_id == asked)
         & (columns.status == int(RequestStatus.PENDING))
     )
+
+
+async def _next_version(connection: AsyncConnection, *user_ids: str) -> int:
+    """Locks them. Apps ask for what is newer than they hold, and another node's clock may lead."""
+    await lock_users(connection, *user_ids)
+    columns = friend_requests.c
+    theirs = columns.to_id.in_(user_ids) | columns.from_id.in_(user_ids)
+    newest = await connection.scalar(select(func.max(columns.updated_at)).where(theirs))
+    return max(now_ms(), (newest or 0) + 1)
 
 
 async def _pending_since(connection: AsyncConnection, asker: str, asked: str) -> int:

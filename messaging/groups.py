@@ -113,7 +113,7 @@ class Groups:
             await _seat(connection, post.message, added)
             _describe(post, ms=added)
 
-        await self._change(origin, request.group_id, Act.ADD, model.MEMBERS_ADDED, admit)
+        await self._change(origin, request.group_id, Act.ADD, model.MEMBERS_ADDED, admit, people)
 
     async def remove(self, origin: Feed, request: requests.RemoveMembers) -> None:
         _check_size(len(request.member_ids))
@@ -182,7 +182,13 @@ class Groups:
             self._rosters.note_change(group_id)
 
     async def _change(
-        self, origin: Feed, group_id: str, act: Act, notice_type: int, change: _Change
+        self,
+        origin: Feed,
+        group_id: str,
+        act: Act,
+        notice_type: int,
+        change: _Change,
+        newcomers: tuple[str, ...] = (),
     ) -> None:
         actor = origin.login.user_id
 
@@ -194,7 +200,7 @@ class Groups:
             await revise(scope.connection, roster)
             scope.note_change(group_id)
 
-        members = allow(await self._rosters.get(group_id), actor, act).member_ids
+        members = allow(await self._rosters.get(group_id), actor, act).member_ids + newcomers
         try:
             with suppress(_NothingToDo):
                 await self._sending.post(_notice(actor, group_id, notice_type), members, prepare)

@@ -5,7 +5,7 @@ What a method named `…_here` does stays on this node. A note to another node m
 """
 
 import asyncio
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TypeVar
 
 from msgspec import Struct
@@ -19,7 +19,7 @@ from messaging.logins import Login
 from messaging.marks import Marks
 from messaging.streams import is_native
 from protocol.model import Message
-from protocol.replies import Push, Recalled, Transparent
+from protocol.replies import Changed, Push, Recalled, Transparent
 from storage.cluster.membership import Cluster
 
 MAX_TABS = 8
@@ -39,6 +39,8 @@ class Hub:
         self._marks = marks
         self._feeds: dict[str, list[Feed]] = {}
         self._unannounced: set[Feed] = set()
+        self.on_notice: Callable[[str, Changed | Recalled], None] = lambda user_id, notice: None
+        """Told of each that reaches a user here."""
         self.streams = LiveStreams(self.feeds_of)
         bus.on(notes.Entries, self._hear_entries)
         bus.on(notes.Pushed, self._hear_push)
@@ -125,6 +127,8 @@ class Hub:
         self._pass_on(user_id, push, is_for_natives=True)
 
     def push_here(self, user_id: str, push: Push, skip: Feed | None = None) -> None:
+        if user_id in self._feeds and isinstance(push, Changed | Recalled):
+            self.on_notice(user_id, push)
         for feed in self.feeds_of(user_id):
             if feed.is_live and feed is not skip:
                 feed.device.push(push)
@@ -180,9 +184,9 @@ class Hub:
             if feed.login.issued_at <= issued_until:
                 feed.device.close(logged_out=True)
 
-    async def recheck_heads(self) -> None:
+    async def recheck_heads(self, user_ids: Iterable[str] | None = None) -> None:
         """Announce entries that no commit reported, such as one whose reply was lost."""
-        online = list(self._feeds)
+        online = list(self._feeds if user_ids is None else filter(self.feeds_of, user_ids))
         for start in range(0, len(online), _RECHECK_BATCH):
             heads = await self._archive.heads(online[start : start + _RECHECK_BATCH])
             for user_id, head in heads.items():

@@ -4,11 +4,11 @@ import hashlib
 import hmac
 import secrets
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import Row, Select, delete, func, select
+from sqlalchemy import ColumnElement, Row, Select, Table, delete, func, select
 
 from messaging.clock import now_ms
 from messaging.fields import is_valid_id
@@ -18,6 +18,7 @@ from protocol.errors import Refused, Status
 from protocol.model import MAX_INT64
 from storage.bulk import Bulk
 from storage.database import Database
+from storage.lookups import Lookup
 from storage.tables import CLIENT_ID_LENGTH, logins, sync_marks, users
 
 # A multiple of four, or the web clients would pad it with zeros.
@@ -31,6 +32,9 @@ _VALID = (
 _REVOCATION_WINDOW_MS = 120_000
 _WIDGET_LOGIN_MS = 24 * 3_600_000
 _SWEPT_AT_ONCE = 20
+
+DeviceKey: TypeAlias = tuple[str, str]
+"""A user id and a client id."""
 
 
 class Login(Struct, frozen=True):
@@ -51,6 +55,13 @@ class Confinement(Struct, frozen=True):
 
 
 _UNCONFINED = Confinement()
+
+
+def of_devices(table: Table, devices: Sequence[DeviceKey]) -> ColumnElement[bool]:
+    """Their rows, and perhaps a few more."""
+    user_ids, client_ids = zip(*devices, strict=True)
+    # As an expression, or the database would seek every pair of the two lists.
+    return table.c.user_id.in_(user_ids) & table.c.client_id.concat("").in_(client_ids)
 
 
 def check_client_id(client_id: str) -> None:
@@ -76,6 +87,7 @@ class Logins:
         self._on_end = on_end
         self._database = database
         self._users = directory
+        self._row_of = Lookup(self._read_rows)
 
     async def issue(
         self,
@@ -144,7 +156,7 @@ class Logins:
         query = select(users.c.id, users.c.revoked_at).where(users.c.revoked_at > since)
         return {row.id: row.revoked_at for row in await self._database.rows(query)}
 
-    async def standing(self, user_ids: Sequence[str]) -> dict[tuple[str, str], int]:
+    async def standing(self, user_ids: Sequence[str]) -> dict[DeviceKey, int]:
         """When the login of each of their devices was issued, unless it has been ended."""
         query = self._admitted.with_only_columns(
             logins.c.user_id, logins.c.client_id, logins.c.created_at
@@ -155,15 +167,15 @@ class Logins:
     async def by_password(self, user_id: str, client_id: str, password: str) -> Login | None:
         if not (is_valid_id(user_id) and is_valid_id(client_id, CLIENT_ID_LENGTH)):
             return None
-        query = self._valid().where(logins.c.user_id == user_id, logins.c.client_id == client_id)
-        for row in await self._database.rows(query):
-            try:
-                credential = cipher.read_password(password, row.secret)
-            except ValueError:
-                return None
-            if hmac.compare_digest(_digest(credential), row.credential_digest):
-                return _login(row)
-        return None
+        if (row := await self._row_of((user_id, client_id))) is None:
+            return None
+        try:
+            credential = cipher.read_password(password, row.secret)
+        except ValueError:
+            return None
+        return (
+            _login(row) if hmac.compare_digest(_digest(credential), row.credential_digest) else None
+        )
 
     async def by_token(self, token: str, *, or_widgets: bool = False) -> Login | None:
         """A widget's login counts only for a caller that will keep it to its bot."""
@@ -204,6 +216,10 @@ class Logins:
         query = select(logins.c.user_id, logins.c.client_id).where(logins.c.expires_at < now_ms())
         await self._forget(expired := await self._database.rows(query.limit(_SWEPT_AT_ONCE)))
         return bool(expired)
+
+    async def _read_rows(self, devices: list[DeviceKey]) -> dict[DeviceKey, Row[*tuple[Any, ...]]]:
+        rows = await self._database.rows(self._valid().where(of_devices(logins, devices)))
+        return {(row.user_id, row.client_id): row for row in rows}
 
     def _valid(self) -> Select[*tuple[Any, ...]]:
         return self._admitted.where(func.coalesce(logins.c.expires_at, MAX_INT64) > now_ms())

@@ -6,7 +6,7 @@ a moment later. One lost to a crash is made good by the next.
 
 import asyncio
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 
 from messaging.access import Gate
 from messaging.clock import now_ms
@@ -21,7 +21,8 @@ from protocol.people import Report
 from protocol.replies import Changed, Topic
 from storage.bulk import Bulk
 from storage.database import Database
-from storage.tables import reports
+from storage.lookups import Lookup
+from storage.tables import inboxes, reports
 
 _MAX_UNSAVED = 100_000
 _MAX_LISTED = 5000
@@ -35,6 +36,7 @@ class Reports:
         self._hub = hub
         self._unsaved: dict[tuple[str, str, str, int], int] = {}
         self._arrived = asyncio.Event()
+        self._has_any = Lookup(self._read_who_has_any)
 
     async def file(self, origin: Feed, request: requests.FileReport) -> None:
         reporter, target = origin.login.user_id, request.conversation.target
@@ -64,9 +66,7 @@ class Reports:
 
     async def announce_stored(self, feed: Feed) -> None:
         """Clients keep no cursor for reports, and pull them only when told to."""
-        if await self._database.value(
-            select(reports.c.type).where(reports.c.user_id == feed.login.user_id).limit(1)
-        ):
+        if await self._has_any(feed.login.user_id):
             feed.device.push(Changed(Topic.REPORTS, _FROM_THE_START))
 
     async def save_when_any(self) -> None:
@@ -88,3 +88,10 @@ class Reports:
             self._arrived.clear()
         for user_id in {key[0] for key in saving}:
             self._hub.push(user_id, Changed(Topic.REPORTS, now))
+
+    async def _read_who_has_any(self, user_ids: list[str]) -> dict[str, bool]:
+        user_id = inboxes.c.user_id
+        query = select(user_id).where(
+            user_id.in_(user_ids), exists().where(reports.c.user_id == user_id)
+        )
+        return {row.user_id: True for row in await self._database.rows(query)}

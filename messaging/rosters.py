@@ -99,6 +99,10 @@ class Rosters:
         self._distrust(group_id)
         self._bus.broadcast(_RosterChanged(group_id))
 
+    def forget_all(self) -> None:
+        self._changes += 1
+        self._cached, self._cached_seats = {}, 0
+
     def _distrust(self, group_id: str) -> None:
         self._changes += 1
         if roster := self._cached.get(group_id):

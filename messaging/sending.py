@@ -33,6 +33,7 @@ from protocol.model import (
 )
 from protocol.replies import Sent
 from protocol.requests import Send
+from storage.cluster.membership import Cluster
 from storage.database import Database
 
 MAX_STORED_BYTES = 3 * 2**20
@@ -50,6 +51,7 @@ class Sending:
     def __init__(
         self,
         database: Database,
+        cluster: Cluster,
         gate: Gate,
         rosters: Rosters,
         hub: Hub,
@@ -64,6 +66,7 @@ class Sending:
         self.count_hand_off: CountRequest = lambda customer_id, address: None
         self._committer = Committer(
             database,
+            cluster,
             ids,
             hub,
             rosters,
@@ -181,6 +184,9 @@ class Sending:
     def forget_chats(self, keys: Iterable[str]) -> None:
         """Call once these private chats have been deleted."""
         self._committer.forget_chats(keys)
+
+    def forget_all_chats(self) -> None:
+        self._committer.forget_all_chats()
 
     async def settle(self, outcome: Outcome, content: Content) -> None:
         """Store a turn's outcome with its one answer, or raise Refused. Safe to repeat.

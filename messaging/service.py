@@ -36,9 +36,9 @@ from storage.database import Database
 from storage.tables import messages, users
 
 _SAVE_MARKS_SECONDS = 5
+_GATHER_MARKS_SECONDS = 0.05
 _GATHER_REPORTS_SECONDS = 0.2
 _CHECK_REVOCATIONS_SECONDS = 1
-_RECHECK_HEADS_SECONDS = 30
 
 
 class Messaging:
@@ -58,7 +58,7 @@ class Messaging:
         self.rounds = Rounds(database, self.archive)
         self.outbox = Outbox()
         self.sending = Sending(
-            database, gate, rosters, hub, MessageIds(last_message_id, cluster), self.outbox
+            database, cluster, gate, rosters, hub, MessageIds(last_message_id, cluster), self.outbox
         )
         self.desk = Desk(database, self.users, gate, hub, self.sending)
         self.profiles = Profiles(database, self.users)
@@ -69,7 +69,7 @@ class Messaging:
         self.recalls.on_recall_to_bot = self.desk.board.note
         self.reports = Reports(database, gate, hub)
         self.settings = UserSettings(database, hub)
-        self._catch_up = CatchUp(cluster, hub, self.logins)
+        self._catch_up = CatchUp(database, cluster, hub, self.logins, self._marks)
         cluster.bus.answer(SaveNow, lambda _: self.flush())
 
     @classmethod
@@ -101,14 +101,21 @@ class Messaging:
             self.hub.revoke_here(user_id, issued_until)
             self.desk.board.revoke(user_id, issued_until)
 
+    def forget_copies(self) -> None:
+        """Of rows, on this node. Call once some have been deleted."""
+        self.hub.forget_fresh_here(self.hub.users_here())
+        self.users.forget_all_roles()
+        self.rosters.forget_all()
+        self.sending.forget_all_chats()
+
     async def keep_house(self) -> None:
         """Runs until cancelled."""
         await asyncio.gather(
             repeat(self._marks.save, _SAVE_MARKS_SECONDS),
+            repeat(self._marks.save_hurried, _GATHER_MARKS_SECONDS),
             repeat(self.reports.save_when_any, _GATHER_REPORTS_SECONDS),
             repeat(self.end_revoked_logins, _CHECK_REVOCATIONS_SECONDS),
-            repeat(self.hub.recheck_heads, _RECHECK_HEADS_SECONDS),
-            repeat(self._catch_up.end_doubted_logins, 0),
+            self._catch_up.run(),
             self.desk.run(),
         )
 

@@ -11,6 +11,7 @@ from protocol.errors import Refused, Status
 from protocol.people import Setting
 from storage.bulk import Bulk
 from storage.database import Database
+from storage.lookups import Lookup
 from storage.tables import SETTING_KEY_LENGTH, user_settings
 
 _MAX_SETTINGS = 5000
@@ -23,9 +24,10 @@ class UserSettings:
     def __init__(self, database: Database, hub: Hub) -> None:
         self._database = database
         self._hub = hub
+        self._head_of = Lookup(self._read_heads)
 
     async def head(self, user_id: str) -> int:
-        return int(await self._database.value(_HEAD.where(_COLUMNS.user_id == user_id)))
+        return int(await self._head_of(user_id) or 0)
 
     async def read(self, origin: Feed, request: requests.GetSettings) -> replies.Settings:
         rows = await self._database.rows(
@@ -56,3 +58,8 @@ class UserSettings:
             row = (user_id, request.scope, request.key, request.value, version)
             await Bulk(connection).insert(user_settings, [row], replace=True)
         self._hub.push(user_id, replies.Changed(replies.Topic.SETTINGS, version))
+
+    async def _read_heads(self, user_ids: list[str]) -> dict[str, int]:
+        query = _HEAD.add_columns(_COLUMNS.user_id).where(_COLUMNS.user_id.in_(user_ids))
+        rows = await self._database.rows(query.group_by(_COLUMNS.user_id))
+        return {user_id: head for head, user_id in rows}

@@ -77,7 +77,7 @@ class Users:
         self._roles: dict[str, Role] = {}
         self._bus = bus or Bus()
         self._bus.on(_RoleChanged, lambda note, _: self.forget_role_here(note.user_id))
-        self._bus.gap_watchers.append(self._roles.clear)
+        self._bus.gap_watchers.append(self.forget_all_roles)
         self.serves: Callable[[str, bool], bool] = lambda bot_id, is_guest: True
         """Whether that bot is there for a guest, or for others. The server asks the agent."""
 
@@ -103,6 +103,9 @@ class Users:
 
     def forget_role_here(self, user_id: str) -> None:
         self._roles.pop(user_id, None)
+
+    def forget_all_roles(self) -> None:
+        self._roles.clear()
 
     async def ensure(self, user_id: str, role: Role, display_name: str = "") -> None:
         """Create the user, or rename them if a name is given. Refuses an id in another role."""

@@ -81,23 +81,38 @@ class Bulk:
         )
         return found.all()
 
-    async def advance_counters(self, table: Table, steps: dict[str, int]) -> dict[str, int]:
-        """Lock rows of a (key, counter) table in key order, add to each, return the old values."""
+    async def advance_counters(
+        self, table: Table, steps: dict[str, int], locked: dict[str, int] | None = None
+    ) -> dict[str, int]:
+        """Lock rows of a (key, counter) table in key order, add to each, return the old values.
+
+        `locked` has the values of rows that this transaction has locked already.
+        """
         key, counter = table.columns.keys()
-        keys = sorted(steps)
-        before = await self.lock_numbers(table, counter, keys)
+        keys, locked = sorted(steps), locked or {}
+        others = [name for name in keys if name not in locked]
+        before = locked | await self.lock_numbers(table, counter, others)
         for start in range(0, len(keys), _MAX_ROWS):
             part = keys[start : start + _MAX_ROWS]
             by_step: dict[int, list[str]] = {}
             for name in part:
                 by_step.setdefault(steps[name], []).append(name)
-            for step, names in by_step.items():
-                await self._connection.exec_driver_sql(
-                    f"UPDATE {table.name} SET {counter} = {counter} + {step}"
-                    f" WHERE {key} IN {self._marks(len(names))}",
-                    tuple(names),
-                )
+            step = str(usual := max(by_step, key=lambda each: len(by_step[each])))
+            del by_step[usual]
+            if cases := [f"WHEN {key} IN {self._marks(len(by_step[n]))} THEN {n}" for n in by_step]:
+                step = f"CASE {' '.join(cases)} ELSE {usual} END"
+            await self._connection.exec_driver_sql(
+                f"UPDATE {table.name} SET {counter} = {counter} + {step}"
+                f" WHERE {key} IN {self._marks(len(part))}",
+                (*chain.from_iterable(by_step.values()), *part),
+            )
         return before
+
+    async def greatest_key(self, table: Table) -> int:
+        found = await self._connection.exec_driver_sql(
+            f"SELECT MAX({table.columns.keys()[0]}) FROM {table.name}"
+        )
+        return found.scalar() or 0
 
     def _marks(self, count: int) -> str:
         return f"({','.join([self._mark] * count)})"

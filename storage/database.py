@@ -15,12 +15,16 @@ from sqlalchemy.exc import DBAPIError, DisconnectionError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from protocol.errors import Refused
+from storage.mysql_sockets import MysqlSockets
 
 DATABASE_ERRORS = (SQLAlchemyError, sqlite3.Error, pymysql.MySQLError)
 _POOL_SIZE = 10
 _IDLE_SECONDS = 0.25
 _BUSY_SECONDS = 30
 _MAX_REWRITTEN_BYTES = 64 * 2**20
+_BEGIN_READING_LATEST = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; BEGIN"
+_SQLITE_FULL = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
+_MYSQL_FULL = (ER.DISK_FULL, ER.RECORD_FILE_FULL, ER.ERROR_ON_WRITE)
 
 Fence: TypeAlias = Callable[[AsyncConnection], Awaitable[None]]
 """Raises unless the work is still the caller's, and keeps it so until the transaction ends."""
@@ -34,6 +38,11 @@ class Database:
             if self.is_sqlite
             else f"MySQL at {url.host}:{url.port or 3306}/{url.database}"
         )
+        self.patience: float | None = None if self.is_sqlite else _BUSY_SECONDS
+        """How long a short write may take before its connection counts as lost."""
+        self.doubt_watchers: list[Callable[[], None]] = []
+        """Called when a COMMIT failed that may have taken effect."""
+        self._sockets = MysqlSockets()
         # Autocommit spares each read a rollback; `transaction` begins explicitly.
         self.engine = create_async_engine(
             url,
@@ -42,7 +51,9 @@ class Database:
             pool_size=_POOL_SIZE,
             max_overflow=0,
             hide_parameters=True,
-            connect_args={"timeout": _BUSY_SECONDS} if self.is_sqlite else {"connect_timeout": 5},
+            connect_args={"timeout": _BUSY_SECONDS}
+            if self.is_sqlite
+            else {"async_creator_fn": self._sockets.connect},
         )
         # SQLite has one writer, and makes the others poll unless they queue here.
         self._write_turn: AbstractAsyncContextManager[None] = (
@@ -64,6 +75,16 @@ class Database:
     def mysql(cls, address: str, password: str | None = None) -> "Database":
         url = make_url(address).set(drivername="mysql+aiomysql", password=password)
         return cls(url.update_query_dict({"charset": "utf8mb4"}))
+
+    async def limit_silence(self, seconds: int) -> None:
+        """Has MySQL drop this process's connections if it freezes, and so free its row locks."""
+        self._sockets.silent_seconds = seconds
+        self.patience = max(_BUSY_SECONDS, 3 * seconds)
+        await self.engine.dispose()
+
+    def cut_connections(self) -> None:
+        """Whatever is waiting for MySQL fails now. TCP would take a quarter of an hour."""
+        self._sockets.cut_all()
 
     async def rows(self, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
         async with self.engine.connect() as connection:
@@ -90,16 +111,25 @@ class Database:
             return None
 
     @asynccontextmanager
-    async def transaction(self) -> AsyncIterator[AsyncConnection]:
-        """Commit on leaving. If the commit itself raises, it may still have taken effect."""
+    async def transaction(self, *, reads_latest: bool = False) -> AsyncIterator[AsyncConnection]:
+        """Commit on leaving. If the commit itself raises, it may still have taken effect.
+
+        With `reads_latest`, each read sees every earlier commit, and no gap between rows is locked.
+        """
+        begin = _BEGIN_READING_LATEST if reads_latest else "BEGIN"
         async with self._write_turn, self.engine.connect() as connection:
+            is_committing = False
             try:
-                await connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
+                await connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else begin)
                 if self._fences and (fence := self._fences.get(asyncio.current_task())):
                     await fence(connection)
                 yield connection
+                is_committing = True
                 await connection.exec_driver_sql("COMMIT")
             except BaseException as error:
+                if is_committing and not is_disk_full(error):
+                    for watcher in self.doubt_watchers:
+                        watcher()
                 if isinstance(error, Refused) or is_conflict(error):
                     await connection.exec_driver_sql("ROLLBACK")
                 else:
@@ -187,3 +217,10 @@ def is_conflict(error: BaseException) -> bool:
     if isinstance(cause, pymysql.MySQLError):
         return cause.args[:1] in ((ER.DUP_ENTRY,), (ER.LOCK_DEADLOCK,))
     return isinstance(cause, sqlite3.IntegrityError)
+
+
+def is_disk_full(error: BaseException) -> bool:
+    cause = driver_error(error)
+    if isinstance(cause, pymysql.MySQLError):
+        return any(code in _MYSQL_FULL for code in cause.args[:1])
+    return getattr(cause, "sqlite_errorcode", None) in _SQLITE_FULL

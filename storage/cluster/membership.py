@@ -42,6 +42,7 @@ class Cluster:
         self._keeper: asyncio.Task[None] | None = None
         self._seat: Seat | None = None
         self._lease_seconds = 0
+        self._on_silence: Callable[[], None] = lambda: None
         self._trusts_until = 0.0
         self._reading = asyncio.Lock()
         self._has_news = asyncio.Event()
@@ -81,6 +82,9 @@ class Cluster:
         if database.is_sqlite:
             return  # The data folder's lock keeps a second server out.
         self.node = structs.replace(self.node, label=label[:255], has_bus=bool(redis_url))
+        self._on_silence = database.cut_connections
+        if redis_url:
+            await database.limit_silence(lease_seconds)
         self._seat, self._lease_seconds = Seat(database, lease_seconds), lease_seconds
         try:
             await self._read()
@@ -138,8 +142,9 @@ class Cluster:
         async with self._reading:
             if (seat := self._seat) is None:
                 return
+            deadline = asyncio.timeout(2 * self._lease_seconds)
             try:
-                async with asyncio.timeout(2 * self._lease_seconds):
+                async with deadline:
                     if not seat.is_taken:
                         number = (await seat.take(self.node)).number
                         self.node = structs.replace(self.node, number=number)
@@ -150,6 +155,8 @@ class Cluster:
                     if self.node not in live:
                         await seat.write(self.node)
             except BaseException:
+                if deadline.expired():
+                    self._on_silence()  # The other connections are most likely hung too.
                 await seat.leave()
                 raise
         trusted = self.nodes.values() if monotonic() < self._trusts_until else ()

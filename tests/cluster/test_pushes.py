@@ -1,5 +1,7 @@
 """People on different nodes, as their clients see it."""
 
+import asyncio
+
 from tests.support.client_base import eventually
 from tests.support.clients import TcpClient, WsClient
 
@@ -49,3 +51,39 @@ async def test_one_login_on_two_nodes(pair, connect):
 
     tab.log_out()
     await eventually(lambda: other_tab.closed.is_set() and app.closed.is_set())
+
+
+async def test_connected_clients_catch_up_after_their_pushes_are_lost(pair, shared_redis, connect):
+    one, two = pair
+    alice, bob = await connect(WsClient, one), await connect(WsClient, two)
+    app = await connect(TcpClient, two, two.login(bob.user_id))
+    ended = await connect(WsClient, two, two.login(bob.user_id))
+    pulled = await alice.send(bob.user_id, "pulled")
+    await asyncio.gather(bob.receives(1), app.receives(1))
+    app.pulls_on_notice = False
+    unpulled = await alice.send(bob.user_id, "secret")
+    await eventually(lambda: app.ignored_notices and len(bob.inbox) == 2)
+
+    # Redis forgets where he is, and nobody notices.
+    (place,) = shared_redis.client.keys(f"*:at:{bob.user_id}")
+    shared_redis.client.delete(place)
+    for message_id in (pulled, unpulled):
+        await alice.call("MR", message_id)
+    await alice.send(bob.user_id, "lost")
+    await alice.call("FAR", bob.user_id)
+    await alice.call("MRR", bob.user_id, 5)
+    tab = await connect(WsClient, one, bob.login)
+    await tab.call("UP", 1, "key", "value")
+    await tab.send(alice.user_id, "from the other tab", local_id=0)
+    one.login(bob.user_id, ended.login.client_id)
+    await eventually(lambda: tab.pushed("MRN"))
+
+    # It forgets the nodes too, which they do notice.
+    shared_redis.client.delete(*shared_redis.client.keys(place.split(b"at:")[0] + b"[0-9]*"))
+    assert (await bob.receives(4))[2:] == ["lost", "from the other tab"]
+    await eventually(lambda: ended.closed.is_set() and len(app.pushed("RMN")) == 2)
+    await bob.settle()
+    assert sorted(kind for kind, _ in bob.pushes) == ["FRN", "MRN", "RMN", "RMN", "UN"]
+    assert len(await bob.call("MRP", *bob.pushed("MRN"))) == 1
+    await app.answer_notice(app.ignored_notices[0])
+    assert "lost" in app.texts and "secret" not in app.texts

@@ -23,7 +23,7 @@ class World:
 
     def __init__(self, is_mobile):
         self.is_mobile, self.is_native, self.is_slow = is_mobile, False, False
-        self.stored, self.streams = [], {}
+        self.stored, self.streams, self.turn = [], {}, asyncio.Lock()
         self.notices, self.received, self.bubbles = [], [], {}
         marks = SimpleNamespace(unsaved={}, of=lambda _: asyncio.sleep(0))
         self.hub = Hub(Cluster(), self, self, marks)
@@ -31,8 +31,8 @@ class World:
     def is_behind(self):
         return self.is_slow
 
-    async def heads(self, user_ids):
-        return {"me": len(self.stored) + 1}
+    async def head_of(self, user_id):
+        return len(self.stored) + 1
 
     async def is_long(self, user_id, after, through):
         return False
