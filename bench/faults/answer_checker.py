@@ -66,9 +66,8 @@ def check_streams(history: History, stored: Stored, verdict: Verdict) -> None:
                 if question is None or device.user not in history.chats.get(question.chat, ()):
                     verdict.fail("a stream that does not belong", name)
                     continue
-                if (at := pulled_at.get(stream.turn)) is not None and (
-                    not end.is_last or end.after > at
-                ):
+                place = pulled_at.get(stream.turn)
+                if place is not None and (not end.is_last or end.after > place):
                     verdict.fail("an answer came before its stream's end", name)
                 _check_text(history, stored, stream, name, verdict)
 

@@ -50,6 +50,8 @@ class Device:
         self._nodes = nodes
         self._history = history
         self._random = random
+        self._record = Connection()
+        self._is_opening = True
         self._cursor = 0
         self._wanted: Server | None = None
         self._unsent: list[Outgoing] = []

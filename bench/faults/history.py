@@ -96,6 +96,8 @@ class Episode(Struct):
     drops: int = 0
     recovery: float = 0
     """Seconds from the end of an outage, or from the start of what is left unmended."""
+    stragglers: str = ""
+    """Who was still waiting after a few seconds, and for what."""
 
 
 class History:

@@ -28,7 +28,7 @@ def describe(result: Result) -> Iterator[Table | str]:
 
 
 def _faults(result: Result) -> Table:
-    table = Table("Fault", Column("Effect", no_wrap=True), title="Faults, and the load that they met")
+    table = Table("Fault", Column("Effect", no_wrap=True), title="Faults, and the load they met")
     for column in (
         "Times",
         "Unacked when it struck",

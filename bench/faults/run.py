@@ -87,6 +87,8 @@ async def _play(stage: Stage, sizes: dict[str, Series], tell: Callable[[str], No
             f"{minutes:2}:{seconds:02} {index + 1:3}/{len(names)} {name:13} recovered in "
             f"{stage.episode.recovery:4.1f} s. {len(history.sends):,} messages{held}"
         )
+        if stage.episode.stragglers:
+            tell(f"      slow: {stage.episode.stragglers}")
         for kind, detail in history.mishaps[mishaps:]:
             tell(f"      {kind}: {detail}")
     ends_at = started + plan.minutes * 60
@@ -104,7 +106,7 @@ async def _restart_the_fallen(stage: Stage) -> None:
 
 
 def _keep_log(node_folder: Path, folder: Path) -> Path:
-    return shutil.copy(node_folder / "server.log", folder / f"{node_folder.name}.log")
+    return Path(shutil.copy(node_folder / "server.log", folder / f"{node_folder.name}.log"))
 
 
 def _count_tracebacks(log: Path) -> int:

@@ -14,6 +14,8 @@ from protocol.model import Conversation
 from tests.support.server import Server
 
 SET_UP_SECONDS = 90
+_AIM_SECONDS = 30
+_SLOW_SECONDS = 5
 _POLL_SECONDS = 0.03
 _BURST_DEVICES = 6
 
@@ -123,23 +125,23 @@ class Stage:
                 for d in devices[:3]
             )
 
-        if not await self.until(is_done, lambda: f"catching up: {stragglers()}"):
+        if await _wait(is_done, soon := min(_SLOW_SECONDS, self.plan.patience / 2)):
+            return
+        self.episode.stragglers = stragglers()
+        if not await _wait(is_done, self.plan.patience - soon):
+            self._give_up(f"catching up: {stragglers()}")
             for device in devices:  # Or each later fault would be blamed for it too.
                 device.awaited = {number: None for number in device.awaited if number >= sent}
                 device.answers_due -= max(due[device] - len(device.answers), 0)
 
-    async def until(
-        self, holds: Callable[[], object], what: str | Callable[[], str], seconds: float = 0
-    ) -> bool:
+    async def until(self, holds: Callable[[], object], what: str, seconds: float = 0) -> bool:
         """Running out of patience fails the run, but does not end it."""
-        deadline = monotonic() + (seconds or self.plan.patience)
-        while not holds():
-            if monotonic() > deadline:
-                detail = what if isinstance(what, str) else what()
-                self.history.mishaps.append(("too slow", f"{self.episode.fault}: {detail}"))
-                return False
-            await asyncio.sleep(_POLL_SECONDS)
-        return True
+        if not (has_come := await _wait(holds, seconds or max(self.plan.patience, _AIM_SECONDS))):
+            self._give_up(what)
+        return has_come
+
+    def _give_up(self, what: str) -> None:
+        self.history.mishaps.append(("too slow", f"{self.episode.fault}: {what}"))
 
     def _talkers_on(self, node: Server) -> list[Device]:
         return [d for d in self.load.talkers if d.node is node and d.is_online and not d.is_deaf]
@@ -150,3 +152,12 @@ class Stage:
         for device in devices:
             self.load.chat(device, 2)
         return devices
+
+
+async def _wait(holds: Callable[[], object], seconds: float) -> bool:
+    deadline = monotonic() + seconds
+    while not holds():
+        if monotonic() > deadline:
+            return False
+        await asyncio.sleep(_POLL_SECONDS)
+    return True
