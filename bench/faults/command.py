@@ -82,6 +82,7 @@ def _plan(arguments: Namespace) -> Plan:
         crowd=arguments.crowd,
         lease_seconds=arguments.lease,
         patience=arguments.patience,
+        follows_memory=nodes > 1,
     )
     if arguments.plant:
         planted = (sys.executable, "-m", "tests.faults.planted", ",".join(arguments.plant))

@@ -1,4 +1,4 @@
-"""What a run is asked to do. The defaults are the long run."""
+"""What a run is asked to do. The sizes are those of the long run."""
 
 import sys
 from dataclasses import dataclass
@@ -21,9 +21,6 @@ class Plan:
     lease_seconds: int = 10
     patience: float = 60
     """How long after a fault every device must have caught up."""
+    follows_memory: bool = False
+    """Of Redis and of the first node, which in a cluster is never stopped."""
     command: tuple[str, ...] = (sys.executable, "-m", "bench.faults.node")
-
-    @property
-    def spares_first_node(self) -> bool:
-        """So that its memory can be followed from start to end."""
-        return self.nodes > 1

@@ -48,7 +48,7 @@ async def run(
             started = monotonic()
             async with asyncio.TaskGroup() as group:
                 tasks = [group.create_task(load.run())]
-                if plan.spares_first_node:
+                if plan.follows_memory:
                     tasks.append(group.create_task(memory.follow(site, sizes)))
                 await _play(stage, sizes, tell)
                 load.is_over = True

@@ -1,6 +1,7 @@
 """The processes of a run: the nodes, MySQL behind its proxy, Redis and the model."""
 
 import asyncio
+import shutil
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -66,12 +67,14 @@ class Site:
                 self.nodes.append(node := Server(folder / f"node{index}", settings, plan.command))
                 set_clock(node.folder, 0)
             await asyncio.to_thread(self.nodes[0].ingest, _SHOP)
+            for node in self.nodes[1:]:
+                shutil.copytree(self.nodes[0].data, node.data)  # Or each would index it again.
             if plan.database == "mysql":
                 await self._put_proxy_between(stack)
             for node in self.nodes:
                 stack.callback(node.kill)
             # A forked process shares pages with its parent, which would blur its memory.
-            self.nodes[0].cold = plan.spares_first_node and mysql is None
+            self.nodes[0].cold = plan.follows_memory
             await asyncio.to_thread(start_together, self.nodes)
             yield
 

@@ -32,7 +32,7 @@ class Stage:
 
     @property
     def victims(self) -> list[Server]:
-        return self.site.nodes[self.plan.spares_first_node :]
+        return self.site.nodes[self.plan.follows_memory :]
 
     @asynccontextmanager
     async def playing(self, fault: str) -> AsyncIterator[None]:
