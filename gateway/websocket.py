@@ -45,11 +45,14 @@ def _control_frame(kind: WSMsgType, payload: bytes) -> bytes:
     return _SHORT_HEADER(_FINAL | kind, len(payload)) + payload
 
 
-async def serve_websocket(request: web.Request) -> web.WebSocketResponse:
+async def serve_websocket(request: web.Request) -> web.StreamResponse:
     services = request.app[SERVICES]
     address, base_url = services.addresses.caller(request), services.addresses.base_url(request)
     socket = web.WebSocketResponse(max_msg_size=MAX_FRAME_BYTES, compress=False, autoping=False)
-    await socket.prepare(request)
+    try:
+        await socket.prepare(request)
+    except ConnectionResetError:
+        return web.Response()  # The client gave up waiting.
     if request.transport is None:
         return socket
     session = WebSocketSession(services.dispatch, request.transport, address, base_url)
