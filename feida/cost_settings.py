@@ -9,6 +9,7 @@ from agent.answering import Answering
 from agent.capacity import Capacity
 from agent.capacity.budget import Budget, DailyTokens
 from agent.capacity.slots import Slots
+from storage.cluster.membership import Cluster
 from storage.database import Database
 
 _Tokens: TypeAlias = Annotated[int, Field(ge=0)]
@@ -25,7 +26,7 @@ class CostSettings(BaseModel):
     guest_address_daily_tokens: _Tokens = 500_000
 
 
-def open_answering(settings: CostSettings, database: Database) -> Answering:
+def open_answering(settings: CostSettings, database: Database, cluster: Cluster) -> Answering:
     def limit(name: str, lifted: float = math.inf) -> float:
         """Turning rate limits off lifts the defaults, and keeps what was set."""
         holds = settings.rate_limits or name in settings.model_fields_set
@@ -39,4 +40,4 @@ def open_answering(settings: CostSettings, database: Database) -> Answering:
         limit("guest_address_daily_tokens"),
     )
     slots = Slots(size, max(size // 2, 1), settings.queue_seconds)
-    return Answering(Capacity(slots, Budget(database, tokens)))
+    return Answering(Capacity(slots, Budget(database, cluster, tokens)))

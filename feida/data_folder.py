@@ -1,8 +1,6 @@
 """The data folder: what lies in it, and the lock that keeps a second server out."""
 
 import os
-import re
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +16,7 @@ class DataFolder:
         self.database = self.path / "feida.db"
         self.indexes = self.path / "indexes"
         self.api_key_file = self.path / "api-key"
+        self.shared_key_file = self.path / "api-key.shared"
         self.address_file = self.path / "address"
         try:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -40,13 +39,3 @@ class DataFolder:
             yield
         finally:
             lock.release()
-
-    def api_key(self) -> str:
-        """Made at first use. Call while holding the folder."""
-        file = self.api_key_file
-        if not file.exists() or not file.read_bytes().strip():
-            file.write_text(f"feida_{secrets.token_urlsafe(32)}\n")
-        key = file.read_text("utf-8-sig", errors="replace").strip()
-        if not re.fullmatch(r"[!-~]+", key):
-            raise OperatorError(f"The key in {file} must be ASCII, with no spaces.")
-        return key

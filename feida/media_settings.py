@@ -12,6 +12,8 @@ from pydantic import BaseModel, Field, SecretStr, field_validator
 from messaging.media import MB, Limits, Media
 from messaging.periodic import repeat
 from messaging.upload_tickets import Tickets
+from storage.cluster.membership import Cluster
+from storage.cluster.peer_files import PeerStore
 from storage.database import Database
 from storage.errors import OperatorError
 from storage.files import DiskStore, FileStore, Spool, StoreError
@@ -60,11 +62,13 @@ class MediaSettings(BaseModel):
 
 @asynccontextmanager
 async def open_media(
-    settings: MediaSettings, folder_path: Path, database: Database
+    settings: MediaSettings, folder_path: Path, database: Database, cluster: Cluster
 ) -> AsyncIterator[Media]:
     """Call while holding the data folder: it clears unfinished uploads. Raises OperatorError."""
     uses_s3 = any(getattr(settings, name) for name in _S3_ESSENTIALS)
     store = await _open_bucket(settings) if uses_s3 else DiskStore(folder_path)
+    if cluster.is_shared and isinstance(store, DiskStore):
+        store = PeerStore(store, cluster)
     limits = Limits(
         file=settings.max_upload_mb * MB,
         guest_file=settings.max_guest_upload_mb * MB,
@@ -73,14 +77,19 @@ async def open_media(
         all_guests_day=settings.all_guests_daily_upload_mb * MB,
     )
     spool = await asyncio.to_thread(Spool, folder_path)
+    await asyncio.to_thread(spool.clear)
     media = Media(database, await Tickets.open(database), spool, store, limits)
-    await media.sweep(older_than_ms=0)
-    sweeping = asyncio.create_task(repeat(media.sweep, _SWEEP_SECONDS))
+    if len(cluster.nodes) == 1:  # Or they may be under way on another node.
+        await media.sweep(older_than_ms=0)
+    jobs = [asyncio.create_task(repeat(media.sweep, _SWEEP_SECONDS))]
+    if isinstance(store, PeerStore):
+        jobs.append(asyncio.create_task(store.warn_if_apart(spool)))
     try:
         yield media
     finally:
-        sweeping.cancel()
-        await asyncio.wait([sweeping])
+        for job in jobs:
+            job.cancel()
+        await asyncio.wait(jobs)
 
 
 async def _open_bucket(settings: MediaSettings) -> FileStore:

@@ -27,6 +27,7 @@ from feida.data_folder import DataFolder
 from feida.listeners import BACKLOG, Listener, address_to_open, open_listeners
 from feida.media_settings import open_media
 from feida.search_text import describe
+from feida.server_key import ServerKey
 from feida.server_log import log_membership, start_log
 from feida.settings import Settings
 from feida.wiring import WEB_CLIENT, Core, open_core, places_of
@@ -41,11 +42,11 @@ from gateway.services import Services
 from gateway.session import CONNECT_SECONDS
 from gateway.tcp import serve_tcp
 from gateway.webhooks.service import Webhooks
-from messaging.limits import RateLimit
 from messaging.media import Media
 from messaging.periodic import repeat
 from messaging.secret import shared_secret
 from messaging.service import Messaging
+from messaging.shared_limits import SharedLimits
 from messaging.sign_in.codes import Codes
 from messaging.sign_in.courier import Courier
 from messaging.sign_in.links import Links, link_address
@@ -66,6 +67,7 @@ _CLOSE_SILENT_SECONDS = 2
 _FORGET_CODES_SECONDS = 600
 _FOLLOW_WEIGHTS_SECONDS = 1
 _FOLLOW_MODEL_SECONDS = 1
+_FOLLOW_KEY_SECONDS = 1
 
 
 async def serve(settings: Settings) -> None:
@@ -80,7 +82,9 @@ async def serve(settings: Settings) -> None:
         label = f"{socket.gethostname()}:{http.port}"
         start_log(settings, label)
         core = await stack.enter_async_context(open_core(settings, node_label=label))
-        media = await stack.enter_async_context(open_media(settings, folder.path, core.database))
+        media = await stack.enter_async_context(
+            open_media(settings, folder.path, core.database, core.cluster)
+        )
         messaging = await Messaging.open(core.database, core.cluster, admits_guests=settings.guests)
         stack.push_async_callback(messaging.close)
         messaging.users.serves = core.agent.serves
@@ -90,7 +94,12 @@ async def serve(settings: Settings) -> None:
         messaging.sending.turn_taker = runner = TurnRunner(core.agent, messaging, votes)
         stack.push_async_callback(runner.close)
 
-        services = _services(settings, folder, core, messaging, media, http, votes, secret)
+        is_shared = core.cluster.is_shared
+        key = await ServerKey.open(
+            _reveal(settings.api_key), folder, core.database if is_shared else None
+        )
+        services = _services(settings, folder, core, messaging, media, http, votes, secret, key)
+        services.rereading.listen()
         registry = core.agent.registry
         registry.watchers += [partial(announce_bot, services.sessions), core.eraser.note_change]
         core.agent.models.watchers.append(partial(announce_mode, services.sessions))
@@ -104,7 +113,7 @@ async def serve(settings: Settings) -> None:
         await services.imports.recover()
         address = address_to_open(settings, http.port)
         folder.address_file.write_text(address)
-        admin_link = await services.links.make_for_first_admin()
+        admin_link = await services.links.make_for_first_admin(is_shared=is_shared)
         await _listen(stack, services, http, tcp)
         for job in (
             _warm_up(core.agent),
@@ -115,6 +124,7 @@ async def serve(settings: Settings) -> None:
             services.privacy.run(),
             repeat(registry.read, _READ_BOTS_SECONDS),
             repeat(core.agent.models.follow, _FOLLOW_MODEL_SECONDS),
+            repeat(key.follow, _FOLLOW_KEY_SECONDS),
             repeat(registry.check_libraries, _REFRESH_INDEX_SECONDS),
             repeat(registry.tend_share, _TEND_SHARE_SECONDS),
             repeat(registry.sweep, _SWEEP_INDEXES_SECONDS),
@@ -159,8 +169,10 @@ def _services(
     http: Listener,
     votes: ChatVotes,
     secret: str,
+    key: ServerKey,
 ) -> Services:
-    database, has_limits = core.database, settings.rate_limits
+    database = core.database
+    limits = SharedLimits(core.cluster.bus, secret, enabled=settings.rate_limits)
     courier = Courier(
         _reveal(settings.smtp_url),
         settings.smtp_from,
@@ -176,7 +188,7 @@ def _services(
         core.eraser,
         core.knowledge,
         Imports(core.knowledge, core.agent, folder.path, settings.crawl_private_networks),
-        Dispatch(messaging, media, votes, rate_limits=has_limits),
+        Dispatch(messaging, media, votes, limits),
         HttpVotes(database, core.agent, secret),
         Addresses(
             settings.public_url,
@@ -191,13 +203,13 @@ def _services(
             messaging.users,
             messaging.logins,
             courier.deliver,
+            limits,
             sign_up=settings.sign_up == "open",
-            rate_limits=has_limits,
         ),
-        Passwords(database, messaging.logins, rate_limits=has_limits),
+        Passwords(database, messaging.logins, limits),
         Links(database),
-        _reveal(settings.api_key) or folder.api_key(),
-        desk_tools=DeskTools(core.knowledge, core.agent, folder.indexes, rate_limits=has_limits),
+        key.value,
+        desk_tools=DeskTools(core.knowledge, core.agent, folder.indexes, limits),
         webhooks=Webhooks(
             database,
             messaging.outbox,
@@ -206,9 +218,7 @@ def _services(
             settings.webhook_private_networks,
         ),
         data_folder=folder.path,
-        guest_rate=RateLimit(
-            "new guests from this address", per_second=1, burst=120, enabled=has_limits
-        ),
+        guest_rate=limits.make("new guests from this address", per_second=1, burst=120),
     )
 
 

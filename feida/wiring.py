@@ -86,7 +86,7 @@ async def open_core(
         def open_library(bot_id: str, encoder: str) -> Library:
             return Library(knowledge, bot_id, folder.indexes, worker, encoder, subgraphs)
 
-        answering = open_answering(settings, database)
+        answering = open_answering(settings, database, cluster)
         stack.push_async_callback(answering.close)
         models = ModelSwitch(database, lineup_of(settings), answering)
         await models.follow()

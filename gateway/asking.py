@@ -33,11 +33,11 @@ def asker_of(call: Call) -> Asker:
     return Asker(login.user_id, is_guest(login), call.services.addresses.caller(call.request))
 
 
-def admit(call: Call) -> Asker:
+async def admit(call: Call) -> Asker:
     """Counts a question against a login's limits."""
     asker = asker_of(call)
     if call.login:
-        call.services.dispatch.allowances.ask(call.login, asker.address)
+        await call.services.dispatch.allowances.ask(call.login, asker.address)
     return asker
 
 

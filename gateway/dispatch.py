@@ -14,6 +14,7 @@ from messaging.feed import Feed
 from messaging.limits import RateLimit
 from messaging.media import Media
 from messaging.service import Messaging
+from messaging.shared_limits import SharedLimits
 from protocol import replies, requests
 from protocol.errors import MalformedFrame, Refused
 from protocol.requests import Frame
@@ -35,14 +36,14 @@ _APPROACHES = (0.2, 60)  # What could be used to list users, or to pester them.
 
 class Dispatch:
     def __init__(
-        self, messaging: Messaging, media: Media, votes: ChatVotes, *, rate_limits: bool
+        self, messaging: Messaging, media: Media, votes: ChatVotes, limits: SharedLimits
     ) -> None:
         self.messaging = messaging
-        self.allowances = Allowances(rate_limits=rate_limits)
+        self.allowances = Allowances(limits)
         messaging.sending.count_hand_off = self.allowances.ask_for_person
         self._media = media
         self._votes = votes
-        self._has_limits = rate_limits
+        self._limits = limits
         self.connects = self._limit((5, 100))
         self._sends = self._limit(_SENDS)
         self._rewinds = self._limit(_READS)
@@ -92,7 +93,9 @@ class Dispatch:
         for_all(requests.GetUploadUrl, self._grant_upload, _CHANGES)
 
     def _limit(self, rate: tuple[float, int]) -> RateLimit:
-        return RateLimit("requests", per_second=rate[0], burst=rate[1], enabled=self._has_limits)
+        """It guards this node's own time, so each node counts for itself."""
+        enabled = self._limits.enabled
+        return RateLimit("requests", per_second=rate[0], burst=rate[1], enabled=enabled)
 
     def _route(
         self,
@@ -103,11 +106,17 @@ class Dispatch:
         admits_guests: bool = False,
         stores: bool = False,
     ) -> None:
-        limit = self._limit(rate)
+        own = self._limit(rate)
+        shared = self._limits.make(
+            "requests", per_second=rate[0], burst=rate[1], kind=kind.__name__
+        )
 
         async def handle(session: "Session", frame: Frame, request: Asked) -> None:
             login = session.feed.login
-            limit.spend(login.user_id)
+            if rate is _APPROACHES:
+                await shared.claim(login.user_id)
+            else:
+                own.spend(login.user_id)
             if not admits_guests:
                 keep_guests_out(login)
             if stores:
@@ -126,8 +135,9 @@ class Dispatch:
     async def _send(self, session: "Session", frame: Frame, request: requests.Send) -> None:
         login = session.feed.login
         self._sends.spend(login.user_id)
+        await self.allowances.keep_pace(login, session.address)
         self.allowances.store(login, session.address, len(msgpack.encode(request)))
-        count_question = partial(self.allowances.ask, login, session.address)
+        count_question = partial(self.allowances.ask_in_chat, login, session.address)
         # The reply comes later, so that pipelined sends share a commit.
         report = partial(session.send_finished, frame)
         await self.messaging.sending.send(session.feed, request, report, count_question)
@@ -143,7 +153,7 @@ class Dispatch:
             await self.messaging.reports.announce_stored(feed)
 
     async def _vote(self, origin: Feed, request: requests.CastVote) -> None:
-        self.allowances.vote(origin.login, origin.device.address)
+        await self.allowances.vote(origin.login, origin.device.address)
         await self._votes.cast(origin, request)
 
     async def _grant_upload(

@@ -73,7 +73,7 @@ async def authenticate(request: web.Request) -> Login | None:
     """The caller's login, or None for a key. Anyone else gets a 401."""
     services = request.app[SERVICES]
     if secret := bearer_of(request):
-        if hmac.compare_digest(secret, services.api_key):
+        if hmac.compare_digest(secret, services.api_key()):
             return None
         if secret.startswith(PREFIX):
             if key := await services.keys.by_secret(secret):

@@ -1,5 +1,6 @@
 """What the listeners and routes are given to work with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -16,13 +17,14 @@ from agent.privacy.service import Privacy
 from agent.service import Agent
 from gateway.addresses import Addresses
 from gateway.dispatch import Dispatch
+from gateway.rereading import Rereading
 from gateway.session import Sessions
 from gateway.webhooks.service import Webhooks
 from messaging.api_keys import ApiKeys
 from messaging.audit import AuditLog
-from messaging.limits import RateLimit
 from messaging.media import Media
 from messaging.service import Messaging
+from messaging.shared_limits import SharedLimit
 from messaging.sign_in.codes import Codes
 from messaging.sign_in.links import Links
 from messaging.sign_in.passwords import Passwords
@@ -46,8 +48,8 @@ class Services:
     codes: Codes
     passwords: Passwords
     links: Links
-    api_key: str = field(repr=False)
-    guest_rate: RateLimit
+    api_key: Callable[[], str]
+    guest_rate: SharedLimit
     desk_tools: DeskTools
     webhooks: Webhooks
     data_folder: Path
@@ -66,6 +68,11 @@ class Services:
     @cached_property
     def keys(self) -> ApiKeys:
         return ApiKeys(self.database)
+
+    @cached_property
+    def rereading(self) -> Rereading:
+        agent = self.agent
+        return Rereading(self.cluster, self.keys.forget, agent.registry.read, agent.models.follow)
 
     @cached_property
     def audit(self) -> AuditLog:

@@ -3,10 +3,10 @@
 Anyone can become a new guest, so guests are also counted by their address.
 """
 
-from functools import partial
+import asyncio
 
-from messaging.limits import RateLimit
 from messaging.logins import Login
+from messaging.shared_limits import SharedLimits
 from messaging.users import Role
 from protocol.errors import Refused, Status
 
@@ -15,8 +15,8 @@ _ROW_BYTES = 200
 
 
 class Allowances:
-    def __init__(self, *, rate_limits: bool) -> None:
-        limit = partial(RateLimit, enabled=rate_limits)
+    def __init__(self, limits: SharedLimits) -> None:
+        limit = limits.make
         self._questions = limit("questions", per_second=0.5, burst=120)
         self._guest_questions = limit("questions from this address", per_second=2, burst=600)
         self._votes = limit("votes", per_second=0.5, burst=120)
@@ -26,15 +26,30 @@ class Allowances:
         self._bytes = limit("messages", per_second=100_000, burst=500 * 2**20)
         self._guest_bytes = limit("messages from this address", per_second=2000, burst=20 * 2**20)
 
-    def ask(self, login: Login, address: str) -> None:
+    async def ask(self, login: Login, address: str) -> None:
+        await self._questions.claim(login.user_id)
+        if login.role is Role.GUEST:
+            await self._guest_questions.claim(address)
+
+    def ask_in_chat(self, login: Login, address: str) -> None:
         self._questions.spend(login.user_id)
         if login.role is Role.GUEST:
             self._guest_questions.spend(address)
 
-    def vote(self, login: Login, address: str) -> None:
-        self._votes.spend(login.user_id)
+    async def keep_pace(self, login: Login, address: str) -> None:
+        """Call before each message. It waits only in a flood, for the other nodes' counts."""
+        while lag := (
+            self._questions.lag_of(login.user_id)
+            or self._bytes.lag_of(login.user_id)
+            or self._guest_questions.lag_of(address)
+            or self._guest_bytes.lag_of(address)
+        ):
+            await asyncio.wait([lag])
+
+    async def vote(self, login: Login, address: str) -> None:
+        await self._votes.claim(login.user_id)
         if login.role is Role.GUEST:
-            self._guest_votes.spend(address)
+            await self._guest_votes.claim(address)
 
     def ask_for_person(self, user_id: str, guest_address: str) -> None:
         self._hand_offs.spend(user_id)

@@ -61,7 +61,7 @@ class ApiKeys:
         self._reading = asyncio.Lock()
 
     async def by_secret(self, secret: str) -> ApiKey | None:
-        """One query a second serves every call, so another node's revocation takes that long."""
+        """One query a second serves every call, so a change made elsewhere can take that long."""
         digest = digest_of(secret)
         if (known := self._by_digest.get(digest)) and known.scope is KeyScope.MONITOR:
             # Metrics are wanted most while the database is failing.
@@ -103,7 +103,7 @@ class ApiKeys:
             if is_conflict(error):
                 raise Refused(Status.ALREADY_REQUESTED, "A key has that name already.") from error
             raise
-        await self._forget()
+        await self.forget()
         return key, secret
 
     async def revoke(self, key_id: str) -> ApiKey:
@@ -112,16 +112,16 @@ class ApiKeys:
             if (row := (await connection.execute(query)).first()) is None:
                 raise Refused(Status.NOT_FOUND, "There is no such key.")
             await connection.execute(update(api_keys).filter_by(id=key_id).values(digest=None))
-        await self._forget()
+        await self.forget()
         return _from_row(row)
+
+    async def forget(self) -> None:
+        async with self._reading:  # A read under way may have missed the change.
+            self._read_at = -math.inf
 
     @property
     def _is_stale(self) -> bool:
         return monotonic() - self._read_at > _FRESH_SECONDS
-
-    async def _forget(self) -> None:
-        async with self._reading:  # A read under way may have missed the change.
-            self._read_at = -math.inf
 
     async def _note_use(self, key: ApiKey) -> None:
         key.used_at = now_ms()

@@ -60,7 +60,7 @@ class Messaging:
         self.sending = Sending(
             database, cluster, gate, rosters, hub, MessageIds(last_message_id, cluster), self.outbox
         )
-        self.desk = Desk(database, self.users, gate, hub, self.sending)
+        self.desk = Desk(database, cluster, self.users, gate, hub, self.sending)
         self.profiles = Profiles(database, self.users)
         self.friends = Friends(database, self.users, hub, self.sending)
         self.groups = Groups(database, self.users, rosters, self.sending)
@@ -78,7 +78,7 @@ class Messaging:
     ) -> "Messaging":
         last_id = await database.value(select(func.max(messages.c.id)))
         messaging = cls(database, cluster, last_id or 0, admits_guests=admits_guests)
-        await messaging.desk.upkeep.forget_connections()
+        await messaging.desk.presence.forget_last_start()
         return messaging
 
     async def history(self, origin: Feed, request: LoadHistory) -> History:

@@ -70,3 +70,11 @@ desk_staff = Table(
     Column("is_connected", Boolean, nullable=False),  # A crash leaves it set, until `seen_at` ages.
     Column("seen_at", BigInteger, nullable=False),
 )
+
+# One for each member of staff and each node on which they have the desk open.
+desk_streams = Table(
+    "desk_streams",
+    metadata,
+    Column("user_id", _Id, primary_key=True),
+    Column("run", BigInteger, primary_key=True, autoincrement=False),
+)

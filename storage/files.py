@@ -46,17 +46,22 @@ def location(file_id: str) -> str:
 
 
 class Spool:
-    """Holds uploads as they arrive, so that no store ever sees part of one."""
+    """Holds uploads as they arrive, so that no store ever sees part of one.
+
+    It lies outside `media/`, which nodes may share.
+    """
 
     def __init__(self, data_folder: Path) -> None:
-        """Blocks, and clears what a crash left. Raises OperatorError."""
-        self._folder = data_folder / "media" / "incoming"
-        try:
+        """Blocks. Raises OperatorError."""
+        self._folder = data_folder / "incoming"
+        with _operator_errors(self._folder):
             self._folder.mkdir(parents=True, exist_ok=True)
+
+    def clear(self) -> None:
+        """Blocks, and removes what a crash left. Raises OperatorError."""
+        with _operator_errors(self._folder):
             for left in self._folder.iterdir():
                 left.unlink()
-        except OSError as error:
-            raise OperatorError(f"Cannot use {self._folder}: {error.strerror}.") from error
 
     @asynccontextmanager
     async def holding(self, file_id: str, chunks: AsyncIterable[bytes]) -> AsyncIterator[Path]:
@@ -80,11 +85,19 @@ class Spool:
 
 class DiskStore:
     def __init__(self, data_folder: Path) -> None:
+        """Blocks. Raises OperatorError."""
         self._folder = data_folder
+        self.media_folder = data_folder / "media"
+        with _operator_errors(self.media_folder):
+            self.media_folder.mkdir(parents=True, exist_ok=True)
 
     async def keep(self, file_id: str, spooled: Path) -> None:
         with disk_errors():
-            await to_thread(move_durably, spooled, self._folder / location(file_id))
+            await to_thread(_move_across, spooled, self._folder / location(file_id))
+
+    async def has(self, file_id: str) -> bool:
+        with disk_errors():
+            return await to_thread((self._folder / location(file_id)).exists)
 
     async def read(self, file_id: str, span: range) -> AsyncGenerator[bytes, None]:
         path = self._folder / location(file_id)
@@ -109,6 +122,18 @@ def move_durably(source: Path, target: Path) -> None:
     _sync(target.parent.parent)
 
 
+def _move_across(source: Path, target: Path) -> None:
+    """Like `move_durably`, to a folder that may be on another volume."""
+    target.parent.mkdir(exist_ok=True)
+    try:
+        shutil.move(source, target, shutil.copyfile)
+    except OSError:
+        target.unlink(missing_ok=True)
+        raise
+    for path in (target, target.parent, target.parent.parent):
+        _sync(path)
+
+
 def _sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
@@ -126,3 +151,11 @@ def disk_errors() -> Iterator[None]:
     except OSError as error:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         raise (StoreFull if is_full else StoreError)(str(error)) from error
+
+
+@contextmanager
+def _operator_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OperatorError(f"Cannot use {folder}: {error.strerror}.") from error

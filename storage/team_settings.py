@@ -1,10 +1,11 @@
 """Settings that admins change while the server runs. Each is one struct, stored as JSON."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import msgspec
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.bulk import Bulk
@@ -32,6 +33,17 @@ class TeamSetting(Generic[_S]):
         row = (self.name, msgspec.json.encode(value).decode())
         async with database.transaction() as connection:
             await Bulk(connection).insert(team_settings, [row], replace=True)
+
+    async def change(self, database: Database, changed: Callable[[_S], _S]) -> _S:
+        """Under a lock, so that of two changes at once the second sees the first."""
+        async with database.transaction() as connection:
+            await Bulk(connection).merge(team_settings, [(self.name, "")])
+            value = changed(await self.read_on(connection))
+            text = msgspec.json.encode(value).decode()
+            await connection.execute(
+                update(team_settings).filter_by(name=self.name).values(value=text)
+            )
+        return value
 
     async def clear(self, database: Database) -> None:
         async with database.transaction() as connection:

@@ -1,26 +1,35 @@
-"""Daily token budgets: counted in memory, and added to SQL each second to outlast a restart."""
+"""Daily token budgets: counted in memory, and added to SQL each second to outlast a restart.
+
+In a cluster, a node reads what the others have added when its own figure is over a second old.
+"""
 
 import asyncio
 import logging
+import math
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from typing import NamedTuple
 
+from cachetools import TTLCache
+from msgspec import Struct
 from sqlalchemy import bindparam, delete, select, update
 
 from agent.answers import Asker
 from agent.models import Usage
 from messaging.periodic import repeat
 from storage.bulk import Bulk
+from storage.cluster.membership import Cluster
 from storage.database import DATABASE_ERRORS, Database
 from storage.tables import token_use
 
 log = logging.getLogger(__name__)
 
 _SAVE_SECONDS = 1
+_FORGET_SECONDS = 5
+_MAX_FRESH = 100_000
 _DAY_SECONDS = 86_400
 # Held for each answer under way, or a burst could overshoot by all that it costs.
 _RESERVED_TOKENS = 4000
@@ -35,9 +44,14 @@ class DailyTokens(NamedTuple):
     per_guest_address: float
 
 
+class _ForgetSpender(Struct):
+    spender: str
+
+
 class Budget:
-    def __init__(self, database: Database, limits: DailyTokens) -> None:
+    def __init__(self, database: Database, cluster: Cluster, limits: DailyTokens) -> None:
         self._database = database
+        self._cluster = cluster
         self._limits = limits
         self._day = 0
         self._spent: Counter[str] = Counter()
@@ -48,14 +62,23 @@ class Budget:
         """Spenders whose answers under way must not name them again."""
         self._using_sql = asyncio.Lock()
         self._saver: asyncio.Task[None] | None = None
+        self._fresh: TTLCache[str, None] = TTLCache(_MAX_FRESH, _SAVE_SECONDS)
+        self._wanted: set[str] = set()
+        self._reading = asyncio.Lock()
+        cluster.bus.answer(_ForgetSpender, self._forget)
 
     async def has_room(self, asker: Asker) -> bool:
         if self._day != _today():
             await self._begin_day()
-        for spender, limit in self._limits_of(asker).items():
+        limits = self._limits_of(asker)
+        if self._cluster.is_shared:
+            await self._read(spender for spender, limit in limits.items() if limit < math.inf)
+        # The others may have as many answers under way, which this node cannot see.
+        nodes = len(self._cluster.nodes)
+        for spender, limit in limits.items():
             if self._spent[spender] >= limit and spender in (_GUESTS, _OTHERS):
                 self._warn_once(spender)
-            if self._spent[spender] + self._reserved[spender] >= limit:
+            if self._spent[spender] + self._reserved[spender] * nodes >= limit:
                 return False
         return True
 
@@ -79,10 +102,8 @@ class Budget:
 
     async def forget(self, user_id: str) -> None:
         """Their row is not written again, so the caller can delete it."""
-        async with self._using_sql:
-            if (spender := spender_of(user_id)) in self._reserved:
-                self._erased.add(spender)
-            del self._spent[spender], self._unsaved[spender]
+        await self._forget(question := _ForgetSpender(spender_of(user_id)))
+        await self._cluster.ask_others(question, bool, _FORGET_SECONDS)
 
     async def close(self) -> None:
         if self._saver is not None:
@@ -90,6 +111,29 @@ class Budget:
                 await self._save()
             self._saver.cancel()
             await asyncio.wait([self._saver])
+
+    async def _forget(self, question: _ForgetSpender) -> bool:
+        async with self._using_sql:
+            if (spender := question.spender) in self._reserved:
+                self._erased.add(spender)
+            del self._spent[spender], self._unsaved[spender]
+        return True
+
+    async def _read(self, spenders: Iterable[str]) -> None:
+        """Those who ask together share a query. It does not wait for a save, which takes locks."""
+        if not (stale := [spender for spender in spenders if spender not in self._fresh]):
+            return
+        self._wanted.update(stale)
+        async with self._reading:
+            wanted, self._wanted, day = self._wanted, set(), self._day
+            if not wanted:
+                return
+            query = select(token_use).filter_by(day=day).where(token_use.c.spender.in_(wanted))
+            with suppress(*DATABASE_ERRORS):  # This node's own count still holds.
+                for row in await self._database.rows(query):
+                    if day == self._day:
+                        self._spent[row.spender] = max(self._spent[row.spender], row.tokens)
+            self._fresh.update(dict.fromkeys(wanted))
 
     def _limits_of(self, asker: Asker) -> dict[str, float]:
         limits = self._limits

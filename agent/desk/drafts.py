@@ -5,7 +5,7 @@ from msgspec import Struct
 from agent.answers import Answer, Asker
 from agent.desk.questions import likeliest_first, memory_before, questions_before
 from agent.service import Agent
-from messaging.limits import RateLimit
+from messaging.shared_limits import SharedLimits
 from messaging.turns import Round
 from protocol.model import Citation
 from storage.database import Database
@@ -23,15 +23,15 @@ class SuggestedReply(Struct):
 
 
 class Drafts:
-    def __init__(self, database: Database, agent: Agent, *, rate_limits: bool) -> None:
+    def __init__(self, database: Database, agent: Agent, limits: SharedLimits) -> None:
         self._database = database
         self._agent = agent
-        self._rate = RateLimit("drafts", per_second=0.2, burst=10, enabled=rate_limits)
+        self._rate = limits.make("drafts", per_second=0.2, burst=10)
 
     async def suggest(self, bot_id: str, customer_id: str, staff: Asker) -> SuggestedReply:
         """It draws on the staff member's token budget, not the customer's."""
         bot = self._agent.bot(bot_id)
-        self._rate.spend(staff.id)
+        await self._rate.claim(staff.id)
         if not (asked := await questions_before(self._database, bot_id, customer_id)):
             return SuggestedReply()
         question = likeliest_first(asked)[0]

@@ -38,16 +38,20 @@ class Lessons:
         async with self._turn:
             if not (words := await self._words(bot_id, customer_id, message_id)):
                 raise Refused(Status.INVALID_PARAMETER, "That is not a question of this customer.")
-            earlier = await self._database.rows(
-                select(desk_lessons).filter_by(message_id=message_id)
-            )
+            its_lesson = select(desk_lessons).filter_by(message_id=message_id)
+            earlier = await self._database.rows(its_lesson)
             await teach(self._knowledge, bot_id, [Example(words, [entry_id])], customer_id)
             if earlier and earlier[0].entry_id != entry_id:
                 await self._forget(earlier[0])
             whose = (message_id, bot_id, customer_id, staff_id)
             row = (*whose, entry_id, line_digest(words), now_ms(), False)
             async with self._database.transaction() as connection:
+                # Another node may have taught it meanwhile. Its lesson must not be orphaned.
+                await Bulk(connection).lock_rows(messages, [message_id])
+                rival = (await connection.execute(its_lesson)).first()
                 await Bulk(connection).insert(desk_lessons, [row], replace=True)
+            if rival and rival not in earlier and rival.entry_id != entry_id:
+                await self._forget(rival)
             # A recall that came meanwhile found no row to mark.
             if await self._words(bot_id, customer_id, message_id) != words:
                 await self._unlearn(desk_lessons.c.message_id == message_id)

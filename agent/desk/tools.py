@@ -13,6 +13,7 @@ from agent.desk.search.follower import SliceFollower
 from agent.knowledge.store import KnowledgeStore
 from agent.service import Agent
 from messaging.records import conversation_key
+from messaging.shared_limits import SharedLimits
 from protocol.model import Message
 from storage.desk_tables import desk_chats
 
@@ -22,10 +23,10 @@ _FOLDER = "_conversations"  # No bot's id starts so.
 
 class DeskTools:
     def __init__(
-        self, knowledge: KnowledgeStore, agent: Agent, indexes: Path, *, rate_limits: bool
+        self, knowledge: KnowledgeStore, agent: Agent, indexes: Path, limits: SharedLimits
     ) -> None:
         self.replies = CannedReplies(knowledge.database)
-        self.drafts = Drafts(knowledge.database, agent, rate_limits=rate_limits)
+        self.drafts = Drafts(knowledge.database, agent, limits)
         self.lessons = Lessons(knowledge)
         self.index = SliceFollower(knowledge.database, indexes / _FOLDER)
 

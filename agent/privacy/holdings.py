@@ -12,7 +12,7 @@ from messaging.fields import is_valid_id
 from storage import tables
 from storage.access_tables import api_keys
 from storage.database import Database
-from storage.desk_tables import desk_staff, hand_offs
+from storage.desk_tables import desk_staff, desk_streams, hand_offs
 from storage.desk_tool_tables import desk_lessons
 from storage.webhook_tables import webhook_deliveries
 from storage.widget_tables import widget_visitors
@@ -32,6 +32,7 @@ NAMING: Final[dict[Column[Any], Column[Any]]] = {
     hand_offs.c.customer_id: hand_offs.c.id,
     desk_lessons.c.customer_id: desk_lessons.c.message_id,
     desk_staff.c.user_id: desk_staff.c.user_id,
+    desk_streams.c.user_id: desk_streams.c.run,
     widget_visitors.c.user_id: widget_visitors.c.bot_id,
     webhook_deliveries.c.customer_id: webhook_deliveries.c.id,
 }

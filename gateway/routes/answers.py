@@ -77,7 +77,7 @@ async def ask(call: Call, body: AskRequest) -> web.Response:
 
     A failed answer is sent too, with `error` and the status 502, or 503 if the server is busy.
     """
-    asking, memory = _begin(call, body)
+    asking, memory = await _begin(call, body)
     async with aclosing(asking):
         answer = await _remembered(asking, memory)
     return with_status_of(answer, json_response(await _shown(asking, answer)))
@@ -97,7 +97,7 @@ async def stream_answer(call: Call, body: AskRequest) -> web.StreamResponse:
     Closing the connection stops the model.
     """
     as_events = EVENT_STREAM in call.request.headers.get("Accept", "")
-    asking, memory = _begin(call, body)
+    asking, memory = await _begin(call, body)
     async with aclosing(asking):
         response = await open_stream(call.request, EVENT_STREAM if as_events else "text/plain")
         with suppress(ConnectionError):
@@ -113,7 +113,7 @@ async def stream_answer(call: Call, body: AskRequest) -> web.StreamResponse:
 @routes.post("/api/search", Access.USER)
 async def search(call: Call, body: SearchRequest) -> Ranking:
     """Ranks a bot's documents for a query. A score is the chance that the result answers it."""
-    admit(call)
+    await admit(call)
     agent = call.services.agent
     bot = agent.bot(body.bot or ASSISTANT.id, is_guest=is_guest(call.login))
     asked = questions_in(body.history)
@@ -127,11 +127,11 @@ async def show_status(call: Call) -> ServerStatus:
     return ServerStatus(await registry.statuses(), registry.counts)
 
 
-def _begin(call: Call, body: AskRequest) -> tuple[Asking, ApiMemory]:
+async def _begin(call: Call, body: AskRequest) -> tuple[Asking, ApiMemory]:
     bot = call.services.agent.bot(body.bot or ASSISTANT.id, is_guest=is_guest(call.login))
     if not body.question.strip():
         raise Refused(Status.INVALID_PARAMETER, "The question is empty.")
-    asker, caller = admit(call), caller_of(call, body.userid)
+    asker, caller = await admit(call), caller_of(call, body.userid)
     memory = ApiMemory(call.services.database, bot.id, caller)
     if not call.is_known:  # A forwarder speaks for many people, and each gets a share.
         asker = Asker(f"{KEYLESS.id}{memory.key[:32]}")

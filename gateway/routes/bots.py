@@ -44,7 +44,7 @@ async def add_bot(call: Call, body: NewBot) -> View:
     registry = call.services.agent.registry
     view = await registry.store.add(body.id, body)
     call.audit(view.id)
-    await registry.read_everywhere()
+    await call.services.rereading.everywhere()
     return view
 
 
@@ -65,7 +65,7 @@ async def change_bot(call: Call, id: str, body: Change) -> View:
     """Changes the fields that are given."""
     registry = call.services.agent.registry
     view = await registry.store.change(id, body)
-    await registry.read_everywhere()
+    await call.services.rereading.everywhere()
     return view
 
 
@@ -74,7 +74,7 @@ async def remove_bot(call: Call, id: str) -> RemovedBot:
     """Removes a bot with its knowledge. Its chats stay readable."""
     registry = call.services.agent.registry
     await registry.store.remove(id)
-    await registry.read_everywhere()
+    await call.services.rereading.everywhere()
     await call.services.eraser.erase(id)
     return RemovedBot(id)
 

@@ -38,6 +38,7 @@ async def list_keys(call: Call) -> LiveKeys:
 async def make_key(call: Call, body: NewKey) -> MadeKey:
     """Makes a named key."""
     key, secret = await call.services.keys.make(body.name, body.scope, call.actor.id)
+    await call.services.rereading.everywhere()
     call.audit(key.name, f"scope: {key.scope}")
     return MadeKey(key, secret)
 
@@ -46,5 +47,6 @@ async def make_key(call: Call, body: NewKey) -> MadeKey:
 async def revoke_key(call: Call, id: str) -> ApiKey:
     """Revokes a key. It stops working before the reply is sent."""
     key = await call.services.keys.revoke(id)
+    await call.services.rereading.everywhere()
     call.audit(key.name)
     return key

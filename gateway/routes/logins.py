@@ -81,7 +81,7 @@ async def create_login(call: Call, body: HostLogin) -> GrantedLogin:
 async def create_guest(call: Call, body: Device) -> GrantedLogin:
     """Makes a guest and signs them in."""
     services = call.services
-    services.guest_rate.spend(services.addresses.caller(call.request))
+    await services.guest_rate.claim(services.addresses.caller(call.request))
     return GrantedLogin(*await services.messaging.logins.issue_to_guest(body.client_id))
 
 

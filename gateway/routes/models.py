@@ -70,6 +70,7 @@ async def show_model(call: Call) -> ModelState:
 async def choose_model(call: Call, body: ModelChoice) -> ModelState:
     """Chooses the provider, without testing it. A new address needs its key typed again."""
     await call.services.agent.models.choose(body)
+    await call.services.rereading.everywhere()
     state = await show_model(call)
     call.audit(target=body.provider, detail=state.in_force.host if state.in_force else "")
     return state
@@ -79,6 +80,7 @@ async def choose_model(call: Call, body: ModelChoice) -> ModelState:
 async def forget_model(call: Call) -> ModelState:
     """Forgets the choice and its key, which leaves the environment in charge."""
     await call.services.agent.models.choose(None)
+    await call.services.rereading.everywhere()
     return await show_model(call)
 
 

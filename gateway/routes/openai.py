@@ -64,7 +64,7 @@ async def complete_chat(call: Call, body: ChatRequest) -> web.StreamResponse:
         return history
 
     head = (f"chatcmpl-{secrets.token_hex(12)}", int(time.time()), bot.id)
-    asker, caller = admit(call), caller_of(call, body.user)
+    asker, caller = await admit(call), caller_of(call, body.user)
     async with aclosing(Asking(call.request, bot, asker, question, recall, caller)) as asking:
         if body.stream:
             wants_usage = bool(body.stream_options and body.stream_options.include_usage)

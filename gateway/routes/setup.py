@@ -59,7 +59,7 @@ async def change_setup(call: Call, body: SetupProgress) -> SetupState:
     """Records the fields that are given."""
     database = call.services.database
     given = {name: value for name, value in structs.asdict(body).items() if value is not None}
-    await _PROGRESS.write(database, structs.replace(await _PROGRESS.read(database), **given))
+    await _PROGRESS.change(database, lambda progress: structs.replace(progress, **given))
     return await show_setup(call)
 
 

@@ -28,6 +28,6 @@ async def cast_vote(call: Call, body: NewVote) -> CastVote:
     """Gives an answer a thumb, or with `null` takes it back."""
     caller = caller_of(call, body.userid)
     if call.login:
-        call.services.dispatch.allowances.vote(call.login, caller.owner.address)
+        await call.services.dispatch.allowances.vote(call.login, caller.owner.address)
     await call.services.http_votes.cast(caller, body.reference, body.vote)
     return CastVote(body.vote)

@@ -142,6 +142,7 @@ async def note_widget_visit(call: Call, bot: str, body: WidgetVisit) -> WidgetDo
     """Records the name and page that a customer's browser gives, as unverified."""
     services, login = call.services, await _customer(call, bot, body.token)
     address = services.addresses.caller(call.request)
+    await services.dispatch.allowances.keep_pace(login, address)
     services.dispatch.allowances.store(login, address, len(json.encode(body)))
     await Visitors(services.database).note(login, bot, body)
     return WidgetDone()

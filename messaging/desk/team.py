@@ -52,7 +52,8 @@ async def note_seen(
 
 
 async def note_gone(connection: AsyncConnection, user_ids: Collection[str], now: int) -> None:
-    are_these = desk_staff.c.user_id.in_(user_ids)
+    """Their grace period begins now, unless their lease ran out earlier."""
+    are_these = desk_staff.c.user_id.in_(user_ids) & is_connected(now)
     await connection.execute(
         update(desk_staff).where(are_these).values(is_connected=False, seen_at=now)
     )

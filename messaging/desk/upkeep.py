@@ -1,10 +1,13 @@
-"""The moves that nobody asks for: staff vanish, customers wait too long, bots are removed."""
+"""The moves that nobody asks for: staff vanish, customers wait too long, bots are removed.
+
+Any node may find one due. Its step asks again under the row's lock, so it is made once.
+"""
 
 import asyncio
 from contextlib import suppress
 from functools import partial
 
-from sqlalchemy import ColumnElement, Select, and_, or_, select, true, update
+from sqlalchemy import ColumnElement, Select, and_, or_, select, true
 
 from messaging.clock import now_ms
 from messaging.desk.customer_steps import VISIT_MS
@@ -19,7 +22,7 @@ from messaging.posts import Post, Support
 from messaging.sending import Sending
 from protocol.errors import Refused
 from protocol.hand_off import State
-from storage.database import Database
+from storage.database import DATABASE_ERRORS, Database
 from storage.desk_tables import desk_chats, desk_staff
 from storage.tables import bots
 
@@ -48,12 +51,6 @@ class Upkeep:
         self._bot_changes += 1
         self.wake()
 
-    async def forget_connections(self) -> None:
-        """Those that a crash left. Another node's come back with its next heartbeat."""
-        if await self._database.rows(select(desk_staff).where(desk_staff.c.is_connected)):
-            async with self._database.transaction() as connection:
-                await connection.execute(update(desk_staff).values(is_connected=False))
-
     async def sweep(self) -> None:
         """Waits until there may be something to do."""
         if self._is_busy:
@@ -63,6 +60,13 @@ class Upkeep:
                 await asyncio.wait_for(self._has_news.wait(), _IDLE_SECONDS)
         self._has_news.clear()
         self._is_busy = True  # So that a failure is tried again soon.
+        try:
+            await self._settle_due()
+        except DATABASE_ERRORS:
+            self._started_at = now_ms()  # Nobody's heartbeat could be saved either.
+            raise
+
+    async def _settle_due(self) -> None:
         due = []
         if (changes := self._bot_changes) != self._bot_changes_settled:
             due = await self._names(_is_in(*_UNDER_WAY) & _bot_is_gone())

@@ -6,7 +6,6 @@ An account that does not exist takes the same steps and gives the same replies, 
 import hashlib
 import secrets
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 from unicodedata import normalize
 
@@ -14,8 +13,8 @@ from sqlalchemy import ColumnElement, Row, delete, select, update
 
 from messaging.clock import now_ms
 from messaging.fields import check_account
-from messaging.limits import RateLimit
 from messaging.logins import Logins, check_client_id
+from messaging.shared_limits import SharedLimits
 from messaging.users import Role, Users, with_account
 from protocol.errors import Refused, Status
 from storage.bulk import Bulk
@@ -52,16 +51,16 @@ class Codes:
         directory: Users,
         logins: Logins,
         deliver: Callable[[str, str], None],
+        limits: SharedLimits,
         *,
         sign_up: bool,
-        rate_limits: bool,
     ) -> None:
         self.sign_up = sign_up
         self._database = database
         self._users = directory
         self._logins = logins
         self._deliver = deliver
-        limit = partial(RateLimit, enabled=rate_limits)
+        limit = limits.make
         self._sends_by_account = limit("codes for this account", per_second=1 / 600, burst=5)
         self._sends_by_address = limit("codes from this address", per_second=1 / 30, burst=100)
         self._guesses_by_account = limit("wrong codes", per_second=1 / 1800, burst=15)
@@ -69,8 +68,8 @@ class Codes:
 
     async def send(self, typed: str, address: str) -> None:
         account = check_account(typed)
-        self._sends_by_address.spend(address)
-        self._sends_by_account.spend(account)
+        await self._sends_by_address.claim(address)
+        await self._sends_by_account.claim(account)
         user = await self._owner(account)
         code = await make_code(self._database, account)
         if not user.is_disabled if user else self.sign_up:
@@ -80,8 +79,8 @@ class Codes:
         """Return the user's id and a token."""
         account = check_account(typed)
         check_client_id(client_id)
-        self._guesses_by_address.spend(address)
-        self._guesses_by_account.spend(account)
+        await self._guesses_by_address.claim(address)
+        await self._guesses_by_account.claim(account)
         user = await self._owner(account)
         is_right = await self._use(account, normalize("NFKC", code[:64]).strip())
         if is_right and user is None and self.sign_up:
@@ -91,8 +90,8 @@ class Codes:
             user = await self._owner(account)
         if not is_right or user is None or user.is_disabled:
             raise Refused(Status.BAD_CREDENTIALS, "The code is wrong or has expired.")
-        self._guesses_by_address.refund(address)
-        self._guesses_by_account.refund(account)
+        self._guesses_by_address.give_back(address)
+        self._guesses_by_account.give_back(account)
         return user.id, await self._logins.issue(
             user.id, client_id, unless_revoked_after=user.revoked_at
         )

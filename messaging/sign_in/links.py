@@ -30,18 +30,26 @@ class Links:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def make(self, user_id: str | None) -> str:
-        """Return a secret that replaces the last one. With no user, it creates an admin."""
+    async def make(self, user_id: str | None, *, replaces: bool = True) -> str:
+        """Return a secret. With no user, it creates an admin."""
         secret = secrets.token_urlsafe(24)
         async with self._database.transaction() as connection:
-            await void_links(connection, user_id)
+            if replaces:
+                await void_links(connection, user_id)
             row = (digest_of(secret), user_id, now_ms() + LINK_HOURS * 3_600_000)
             await connection.execute(insert(links).values(row))
         return secret
 
-    async def make_for_first_admin(self) -> str | None:
+    async def make_for_first_admin(self, *, is_shared: bool) -> str | None:
+        """Each node of a cluster prints its own. Whichever is used voids the others."""
         query = select(users.c.id).where(users.c.role == Role.ADMIN.value).limit(1)
-        return None if await self._database.value(query) else await self.make(None)
+        if await self._database.value(query):
+            return None
+        async with self._database.transaction() as connection:
+            expired = select(links.c.digest).where(links.c.expires_at <= now_ms())
+            for digest in await connection.scalars(expired):
+                await connection.execute(delete(links).filter_by(digest=digest))
+        return await self.make(None, replaces=not is_shared)
 
     async def owner(self, secret: str) -> str | None:
         for link in await self._database.rows(select(links).where(_is_live(secret))):
@@ -55,8 +63,11 @@ class Links:
         password_hash = await hash_password(password)
         try:
             async with self._database.transaction() as connection:
-                if (await connection.execute(delete(links).where(_is_live(secret)))).rowcount != 1:
+                # All of the owner's, so that of two links used at once only one counts.
+                theirs = select(links.c.digest).where(links.c.user_id == owner)
+                if digest_of(secret) not in set(await connection.scalars(theirs.with_for_update())):
                     raise Refused(Status.NOT_FOUND, _DEAD)
+                await void_links(connection, owner)
                 if owner:
                     await connection.execute(
                         update(users).where(users.c.id == owner).values(password_hash=password_hash)

@@ -11,8 +11,8 @@ from argon2.exceptions import VerificationError
 from sqlalchemy import select, update
 
 from messaging.fields import as_email, as_mobile
-from messaging.limits import RateLimit
 from messaging.logins import Login, Logins, check_client_id
+from messaging.shared_limits import SharedLimits
 from messaging.users import filter_ids, with_account
 from protocol.errors import Refused, Status
 from storage.database import Database
@@ -34,11 +34,11 @@ async def hash_password(password: str) -> str:
 
 
 class Passwords:
-    def __init__(self, database: Database, logins: Logins, *, rate_limits: bool) -> None:
+    def __init__(self, database: Database, logins: Logins, limits: SharedLimits) -> None:
         self._database = database
         self._logins = logins
         self._waiting = asyncio.Semaphore(_MAX_WAITING)
-        limit = partial(RateLimit, "wrong passwords", enabled=rate_limits)
+        limit = partial(limits.make, "wrong passwords")
         self._guesses_by_account = limit(per_second=1 / 60, burst=10)
         self._guesses_by_address = limit(per_second=1 / 10, burst=50)
 
@@ -49,8 +49,8 @@ class Passwords:
         check_client_id(client_id)
         typed = typed.strip()[: ACCOUNT_LENGTH + 1]
         account = as_mobile(typed) or as_email(typed) or typed
-        self._guesses_by_address.spend(address)
-        self._guesses_by_account.spend(account)
+        await self._guesses_by_address.claim(address)
+        await self._guesses_by_account.claim(account)
         found = await self._database.rows(
             select(users)
             .where(users.c.id.in_(filter_ids([typed])) | with_account(typed))
@@ -60,8 +60,8 @@ class Passwords:
         is_right = await self._verify(user.password_hash if user else None, password)
         if not is_right or user is None:
             raise Refused(Status.BAD_CREDENTIALS, "The account or the password is wrong.")
-        self._guesses_by_address.refund(address)
-        self._guesses_by_account.refund(account)
+        self._guesses_by_address.give_back(address)
+        self._guesses_by_account.give_back(account)
         return user.id, await self._logins.issue(
             user.id,
             client_id,
@@ -72,11 +72,11 @@ class Passwords:
     async def change(self, login: Login, current: str, new: str) -> None:
         """Ends the user's other logins, since whoever knew the old one may hold some."""
         user_id = login.user_id
-        self._guesses_by_account.spend(user_id)
+        await self._guesses_by_account.claim(user_id)
         stored = await self._database.value(select(users.c.password_hash).filter_by(id=user_id))
         if not await self._verify(stored, current):
             raise Refused(Status.NO_PERMISSION, "The current password is wrong.")
-        self._guesses_by_account.refund(user_id)
+        self._guesses_by_account.give_back(user_id)
         change = update(users).filter_by(id=user_id, password_hash=stored)
         change = change.values(password_hash=await hash_password(new))
         async with self._database.transaction() as connection:

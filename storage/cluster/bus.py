@@ -8,7 +8,7 @@ Any may be lost, so none carries what SQL does not hold or cannot do without. Af
 import asyncio
 import logging
 import secrets
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Raw, Struct
@@ -113,6 +113,10 @@ class Bus:
         if reply.status != Status.OK:
             raise Refused(Status(reply.status), decode(reply.body, type=str))
         return decode(reply.body, type=kind)
+
+    async def evaluate(self, script: str, keys: Sequence[str], numbers: Sequence[int]) -> Any:
+        """Runs Lua on keys of this cluster's own. None if Redis does not answer at once."""
+        return await self._link.evaluate(script, keys, numbers) if self._link else None
 
     async def attach(self, user_id: str) -> None:
         """Notes sent to this user after it returns come here, or else a gap is reported."""

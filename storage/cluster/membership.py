@@ -11,16 +11,19 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from hashlib import blake2b
 from time import monotonic
+from typing import TypeVar
 
 from msgspec import Struct, structs
 
-from storage.cluster.bus import Bus
+from protocol.errors import Refused
+from storage.cluster.bus import Bus, Unreachable
 from storage.cluster.seats import Node, Seat
 from storage.database import DATABASE_ERRORS, Database, driver_error
 from storage.errors import OperatorError
 
 log = logging.getLogger(__name__)
 
+_Answer = TypeVar("_Answer")
 _BEAT_SECONDS = 0.5
 _FAILURES = (*DATABASE_ERRORS, OSError)
 
@@ -74,6 +77,19 @@ class Cluster:
             if monotonic() < self._trusts_until:
                 return set()
         return unknown - self.nodes.keys()
+
+    async def ask_others(
+        self, question: Struct, kind: type[_Answer], seconds: float
+    ) -> list[_Answer | None]:
+        """Each other node's answer, or None if it refused or gave none."""
+
+        async def ask(node: Node) -> _Answer | None:
+            with suppress(Unreachable, Refused):
+                return await self.bus.ask(node.number, question, kind, seconds)
+            return None
+
+        others = [node for node in self.nodes.values() if node.run != self.node.run]
+        return await asyncio.gather(*map(ask, others))
 
     async def join(
         self, database: Database, label: str, redis_url: str, lease_seconds: int

@@ -7,12 +7,12 @@ either whole or started over: subscribe, register every user, then report the ga
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
 from time import monotonic
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from msgspec import Raw
 from msgspec.msgpack import encode
@@ -30,6 +30,8 @@ Target: TypeAlias = int | tuple[str, ...] | None
 _BEAT_SECONDS = 1
 _SILENT_SECONDS = 5
 _RETRY_SECONDS = 0.25
+_SCRIPT_SECONDS = 1
+_QUIET_SECONDS = 60
 _REGISTER_SECONDS = 600
 _KEY_SECONDS = 3 * _REGISTER_SECONDS
 _USERS_A_ROUND = 1000
@@ -64,6 +66,7 @@ class RedisLink:
         self._next_round = asyncio.Event()
         """Set when what is queued now has gone out, or has been given up."""
         self._must_restart = False
+        self._quiet_until = 0.0
         self._task = asyncio.create_task(self._keep_up())
 
     def put(self, target: Target, note: Raw) -> None:
@@ -73,6 +76,19 @@ class RedisLink:
         self._must_restart = self._queued_bytes > _MAX_QUEUED_BYTES
         self._queue.append((target, note))
         self._has_work.set()
+
+    async def evaluate(self, script: str, keys: Sequence[str], numbers: Sequence[int]) -> Any:
+        if not self.is_up:
+            return None
+        arguments: list[str | int] = [*(self._prefix + key for key in keys), *numbers]
+        try:
+            async with asyncio.timeout(_SCRIPT_SECONDS):
+                return await self._redis.eval(script, len(keys), *arguments)
+        except _FAILURES as error:
+            if monotonic() > self._quiet_until:
+                log.warning("Redis failed, so this node counts limits alone: %s", error)
+                self._quiet_until = monotonic() + _QUIET_SECONDS
+            return None
 
     async def attach(self, user_id: str) -> None:
         self._users.add(user_id)

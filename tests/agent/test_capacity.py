@@ -9,6 +9,7 @@ from agent.capacity import budget as budget_module
 from agent.capacity.budget import Budget, DailyTokens
 from agent.capacity.slots import Overloaded, Slots
 from agent.models import Usage
+from storage.cluster.membership import Cluster
 from tests.conftest import SHOP
 from tests.support.clients import WsClient, eventually
 from tests.support.model_server import Pause, Used
@@ -82,14 +83,14 @@ async def test_each_budget_is_spent_alone_and_outlasts_a_restart(database, monke
     async def with_room(budget):
         return [a for a in (OPERATOR, ann, bo, gus, gwen, far) if await budget.has_room(a)]
 
-    first = Budget(database, limits)
+    first = Budget(database, Cluster(), limits)
     assert len(await with_room(first)) == 6
     spend(first, ann, 200)
     spend(first, gus, 100)
     assert await with_room(first) == [OPERATOR, bo, far]
     await first.close()
 
-    second = Budget(database, limits)
+    second = Budget(database, Cluster(), limits)
     assert await with_room(second) == [OPERATOR, bo, far]
     spend(second, far, 50)
     assert await with_room(second) == [OPERATOR, bo]
@@ -102,7 +103,7 @@ async def test_each_budget_is_spent_alone_and_outlasts_a_restart(database, monke
 
 
 async def test_answers_under_way_count_towards_a_budget(database):
-    budget = Budget(database, DailyTokens(*[1000] * 4))
+    budget = Budget(database, Cluster(), DailyTokens(*[1000] * 4))
     assert await budget.has_room(OPERATOR)
     with budget.charging(OPERATOR, Usage()):
         assert not await budget.has_room(OPERATOR)

@@ -7,8 +7,10 @@ import pytest
 
 from messaging.allowances import Allowances
 from messaging.logins import Login
+from messaging.shared_limits import SharedLimits
 from messaging.users import Role
 from protocol.errors import Refused, Status
+from storage.cluster.bus import Bus
 from tests.support.clients import SendRefused, TcpClient, WsClient
 
 
@@ -21,13 +23,14 @@ def allowed_of(attempts):
     return count
 
 
-def test_new_guests_at_one_address_share_their_allowance():
-    allowances = Allowances(rate_limits=True)
+async def test_new_guests_at_one_address_share_their_allowance():
+    allowances = Allowances(SharedLimits(Bus(), "secret", enabled=True))
     guests = [Login(f"guest-{n}", "tab", Role.GUEST) for n in range(1000)]
-    assert 600 <= allowed_of(lambda g=g: allowances.ask(g, "here") for g in guests) < 605
+    assert 600 <= allowed_of(lambda g=g: allowances.ask_in_chat(g, "here") for g in guests) < 605
     assert allowed_of(lambda g=g: allowances.store(g, "here", 200_000) for g in guests) == 104
-    assert 600 <= allowed_of(lambda g=g: allowances.vote(g, "here") for g in guests) < 605
-    allowances.ask(guests[-1], "elsewhere")
+    votes = (allowances.vote(guest, "here") for guest in guests)
+    assert 600 <= (await asyncio.gather(*votes, return_exceptions=True)).count(None) < 605
+    allowances.ask_in_chat(guests[-1], "elsewhere")
     allowances.store(Login("member", "pc", Role.MEMBER), "here", 3_000_000)
 
 

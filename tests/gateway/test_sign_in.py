@@ -17,10 +17,12 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from messaging.logins import Logins
+from messaging.shared_limits import SharedLimits
 from messaging.sign_in.accounts import Accounts
 from messaging.sign_in.codes import Codes
 from messaging.users import Role, Users
 from protocol.errors import Refused, Status
+from storage.cluster.bus import Bus
 from tests.support.clients import WsClient, eventually
 from tests.support.server import Login, Server, free_port
 
@@ -84,8 +86,8 @@ async def codes(database):
         users,
         Logins(database, users, lambda _: None),
         lambda *pair: sent.append(pair),
+        SharedLimits(Bus(), "secret", enabled=True),
         sign_up=False,
-        rate_limits=True,
     )
     made.sent = sent
     return made

@@ -9,6 +9,7 @@ from feida.media_settings import MediaSettings, open_media
 from gateway.http_json import errors_as_json
 from gateway.routes import media as media_routes
 from gateway.services import SERVICES
+from storage.cluster.membership import Cluster
 from tests.media.site import Site
 from tests.support.s3 import S3Server, find_weed
 
@@ -39,7 +40,7 @@ async def new_site(migrated, tmp_path, monkeypatch, caplog):
             if database is None:
                 database = await migrated.sqlite(tmp_path / "site.db")
                 stack.push_async_callback(database.close)
-            opening = open_media(MediaSettings(**settings), tmp_path, database)
+            opening = open_media(MediaSettings(**settings), tmp_path, database, Cluster())
             media = await stack.enter_async_context(opening)
             app = web.Application(middlewares=[errors_as_json])
             app[SERVICES] = SimpleNamespace(media=media)

@@ -82,4 +82,5 @@ class Site:
         return not await self.rows()
 
     def files_on_disk(self):
-        return [path for path in (self.folder / "media").rglob("*") if path.is_file()]
+        paths = [*(self.folder / "media").rglob("*"), *(self.folder / "incoming").iterdir()]
+        return [path for path in paths if path.is_file()]

@@ -200,7 +200,7 @@ async def test_a_members_quota_holds_for_uploads_side_by_side_and_lasts_a_day(
 
 async def test_a_full_disk_is_named(site, monkeypatch, caplog):
     grant = await site.grant()
-    os.symlink("/dev/full", site.folder / "media" / "incoming" / grant.domain[-32:])
+    os.symlink("/dev/full", site.folder / "incoming" / grant.domain[-32:])
     assert await site.put(grant.url, PNG) == 507
     assert "No space left" in caplog.text
     with monkeypatch.context() as nearly_full:
@@ -216,7 +216,7 @@ async def test_what_a_crash_left_is_removed(new_site, store):
         await connection.exec_driver_sql(
             f"UPDATE uploads SET content_type = NULL WHERE id = '{lost[-32:]}'"
         )
-    (partial := site.folder / "media" / "incoming" / "0123").write_bytes(b"part")
+    (partial := site.folder / "incoming" / "0123").write_bytes(b"part")
     await site.media.sweep()
     assert await site.rows() == 2  # To a running server, it may be under way.
     await new_site(**store)

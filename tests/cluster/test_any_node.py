@@ -1,0 +1,74 @@
+"""What is made through one node is there on another in the very next request."""
+
+import asyncio
+
+import aiohttp
+import pytest
+
+from feida.data_folder import DataFolder
+from feida.server_key import ServerKey
+from messaging.sign_in.links import Links
+from protocol.errors import Refused
+from tests.support.clients import WsClient
+
+
+def test_keys_and_bots(pair):
+    one, two = pair
+    assert two.request("/api/bots", key="feida_unknown")[0] == 401  # It has just read the keys.
+    made = one.request("/api/keys", {"name": "anywhere", "scope": "full"})[1]
+    assert two.request("/api/bots", {"id": "anywhere"}, key=made["secret"])[0] == 201
+    search = {"query": "tea", "bot": "anywhere"}
+    assert one.request("/api/search", search, key=made["secret"])[0] == 200
+    assert one.request("/api/bots/anywhere", method="DELETE")[0] == 200
+    assert two.request("/api/search", search)[0] == 404
+    one.request(f"/api/keys/{made['key']['id']}", method="DELETE")
+    assert two.request("/api/bots", key=made["secret"])[0] == 401
+
+
+async def test_a_file_on_one_disk_is_served_and_erased_through_another_node(pair, connect):
+    one, two = pair
+    assert "FEIDA_S3_ENDPOINT" in one.log + two.log
+    ann, data = await connect(WsClient, two), bytes(range(251)) * 2500
+    grant = await ann.call("GMURL", 4, f"4-{ann.user_id}-{10**12}-a.bin")
+    async with aiohttp.ClientSession(raise_for_status=True) as http:
+        await http.put(grant["url"].replace(two.url, one.url), data=data)
+        assert await (await http.get(grant["domain"])).read() == data
+        part = await http.get(grant["domain"], headers={"Range": "bytes=100-300000"})
+        assert await part.read() == data[100:300001]
+    (stored,) = one.data.glob(f"media/*/{grant['domain'][-32:]}")
+    erasing = (f"/api/customers/{ann.user_id}", None)
+    assert (await asyncio.to_thread(two.request, *erasing, method="DELETE"))[0] == 200
+    assert not stored.exists()
+
+
+async def test_nodes_agree_on_the_servers_key(database, tmp_path):
+    new, released, stray = (DataFolder(tmp_path / name) for name in ("new", "released", "stray"))
+    released.api_key_file.write_text("in-use\n")
+    stray.api_key_file.write_text("from-a-trial\n")
+
+    async def start(folder):
+        key = await ServerKey.open("", folder, database)
+        assert folder.api_key_file.read_text().strip() == key.value()
+        return key
+
+    early = await start(new)
+    assert (await start(released)).value() == "in-use"
+    await early.follow()
+    assert early.value() == new.api_key_file.read_text().strip() == "in-use"
+    assert (await start(stray)).value() == "in-use"
+
+    new.api_key_file.write_text("chosen")
+    assert [(await start(each)).value() for each in (new, released)] == ["chosen"] * 2
+    released.api_key_file.unlink()
+    (made,) = {(await start(each)).value() for each in (released, new, stray)}
+    assert made.startswith("feida_")
+
+
+async def test_any_nodes_link_makes_the_first_admin_and_only_one_does(database):
+    links = Links(database)
+    printed = [await links.make_for_first_admin(is_shared=True) for _ in range(3)]
+    uses = (links.use(printed[n], "long enough", f"admin{n}", "") for n in range(2))
+    outcomes = await asyncio.gather(*uses, return_exceptions=True)
+    assert sorted(isinstance(each, Refused) for each in outcomes) == [False, True]
+    with pytest.raises(Refused):
+        await links.owner(printed[2])
