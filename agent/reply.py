@@ -11,7 +11,7 @@ from msgspec.json import encode
 from agent.answers import MEMORY_ROUNDS, Answer, Asker, Stop
 from agent.bots import Bot
 from agent.chat_text import promises_more, without_mention
-from agent.phrases import Phrase, language_of
+from agent.phrases import INTERNAL_ERROR, Phrase, language_of
 from agent.service import Agent
 from agent.trace import Source, Trace
 from messaging.rounds import as_one_question
@@ -27,6 +27,8 @@ STOPPED = Phrase("Stopped.", "已停止。")
 BOT_GONE = Phrase("Sorry, this bot is no longer available.", "抱歉，该机器人已停止服务。")
 _MAX_RETRY_SECONDS = 5.0
 _TYPING_SECONDS = 1.5
+_UNSURE_SECONDS = 0.05
+_MAX_FAILURES = 3
 _IS_MISS = {"fallback": True} | dict.fromkeys(
     ("faq", "confident", "checked", "quoted", "general"), False
 )
@@ -56,6 +58,10 @@ class Reply:
     def is_handed_off(self) -> bool:
         return any(turn.is_handed_off for turn in self.turns)
 
+    @property
+    def is_storing(self) -> bool:
+        return self._stream is not None and self._stream.done
+
     def cut(self) -> None:
         """Its turns were handed off: take back what was shown, and stop paying for more."""
         self.end()
@@ -73,9 +79,12 @@ class Reply:
             self.is_superseded = True
             self._writing.ask()
 
-    def withdraw_from(self, user_ids: set[str]) -> None:
+    def note_departure(self, bot_id: str, user_ids: set[str]) -> None:
         if self._stream:
             self._streams.withdraw(self._stream, user_ids)
+        if bot_id in user_ids:
+            self.stop()
+            self.end()
 
     async def open(self) -> Stream:
         turn = self.turns[-1]
@@ -90,15 +99,21 @@ class Reply:
                 self._memory_since = max(s.first_id for s in roster.seats.values())
             else:
                 self.stop()
+        await self._be_sure()
+        if self.is_handed_off:
+            audience = set()
         self._stream = Stream(turn.question.id, turn.lease, turn.bot_id, audience, turn.group)
+        self._stream.origin = (self.turns[0].question.id, self.turns[0].lease)
         self._streams.open(self._stream)
         return self._stream
 
     async def write(self, stream: Stream) -> Answer | None:
-        """None if the bot is gone."""
+        """None if the bot is gone, or if every try so far has raised."""
         turn, sender = self.turns[-1], self.turns[-1].question.sender
         self._streams.move(stream, turn.question.id, turn.lease)
         self.is_superseded = False
+        if self._is_hopeless:
+            return None
         self._writing = stop = Stop()
         if self.is_stopped or self.is_handed_off:
             stop.ask()
@@ -122,12 +137,13 @@ class Reply:
         return answer
 
     async def store(self, stream: Stream, answer: Answer | None) -> None:
+        await self._be_sure()
         *fragments, turn = self.turns
         fragment_ids = tuple(each.question.id for each in fragments)
         notes = Notes(fragments=fragment_ids)
         if answer is None:
             state = TurnState.FAILED
-            self._say(stream, BOT_GONE)
+            self._say(stream, INTERNAL_ERROR if self._is_hopeless else BOT_GONE)
         else:
             state = TurnState.FAILED if answer.error else TurnState.ANSWERED
             if answer.is_stopped:
@@ -148,18 +164,30 @@ class Reply:
                 break
             except Refused as refusal:
                 if refusal.status is Status.NO_PERMISSION:
-                    break  # It was handed off, or an earlier try was committed after all.
+                    # It has moved on, or an earlier try was committed after all.
+                    endings = await self._messaging.turns.endings([turn.question.id])
+                    turn.is_handed_off |= not endings.get(turn.question.id)
+                    break
                 if refusal.status in (Status.NOT_IN_GROUP, Status.MUTED):
                     await self._messaging.turns.drop(turn)
                     return
             await asyncio.sleep(pause)
             pause = min(pause * 2, _MAX_RETRY_SECONDS)
-        self._streams.settle(stream)
+        if not self.is_handed_off:
+            self._streams.settle(stream)
 
     def end(self) -> None:
         """Takes back a stream whose answer was not stored."""
         if self._stream:
-            self.withdraw_from(self._stream.audience)
+            self._streams.withdraw(self._stream, self._stream.audience)
+
+    @property
+    def _is_hopeless(self) -> bool:
+        return self.turns[0].failures >= _MAX_FAILURES
+
+    async def _be_sure(self) -> None:
+        while not (self._streams.is_sure or self.is_handed_off):  # noqa: ASYNC110
+            await asyncio.sleep(_UNSURE_SECONDS)
 
     async def _wait_for_the_rest(self, stop: Stop) -> None:
         """A bare opener is no question, so waiting after it delays no answer."""

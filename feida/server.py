@@ -4,7 +4,6 @@ import asyncio
 import gc
 import logging
 import resource
-import signal
 import socket
 from collections.abc import Coroutine
 from contextlib import AsyncExitStack, suppress
@@ -24,6 +23,7 @@ from agent.learning.votes_http import HttpVotes
 from agent.service import Agent
 from agent.turn_runner import TurnRunner
 from feida.data_folder import DataFolder
+from feida.draining import Doors, Drain, Signals
 from feida.listeners import BACKLOG, Listener, address_to_open, open_listeners
 from feida.media_settings import open_media
 from feida.search_text import describe
@@ -36,6 +36,7 @@ from gateway.dispatch import Dispatch
 from gateway.gauges import watch_loop
 from gateway.http_app import build_app
 from gateway.http_silence import SilenceWatch
+from gateway.in_flight import InFlight
 from gateway.routes.config import announce_bot
 from gateway.routes.models import announce_mode
 from gateway.services import Services
@@ -62,7 +63,6 @@ _REFRESH_INDEX_SECONDS = 0.5
 _TEND_SHARE_SECONDS = 0.25
 _SWEEP_INDEXES_SECONDS = 10
 _SWEEP_CHUNKS_SECONDS = 60
-_RESUME_TURNS_SECONDS = 30
 _CLOSE_SILENT_SECONDS = 2
 _FORGET_CODES_SECONDS = 600
 _FOLLOW_WEIGHTS_SECONDS = 1
@@ -91,7 +91,8 @@ async def serve(settings: Settings) -> None:
         secret = await shared_secret(core.database)
         votes = ChatVotes(core.database, messaging, core.agent, secret)
         messaging.recalls.erasers.append(votes.erase_recalled)
-        messaging.sending.turn_taker = runner = TurnRunner(core.agent, messaging, votes)
+        runner = TurnRunner(core.agent, messaging, votes, settings.lease_seconds)
+        messaging.sending.turn_taker = runner
         stack.push_async_callback(runner.close)
 
         is_shared = core.cluster.is_shared
@@ -108,13 +109,13 @@ async def serve(settings: Settings) -> None:
         registry.watchers.append(lambda *_: messaging.desk.upkeep.note_change_of_bots())
         stack.push_async_callback(services.webhooks.close)
         await services.webhooks.follow()
-        await runner.resume()
+        await runner.leases.resume()
         messaging.recalls.erasers.append(services.insights.eraser.erase_recalled)
         await services.imports.recover()
         address = address_to_open(settings, http.port)
         folder.address_file.write_text(address)
         admin_link = await services.links.make_for_first_admin(is_shared=is_shared)
-        await _listen(stack, services, http, tcp)
+        doors = await _listen(stack, services, http, tcp)
         for job in (
             _warm_up(core.agent),
             watch_loop(),
@@ -132,7 +133,7 @@ async def serve(settings: Settings) -> None:
             repeat(core.knowledge.sweep, _SWEEP_CHUNKS_SECONDS),
             repeat(services.desk_tools.sweep, SWEEP_SECONDS),
             repeat(services.insights.keep_up, 0),
-            repeat(runner.resume, _RESUME_TURNS_SECONDS),
+            runner.run(),
             repeat(services.sessions.close_silent, _CLOSE_SILENT_SECONDS),
             repeat(services.codes.forget_expired, _FORGET_CODES_SECONDS),
         ):
@@ -143,20 +144,18 @@ async def serve(settings: Settings) -> None:
         if settings.learn_minutes:
             _run_beside(stack, repeat(schedule.learn, settings.learn_minutes * 60))
 
-        stop = asyncio.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        signals = Signals()
         print(_banner(settings, folder, core, address, tcp, admin_link), flush=True)
         log.info(
             "Listening on %s", label, extra={"event": "started", "number": core.cluster.node.number}
         )
         log_membership(core.cluster)
-        core.cluster.refusal.add_done_callback(lambda _: stop.set())
-        await stop.wait()
+        core.cluster.refusal.add_done_callback(lambda _: signals.first.set())
+        await signals.first.wait()
         log.info("Stopping", extra={"event": "stopping"})
         if core.cluster.refusal.done():
             raise core.cluster.refusal.result()
-        await core.cluster.begin_leaving()
+        await Drain(services, runner, doors).run(settings.drain_seconds, signals.second)
     log.info("Stopped", extra={"event": "stopped"})
 
 
@@ -226,9 +225,13 @@ def _reveal(secret: SecretStr | None) -> str:
     return secret.get_secret_value() if secret else ""
 
 
-async def _listen(stack: AsyncExitStack, services: Services, http: Listener, tcp: Listener) -> None:
+async def _listen(
+    stack: AsyncExitStack, services: Services, http: Listener, tcp: Listener
+) -> Doors:
     app = build_app(services, WEB_CLIENT)
     app.middlewares.insert(0, (silence := SilenceWatch()).note_request)
+    app.middlewares.append((requests := InFlight(services.cluster)).note_request)
+    app.on_response_prepare.append(requests.end_keep_alive)
     runner = web.AppRunner(
         app,
         access_log=None,
@@ -239,7 +242,8 @@ async def _listen(stack: AsyncExitStack, services: Services, http: Listener, tcp
     stack.push_async_callback(runner.cleanup)
     assert runner.server
     _run_beside(stack, repeat(partial(silence.close_silent, runner.server), CONNECT_SECONDS / 2))
-    await web.SockSite(runner, http.socket, ssl_context=http.tls, backlog=BACKLOG).start()
+    site = web.SockSite(runner, http.socket, ssl_context=http.tls, backlog=BACKLOG)
+    await site.start()
     listener = await asyncio.start_server(
         partial(serve_tcp, services),
         sock=tcp.socket,
@@ -248,15 +252,9 @@ async def _listen(stack: AsyncExitStack, services: Services, http: Listener, tcp
         ssl_handshake_timeout=CONNECT_SECONDS if tcp.tls else None,
     )
     stack.push_async_callback(services.sessions.close_all)
-    # Before connections close, so that what was already sent is acknowledged.
-    stack.push_async_callback(_drain_briefly, services.messaging)
     stack.callback(services.messaging.desk.board.close)
     stack.callback(listener.close)
-
-
-async def _drain_briefly(messaging: Messaging) -> None:
-    with suppress(TimeoutError):
-        await asyncio.wait_for(asyncio.shield(messaging.sending.drain()), _SHUTDOWN_SECONDS)
+    return Doors(site, listener, requests)
 
 
 async def _warm_up(agent: Agent) -> None:

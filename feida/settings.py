@@ -63,6 +63,7 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
     database_password_file: FilePath | None = None
     redis_url: SecretStr | None = None
     lease_seconds: Annotated[int, Field(ge=2, le=600)] = 10
+    drain_seconds: Annotated[float, Field(ge=0, le=3600)] = 20
     api_key: SecretStr | None = None
     guests: bool = True
     support_contact: str = ""

@@ -3,11 +3,14 @@
 import asyncio
 
 from aiohttp import web
+from msgspec.structs import replace
 
 from agent.answers import OPERATOR, Answer, Asker, Recall, Stop
 from agent.bots import Bot
 from agent.learning.votes_http import KEYLESS, Caller, UserId
+from agent.phrases import CUT_OFF, language_of
 from gateway.api import Call
+from gateway.in_flight import CUT_SHORT
 from gateway.services import SERVICES
 from messaging.logins import Login
 from messaging.users import Role
@@ -59,9 +62,9 @@ class Asking:
         self._stop = Stop()
         self._unsent: list[str] = []  # Bounded by the length of an answer.
         self._news = asyncio.Event()
-        self._task = asyncio.create_task(
-            request.app[SERVICES].agent.answer(bot, asker, question, recall, self._emit, self._stop)
-        )
+        self._is_cut = False
+        self._task = asyncio.create_task(self._answer(bot, asker, question, recall))
+        request[CUT_SHORT] = self._cut
         self._task.add_done_callback(lambda _: self._news.set())
         self._watch_caller()
 
@@ -90,6 +93,20 @@ class Asking:
         if not self.is_over:
             self._stop.ask()
             await asyncio.wait([self._task])
+
+    async def _answer(self, bot: Bot, asker: Asker, question: str, recall: Recall) -> Answer:
+        agent = self._request.app[SERVICES].agent
+        answer = await agent.answer(bot, asker, question, recall, self._emit, self._stop)
+        if not (self._is_cut and answer.is_stopped):
+            return answer
+        # Or half an answer would pass for a whole one.
+        notice = CUT_OFF.say(bot.language or language_of(question))
+        self._emit(ending := f"\n\n{notice}" if answer.answer else notice)
+        return replace(answer, answer=answer.answer + ending, path="busy", error=CUT_OFF.en)
+
+    def _cut(self) -> None:
+        self._is_cut = True
+        self._stop.ask()
 
     def _emit(self, text: str) -> None:
         self._unsent.append(text)

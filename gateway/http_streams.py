@@ -19,6 +19,7 @@ import msgspec
 from aiohttp import web
 
 from agent.knowledge.reading.columns import GUARDED
+from gateway.in_flight import NEVER_ENDS
 from protocol.errors import Refused
 from storage.database import DATABASE_ERRORS
 from storage.files import StoreError
@@ -54,6 +55,7 @@ async def send_events(
     admit_again: Callable[[], Awaitable[object]],
 ) -> web.StreamResponse:
     """Until the events end, or the caller leaves, stops reading or is no longer admitted."""
+    request[NEVER_ENDS] = True
     response = await open_stream(request, EVENT_STREAM)
 
     async def relay() -> None:

@@ -47,6 +47,8 @@ class Session(ABC):
         self.deadline = self.heard_at + CONNECT_SECONDS
         self._transport = transport
         self._frames = 0
+        self._takes_frames = True
+        self._is_handling = False
         self._sends_in_flight = 0
         self._sends_settled: asyncio.Future[None] | None = None
 
@@ -63,12 +65,13 @@ class Session(ABC):
 
     async def receive(self, frame: Frame) -> None:
         """Call for each frame in turn. Raises MalformedFrame."""
-        if not self.is_open:
+        if not (self.is_open and self._takes_frames):
             return
         if not self.is_connected:
             await self._connect(frame)
             return
         self.note_alive()
+        self._is_handling = True
         try:
             if self.feed.login.only_bot:
                 confinement.check_request(self.feed.login, frame.request)
@@ -78,6 +81,7 @@ class Session(ABC):
         except DATABASE_ERRORS as error:
             log.error("A request failed: %s", driver_error(error))
             self._refuse(frame, Refused(Status.SERVER_ERROR, "the database is not answering"))
+        self._is_handling = False
         self._frames += 1
         if self._sends_in_flight >= _MAX_SENDS_IN_FLIGHT:
             self._sends_settled = asyncio.get_running_loop().create_future()
@@ -137,6 +141,12 @@ class Session(ABC):
             self.is_open = False
             self.deadline = monotonic() + _CLOSE_SECONDS
             self._transport.close()
+
+    def wind_up(self) -> None:
+        """Take no more frames, and close if those taken have their replies. Call until closed."""
+        self._takes_frames = False
+        if not (self._is_handling or self._sends_in_flight):
+            self.close()
 
     def abort(self) -> None:
         self.is_open = False

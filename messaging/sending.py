@@ -58,6 +58,7 @@ class Sending:
         ids: MessageIds,
         outbox: Outbox,
     ) -> None:
+        self._run = cluster.node.run
         self._database = database
         self._gate = gate
         self._rosters = rosters
@@ -136,7 +137,7 @@ class Sending:
         refusal = None
         if bot_id := _bot_asked(message, party):
             count_question()
-            post.opens = Turn(message, bot_id, address=origin.device.address)
+            post.opens = Turn(message, bot_id, run=self._run, address=origin.device.address)
             if not self.turn_taker.has_room_for(post.opens):
                 refusal = Refused(Status.RATE_LIMITED, "too many questions are waiting")
         if party is Role.BOT:

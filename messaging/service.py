@@ -26,6 +26,7 @@ from messaging.reports import Reports
 from messaging.rosters import Roster, Rosters
 from messaging.rounds import Rounds
 from messaging.sending import Sending
+from messaging.stream_relay import StreamRelay
 from messaging.turns import Turns
 from messaging.user_settings import UserSettings
 from messaging.users import Users
@@ -55,6 +56,7 @@ class Messaging:
         self.rosters = rosters = Rosters(database, cluster.bus)
         self.gate = gate = Gate(self.users, rosters)
         self.turns = Turns(database, self.archive)
+        self._relay = StreamRelay(cluster.bus, hub, self.turns)
         self.rounds = Rounds(database, self.archive)
         self.outbox = Outbox()
         self.sending = Sending(
@@ -88,7 +90,7 @@ class Messaging:
         return History(await self.archive.history(user_id, request, first_id), user_id)
 
     async def stop_answer(self, origin: Feed, request: StopAnswer) -> None:
-        self.sending.turn_taker.stop(request.turn, origin.login.user_id)
+        await self.sending.turn_taker.request_stop(request.turn, origin.login.user_id)
 
     async def display_name(self, user_id: str) -> str:
         name = select(users.c.display_name).where(users.c.id == user_id)
@@ -116,6 +118,7 @@ class Messaging:
             repeat(self.reports.save_when_any, _GATHER_REPORTS_SECONDS),
             repeat(self.end_revoked_logins, _CHECK_REVOCATIONS_SECONDS),
             self._catch_up.run(),
+            self._relay.run(),
             self.desk.run(),
         )
 

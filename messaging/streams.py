@@ -6,11 +6,15 @@ and a reload. Nothing says how much of it arrived, so a device that may hold one
 text: it gets the closing frame, and the stored answer replaces the bubble.
 """
 
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 from msgspec import Struct
 
 from protocol.replies import Push, StreamPiece
+
+Origin: TypeAlias = tuple[int, int]
+"""The first turn that a stream answers, and its lease. It names the stream on every node."""
+Bubbles: TypeAlias = dict[tuple[str, str], str]
 
 
 class Screen(Protocol):
@@ -38,8 +42,15 @@ class Stream(Struct, eq=False):
     undecided: str = ""
     done: bool = False
     readers: list["Reader"] = []
-    bubbles: dict[tuple[str, str], str] = {}
+    bubbles: Bubbles = {}
     """The stream id on each FshareIM device that a replay would show something twice."""
+    origin: Origin = (0, 0)
+    is_mirror: bool = False
+    """Another node is writing it."""
+
+    def __post_init__(self) -> None:
+        if not self.origin[0]:
+            self.origin = (self.turn, self.lease)
 
     @property
     def has_text(self) -> bool:
@@ -67,11 +78,21 @@ class Reader:
         self._parts_sent = 0
         self._is_muted = self._is_closed = False
 
-    def start(self, *, has_past: bool) -> None:
-        """Without `has_past`, the device came with no messages, and so with no bubble."""
+    @property
+    def has_bubble(self) -> bool:
+        """One that cannot be taken back."""
+        return self._is_muted or self._key in self.stream.bubbles
+
+    def start(self, *, has_past: bool, kept_bubble: bool | None) -> None:
+        """Without `has_past`, the device came with no messages, and so with no bubble.
+
+        `kept_bubble` is None unless an earlier attempt was closed on this very connection.
+        """
         stream, self.has_started = self.stream, True
         before_restart = stream_id(stream.turn, stream.lease - 1) if stream.lease > 1 else ""
-        if self._is_native:
+        if kept_bubble is not None:
+            self._is_muted = self._is_closed = kept_bubble
+        elif self._is_native:
             if before_restart:
                 self._id = before_restart
                 self._push(done=True)
@@ -102,6 +123,19 @@ class Reader:
             self._is_closed = True
             self._push(done=True)
         return True
+
+    def finish(self, text: str) -> None:
+        """The stored answer has overtaken the end of its stream, so that is made from it."""
+        if not self.has_started or self._is_closed:
+            return
+        shown = "".join(self.stream.parts[: self._parts_sent])
+        if not text.startswith(shown):
+            self.withdraw()
+            return
+        if text != shown and not self._is_muted:
+            self._push(text[len(shown) :])
+        self._push(done=True)
+        self._is_closed = True
 
     def withdraw(self) -> None:
         """No stored answer will follow. A native client drops a bubble that closes empty."""

@@ -1,19 +1,20 @@
 """Turns as stored: a question to a bot, and its one outcome."""
 
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from msgspec import Struct
-from sqlalchemy import select, update
+from sqlalchemy import ColumnElement, select, update
 
 from messaging.archive import Archive
 from messaging.records import conversation_key
+from protocol.errors import Refused, Status
 from protocol.hand_off import Language
 from protocol.model import GROUP, Message
 from storage.bulk import Bulk
 from storage.database import Database
-from storage.tables import turns
+from storage.tables import messages, turns
 from storage.telemetry import metrics
 
 
@@ -30,13 +31,21 @@ class TurnState(StrEnum):
     """Its chat went to the queue or to a person first, so there is no answer."""
 
 
+_IS_PENDING = turns.c.state == TurnState.PENDING.value
+
+
 class Turn(Struct, eq=False):
     question: Message
     bot_id: str
     lease: int = 1
-    is_abandoned: bool = False
-    """Its lease belongs to a run that is gone, and must be taken over first."""
+    run: int = 0
+    """That of the node it is leased to."""
+    is_interrupted: bool = False
+    """A stream may have begun under this lease, so another try needs a new one."""
+    failures: int = 0
+    is_stopped: bool = False
     is_handed_off: bool = False
+    """To the team, or to another node."""
     address: str = ""
     """Where it was asked from. Not stored."""
     input_tokens: int = 0
@@ -57,7 +66,18 @@ class Turn(Struct, eq=False):
 
     def row(self, state: TurnState, answer_id: int | None = None) -> tuple[object, ...]:
         spent = (self.input_tokens, self.output_tokens, self.trace)
-        return (self.question.id, self.conversation, state.value, self.lease, answer_id, *spent)
+        own = (self.question.id, self.conversation, state.value, self.lease, answer_id)
+        return (*own, *spent, self.run, self.is_stopped)
+
+
+class Pending(NamedTuple):
+    """The row of a turn that has no outcome yet."""
+
+    id: int
+    conversation: str
+    lease: int
+    run: int
+    is_stopped: bool
 
 
 class Round(NamedTuple):
@@ -70,14 +90,17 @@ Purport: TypeAlias = Literal["chatter", "question", "statement"]
 
 
 class TurnTaker(Protocol):
-    """Whatever answers questions. No method may wait."""
+    """Whatever answers questions. Call it on one node, and it tells the one that has the turn."""
 
     def has_room_for(self, turn: Turn) -> bool: ...
 
     def take(self, turn: Turn) -> None: ...
 
     def stop(self, turn_id: int, asker: str) -> None:
-        """Harmless if the turn is over. Raises Refused if someone else asked it."""
+        """Harmless if the turn is over."""
+
+    async def request_stop(self, turn_id: int, user_id: str) -> None:
+        """Like `stop`, but raises Refused if someone else asked the question."""
 
     def note_departure(self, group_id: str, user_ids: Collection[str]) -> None: ...
 
@@ -105,6 +128,11 @@ class Outcome(NamedTuple):
         return [*merged, self.turn.row(self.state, answer_id)]
 
 
+def check_asker(asker: str, user_id: str) -> None:
+    if user_id != asker:
+        raise Refused(Status.NO_PERMISSION, "only the asker stops an answer")
+
+
 async def lock_leases(bulk: Bulk, turn_ids: list[int]) -> dict[int, int]:
     """The lease of each turn, or 0 if it has its outcome."""
     lease = f"CASE state WHEN '{TurnState.PENDING}' THEN lease ELSE 0 END"
@@ -115,34 +143,72 @@ class Turns:
     def __init__(self, database: Database, archive: Archive) -> None:
         self._database = database
         self._archive = archive
+        self.doubt_watchers = database.doubt_watchers
+        """Called when a commit, and so a turn, may have gone unreported."""
 
-    async def pending(self, limit: int, skip: Container[int]) -> list[Turn]:
-        """Oldest first."""
-        rows = await self._database.rows(
-            select(turns.c.id, turns.c.lease, turns.c.conversation)
-            .where(turns.c.state == TurnState.PENDING.value)
-            .order_by(turns.c.id)
-            .limit(limit)
-        )
-        rows = [row for row in rows if row.id not in skip]
+    async def pending_in(self, conversations: Collection[str]) -> list[Pending]:
+        return await self._pending(turns.c.conversation.in_(conversations))
+
+    async def pending_outside(self, runs: Collection[int]) -> list[Pending]:
+        return await self._pending(turns.c.run.not_in(runs))
+
+    async def load(self, rows: Collection[Pending]) -> list[Turn]:
+        """But for those whose question has been erased."""
         questions = await self._archive.by_id(row.id for row in rows)
         found = []
         for row in rows:
-            chat = questions[row.id].conversation
-            bot_id = row.conversation.split(" ")[1] if chat.type == GROUP else chat.target
-            found.append(Turn(questions[row.id], bot_id, row.lease, is_abandoned=True))
+            if question := questions.get(row.id):
+                chat = question.conversation
+                bot_id = row.conversation.split(" ")[1] if chat.type == GROUP else chat.target
+                found.append(Turn(question, bot_id, row.lease, row.run))
         return found
 
-    async def take_over(self, turn: Turn) -> bool:
-        """Void the old lease and give `turn` a new one, unless it has moved on."""
-        if not await self._update_if_held(turn, lease=turn.lease + 1):
-            return False
-        turn.lease += 1
-        return True
+    async def move(self, turn_ids: Collection[int], old: int, new: int, *, renew: bool) -> None:
+        """Those still pending under the `old` run. `renew` voids their lease."""
+        async with self._database.transaction() as connection:
+            await connection.execute(
+                update(turns)
+                .where(turns.c.id.in_(turn_ids), turns.c.run == old, _IS_PENDING)
+                .values(run=new, lease=turns.c.lease + int(renew))
+            )
+
+    async def record_stop(self, turn_id: int, user_id: str) -> int | None:
+        """The run that must hear of it, if the turn is pending. Raises Refused."""
+        is_open = (turns.c.id == turn_id) & _IS_PENDING
+        asked = select(turns.c.run, messages.c.author).join(messages, messages.c.id == turns.c.id)
+        for run, asker in await self._database.rows(asked.where(is_open)):
+            check_asker(asker, user_id)
+            async with self._database.transaction() as connection:
+                await connection.execute(update(turns).where(is_open).values(is_stopped=True))
+            return int(run)
+        return None
+
+    async def runs_of(self, turn_ids: Collection[int]) -> set[int]:
+        found = await self._database.rows(select(turns.c.run).where(turns.c.id.in_(turn_ids)))
+        return {row.run for row in found}
+
+    async def runs_in_group(self, group_id: str) -> set[int]:
+        # A space follows the group's id in the key, and "!" follows the space in ASCII.
+        of_group = turns.c.conversation.between(f"{group_id} ", f"{group_id}!")
+        return {row.run for row in await self._pending(of_group)}
+
+    async def endings(self, turn_ids: Collection[int]) -> dict[int, bool]:
+        """For those that are no longer pending, whether an answer was stored."""
+        query = select(turns.c.id, turns.c.state, turns.c.answer_id).where(turns.c.id.in_(turn_ids))
+        endings = dict.fromkeys(turn_ids, False)
+        for turn_id, state, answer_id in await self._database.rows(query):
+            if state == TurnState.PENDING:
+                del endings[turn_id]
+            else:
+                endings[turn_id] = answer_id is not None
+        return endings
 
     async def drop(self, turn: Turn) -> None:
         row = dict(zip(turns.columns.keys(), turn.row(TurnState.DROPPED), strict=True))
-        if await self._update_if_held(turn, **row):
+        async with self._database.transaction() as connection:
+            held = update(turns).filter_by(id=turn.question.id, lease=turn.lease).where(_IS_PENDING)
+            changed = await connection.execute(held.values(row))
+        if changed.rowcount:
             metrics.turns.labels(TurnState.DROPPED).inc()
 
     async def record_spent(self, turn: Turn) -> None:
@@ -158,12 +224,7 @@ class Turns:
                 )
             )
 
-    async def _update_if_held(self, turn: Turn, **values: object) -> bool:
-        """Change a turn only if it is still pending under this lease."""
-        async with self._database.transaction() as connection:
-            changed = await connection.execute(
-                update(turns)
-                .filter_by(id=turn.question.id, lease=turn.lease, state=TurnState.PENDING.value)
-                .values(values)
-            )
-        return changed.rowcount == 1
+    async def _pending(self, among: ColumnElement[bool]) -> list[Pending]:
+        """Oldest first. Sorted here, or the database might walk the whole table in order of id."""
+        query = select(*(turns.c[name] for name in Pending._fields)).where(_IS_PENDING, among)
+        return sorted(Pending(*row) for row in await self._database.rows(query))

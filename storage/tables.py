@@ -219,6 +219,8 @@ turns = _table(
     Column("input_tokens", Integer),
     Column("output_tokens", Integer),
     Column("trace", _LongText),  # How it was answered, as JSON.
+    Column("run", BigInteger, nullable=False, server_default="0"),  # Of the node that holds it.
+    Column("is_stopped", Boolean, nullable=False, server_default="0"),
     Index("turns_by_state", "state", "conversation", "id"),
 )
 

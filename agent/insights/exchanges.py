@@ -33,7 +33,7 @@ class StoredTurn(NamedTuple):
     @classmethod
     def of(cls, row: Row[*tuple[Any, ...]]) -> "StoredTurn":
         """From a row of TURNS."""
-        turn_id, key, state, _, answer_id, tokens_in, tokens_out, trace, asker, chat = row
+        turn_id, key, state, _, answer_id, tokens_in, tokens_out, trace, *_, asker, chat = row
         one, _, other = key.partition(" ")
         customer = asker if key == chat else ""
         spent = (tokens_in or 0, tokens_out or 0, read_trace(trace))

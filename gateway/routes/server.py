@@ -22,7 +22,7 @@ _READY_SECONDS = 3
 
 
 class Health(Struct):
-    status: Literal["ok", "ready", "loading", "database unavailable"]
+    status: Literal["ok", "ready", "loading", "stopping", "database unavailable"]
 
 
 class LiveNode(Struct, rename="camel"):
@@ -49,6 +49,8 @@ async def check_health(call: Call) -> Health:
 @routes.get("/ready", Access.PUBLIC, returns=Health, fails_with=Health)
 async def check_readiness(call: Call) -> web.Response:
     """Gives 200 once the database answers and every index is loaded, and 503 otherwise."""
+    if call.services.cluster.node.is_leaving:
+        return json_response(Health("stopping"), 503)
     try:
         await asyncio.wait_for(call.services.database.value(select(literal(1))), _READY_SECONDS)
     except (*DATABASE_ERRORS, TimeoutError):

@@ -61,8 +61,8 @@ async def test_only_the_current_lease_settles_a_turn_and_only_once(database):
     alice = await online(messaging, "alice")
     await send_all(messaging, alice, "bot", ["question"])
     (stale,) = messaging.sending.turn_taker
-    (resumed,) = await messaging.turns.pending(10, skip=())
-    assert await messaging.turns.take_over(resumed)
+    await messaging.turns.move([stale.question.id], stale.run, 7, renew=True)
+    (resumed,) = await messaging.turns.load(await messaging.turns.pending_outside([stale.run]))
 
     with pytest.raises(Refused):
         await messaging.sending.settle(
@@ -74,7 +74,7 @@ async def test_only_the_current_lease_settles_a_turn_and_only_once(database):
     with pytest.raises(Refused):
         await messaging.sending.settle(Outcome(resumed, TurnState.ANSWERED), Content(1, "again"))
     assert [m.content.text for m in await pulled(alice, Pull(2, True))] == ["from the new run"]
-    assert await messaging.turns.pending(10, skip=()) == []
+    assert await messaging.turns.pending_outside([]) == []
 
 
 async def test_ids_rise_when_the_clock_steps_back():

@@ -61,7 +61,8 @@ class Server:
         self.data = folder / "data"
         self.command = command
         self.cold = cold
-        self.settings = {"FEIDA_API_KEY": API_KEY, **(settings or {})}
+        # Less time to drain than `stop` waits, since a test may leave the model paused.
+        self.settings = {"FEIDA_API_KEY": API_KEY, "FEIDA_DRAIN_SECONDS": "5", **(settings or {})}
         self.port, self.tcp_port = free_port(), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.process: subprocess.Popen[bytes] | None = None

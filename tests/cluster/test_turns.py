@@ -1,0 +1,154 @@
+"""Questions and their streams across nodes, and through a node's death, freeze or drain."""
+
+import asyncio
+import signal
+
+import aiohttp
+import pytest
+from sqlalchemy import update
+
+from protocol.errors import Status
+from storage.tables import turns
+from tests.agent.test_turns import FRAGMENTS, answered, half_answered
+from tests.conftest import SHOP
+from tests.support.clients import TcpClient, WsClient, eventually
+from tests.support.model_server import HttpError, Pause
+from tests.support.questions import CONFIDENT_ZH
+from tests.support.server import API_KEY
+from tests.support.turns import database_of, stored_turns, story
+from tests.support.ws_client import NativeClient
+
+WHOLE = ["start", "Half", " and half", "done", ("stored", "Half and half")]
+
+
+async def test_a_stream_reaches_devices_that_are_elsewhere_or_move_there(pair, model, connect):
+    asker = await connect(WsClient, pair[0])
+    await half_answered(asker, model)
+    pause = model.script["generate"][1]
+    late = await connect(NativeClient, pair[1], pair[1].login(asker.user_id))
+    phone = await connect(TcpClient, pair[1], pair[1].login(asker.user_id))
+    await eventually(lambda: "Half" in story(late) and "Half" in story(phone))
+    # Each may still show "Half", and cannot take it back.
+    moved = []
+    for client, node in ((phone, pair[0]), (asker, pair[1])):
+        await client.abort()
+        moved.append(await connect(type(client), node, client.login, client.cursor))
+    pause.set()
+    await asyncio.gather(*map(answered, [late, *moved]))
+    assert story(late) == WHOLE
+    assert [story(client) for client in moved] == [WHOLE[-2:]] * 2
+    assert len(model.calls_of("generate")) == 1
+
+    model.script["generate"] = [HttpError(429, "rate_limit_error")]
+    await moved[0].send("assistant", CONFIDENT_ZH)
+    busy = (await answered(late, 2))[1].text
+    assert story(late)[5:] == ["start", busy, "done", ("stored", busy)] and "繁忙" in busy
+
+
+async def test_one_chat_is_one_queue_whichever_node_is_asked(pair, model, connect):
+    here = await connect(NativeClient, pair[0])
+    there = await connect(NativeClient, pair[1], pair[1].login(here.user_id))
+    stranger = await connect(NativeClient, pair[1])
+    running, _ = await half_answered(here, model)
+    model.script["generate"] = ["Two years."]
+    devices = (there, here, there)
+    ids = [
+        await each.send("assistant", text) for each, text in zip(devices, FRAGMENTS, strict=True)
+    ]
+    recalled = await there.send("assistant", CONFIDENT_ZH)
+    await there.call("MR", recalled)
+    while len({row.run for row in await stored_turns(pair[0], running, *ids, recalled)}) > 1:
+        await asyncio.sleep(0.01)
+    assert await stranger.status("SAS", running) == Status.NO_PERMISSION
+    await there.call("SAS", running)
+    for client in (here, there):
+        texts = [said.text for said in await answered(client, 3)]
+        assert texts[:2] == ["Half", "Two years."] and texts[2] in ("已停止。", "Stopped.")
+        assert story(client) == [s for t in texts for s in ("start", t, "done", ("stored", t))]
+    rows = await stored_turns(pair[0], running, *ids, recalled)
+    assert [row.state for row in rows] == ["stopped", "merged", "merged", "answered", "stopped"]
+    assert {row.lease for row in rows} == {1}
+
+
+async def test_staff_on_another_node_cut_an_answer_short(pair, model, connect):
+    staff = pair[1].team_login()
+    customer = await connect(NativeClient, pair[0])
+    turn, _ = await half_answered(customer, model)
+    path = f"/api/desk/chats/assistant/{customer.user_id}/take-over"
+    assert pair[1].request(path, {}, key=staff.token)[0] == 200
+    await eventually(lambda: model.calls_of("generate")[0].was_abandoned)
+    await answered(customer)
+    assert story(customer) == ["start", "Half", "start", "done"]
+    assert (await stored_turns(pair[0], turn))[0].state == "handed_off"
+
+
+async def test_a_turn_that_no_node_was_told_of_is_answered(pair, model, connect):
+    """As one stored by an older Feida is, which names no run."""
+    client = await connect(NativeClient, pair[0])
+    turn, _ = await half_answered(client, model)
+    model.script["generate"] = ["Again"]
+    async with database_of(pair[0]) as database, database.transaction() as connection:
+        await connection.execute(update(turns).filter_by(id=turn).values(run=0))
+    await answered(client)
+    assert story(client) == ["start", "Half", "start", "done", "start", "Again", *stored("Again")]
+
+
+def stored(text):
+    return ["done", ("stored", text)]
+
+
+async def test_answers_outlive_a_freeze_a_drain_and_a_kill(new_nodes, model, connect):
+    first, second = new_nodes(model.settings | {"FEIDA_DRAIN_SECONDS": "60"}).add(2)
+    first.ingest(SHOP)
+    native = await connect(NativeClient, second)
+    web = await connect(WsClient, second, second.login(native.user_id))
+    asker = await connect(NativeClient, first, first.login(native.user_id))
+
+    _, stale = await half_answered(asker, model)
+    await eventually(lambda: "Half" in story(native))
+    model.script["generate"] = ["Again", pause := Pause()]
+    first.process.send_signal(signal.SIGSTOP)
+    await eventually(lambda: "Again" in story(native))
+    stale.set()
+    first.process.send_signal(signal.SIGCONT)
+    await eventually(lambda: "Again" in story(asker))
+    pause.set()
+    await asyncio.gather(*map(answered, (native, web, asker)))
+    again = ["start", "Half", "start", "done", "start", "Again", *stored("Again")]
+    assert story(native) == story(asker) == again
+    assert story(web) == ["start", "Half", *stored("Again")]
+
+    for client in (native, asker):
+        client.events.clear()
+    _, pause = await half_answered(asker, model)
+    async with aiohttp.ClientSession(headers={"Authorization": f"Bearer {API_KEY}"}) as http:
+        streaming = await http.post(f"{first.url}/stream", json={"question": CONFIDENT_ZH})
+        assert await streaming.content.readany() == b"Half"
+        model.script["generate"] = ["Next"]
+        waiting = await asker.send("assistant", CONFIDENT_ZH)
+        first.process.send_signal(signal.SIGTERM)
+        await eventually(lambda: first.request("/ready") == (503, {"status": "stopping"}))
+        with pytest.raises(aiohttp.ClientError):
+            await http.ws_connect(f"{first.url}/ws")
+        pause.set()
+        assert await streaming.read() == b" and half"
+    await answered(native, 3)
+    assert await asyncio.to_thread(first.process.wait, 20) == 0
+    assert story(native) == [*WHOLE, "start", "Next", *stored("Next")]
+    assert story(asker)[:5] == WHOLE
+    assert (await stored_turns(second, waiting))[0].lease == 1
+
+    # With no time to drain, as after a second signal.
+    _, pause = await half_answered(native, model)
+    await eventually(lambda: story(native).count("Half") == 2)
+    async with aiohttp.ClientSession(headers={"Authorization": f"Bearer {API_KEY}"}) as http:
+        streaming = await http.post(f"{second.url}/stream", json={"question": "Do you ship free?"})
+        await streaming.content.readany()
+        second.process.send_signal(signal.SIGTERM)
+        await eventually(lambda: second.request("/ready")[0] == 503)
+        assert await asyncio.to_thread(second.stop) == 0
+        assert "cut off" in await streaming.text()
+    model.script["generate"] = ["At last"]
+    back = await connect(NativeClient, first.start(), native.login, native.cursor)
+    assert (await answered(back))[0].text == "At last"
+    assert "Traceback" not in second.log
