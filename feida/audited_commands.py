@@ -15,6 +15,8 @@ from protocol.errors import Refused
 ACTIONS = {
     "ingest": "ingest",
     "import": "import_server",
+    "backup": "back_up",
+    "restore": "restore",
     "train": "train",
     "weights rollback": "roll_back_weights",
     "bot add": "add_bot",
@@ -39,7 +41,17 @@ ACTIONS = {
     "user admin-link": "make_admin_link",
 }
 """By the name of the HTTP operation that does the same, where there is one."""
-_TARGETS = ("bot_id", "user_id", "item_id", "entry_id", "ids", "edit_ids", "sources", "source")
+_TARGETS = (
+    "bot_id",
+    "user_id",
+    "item_id",
+    "entry_id",
+    "ids",
+    "edit_ids",
+    "sources",
+    "source",
+    "archive",
+)
 _FACTS = ("role", "version", "keep")
 
 
@@ -59,8 +71,9 @@ def _audited(action: str, command: Callable[..., None]) -> Callable[..., None]:
     def run(**given: Any) -> None:
         try:
             command(**given)
-        except (typer.Exit, KeyboardInterrupt):
-            if action == "ingest":  # It keeps the sources that it got through.
+        except (typer.Exit, KeyboardInterrupt) as end:
+            # One keeps the sources that it got through, and the other a file that lacks media.
+            if action == "ingest" or (action == "back_up" and isinstance(end, typer.Exit)):
                 uvloop.run(_record(action, given, "incomplete"))
             raise
         if not given.get("dry_run"):

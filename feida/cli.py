@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 import uvloop
 
-from feida import bot_cli, import_cli, knowledge_cli, learning_cli, search_cli, user_cli
+from feida import backup_cli, bot_cli, import_cli, knowledge_cli, learning_cli, search_cli, user_cli
 from feida.audited_commands import audit_commands
 from feida.options import DEFAULT_BOT, AsJson, BotId, Data, settings_from
 from protocol.errors import Refused
@@ -32,6 +32,8 @@ app.add_typer(learning_cli.app, name="weights")
 app.add_typer(bot_cli.app, name="bot")
 app.add_typer(user_cli.app, name="user")
 app.command("import")(import_cli.load)
+app.command()(backup_cli.backup)
+app.command()(backup_cli.restore)
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """The data folder: what lies in it, and the lock that keeps a second server out."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,7 @@ class DataFolder:
         self.api_key_file = self.path / "api-key"
         self.shared_key_file = self.path / "api-key.shared"
         self.address_file = self.path / "address"
+        self._restore_id_file = self.path / "restore-id"
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             self.indexes.mkdir(exist_ok=True)
@@ -28,7 +30,7 @@ class DataFolder:
 
     @contextmanager
     def held_by_server(self) -> Iterator[None]:
-        lock = FileLock(self.path / "server.lock")
+        lock = FileLock(self.path / "server.lock", is_singleton=True)
         try:
             lock.acquire(blocking=False)
         except Timeout:
@@ -39,3 +41,30 @@ class DataFolder:
             yield
         finally:
             lock.release()
+
+    def other_servers(self) -> list[str]:
+        """In words. Empty unless another process holds the folder."""
+        try:
+            with self.held_by_server():
+                return []
+        except OperatorError:
+            return [f"a server on {self.path}"]
+
+    def restore_id(self) -> str:
+        """Of the restore that the indexes date from."""
+        return self._restore_id_file.read_text() if self._restore_id_file.exists() else ""
+
+    def follow_restore(self, restore_id: str) -> None:
+        """Versions and ids go back with a restore, so earlier indexes would only seem current."""
+        if self.restore_id() != restore_id:
+            with FileLock(f"{self._restore_id_file}.lock"):
+                if self.restore_id() != restore_id:
+                    self.drop_indexes()
+                    self._restore_id_file.write_text(restore_id)
+
+    def drop_indexes(self) -> None:
+        for path in self.indexes.iterdir():
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()

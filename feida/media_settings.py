@@ -65,8 +65,7 @@ async def open_media(
     settings: MediaSettings, folder_path: Path, database: Database, cluster: Cluster
 ) -> AsyncIterator[Media]:
     """Call while holding the data folder: it clears unfinished uploads. Raises OperatorError."""
-    uses_s3 = any(getattr(settings, name) for name in _S3_ESSENTIALS)
-    store = await _open_bucket(settings) if uses_s3 else DiskStore(folder_path)
+    store = await open_store(settings, folder_path)
     if cluster.is_shared and isinstance(store, DiskStore):
         store = PeerStore(store, cluster)
     limits = Limits(
@@ -90,6 +89,11 @@ async def open_media(
         for job in jobs:
             job.cancel()
         await asyncio.wait(jobs)
+
+
+async def open_store(settings: MediaSettings, folder_path: Path) -> FileStore:
+    uses_s3 = any(getattr(settings, name) for name in _S3_ESSENTIALS)
+    return await _open_bucket(settings) if uses_s3 else DiskStore(folder_path)
 
 
 async def _open_bucket(settings: MediaSettings) -> FileStore:

@@ -26,6 +26,7 @@ from feida.data_folder import DataFolder
 from feida.draining import Doors, Drain, Signals
 from feida.listeners import BACKLOG, Listener, address_to_open, open_listeners
 from feida.media_settings import open_media
+from feida.restarting import keep_watching, start_watching, wait_for_restore
 from feida.search_text import describe
 from feida.server_key import ServerKey
 from feida.server_log import log_membership, start_log
@@ -75,6 +76,8 @@ async def serve(settings: Settings) -> None:
     share_one_heap()
     folder = DataFolder(settings.data)
     _allow_many_connections()
+    start_log(settings, socket.gethostname())
+    await wait_for_restore(settings, folder)
     async with AsyncExitStack() as stack:
         stack.enter_context(folder.held_by_server())
         # Bound first, so that a taken port fails before anything is changed.
@@ -82,6 +85,8 @@ async def serve(settings: Settings) -> None:
         label = f"{socket.gethostname()}:{http.port}"
         start_log(settings, label)
         core = await stack.enter_async_context(open_core(settings, node_label=label))
+        watch = await start_watching(core.database, folder)
+        _run_beside(stack, keep_watching(watch, core.database))
         media = await stack.enter_async_context(
             open_media(settings, folder.path, core.database, core.cluster)
         )

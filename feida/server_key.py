@@ -82,6 +82,15 @@ class ServerKey:
             _write(self._folder.shared_key_file, digest)
 
 
+async def settle_restored(database: Database, file: Path, *, is_shared: bool) -> None:
+    """A backup may have the key in only one of the two places, and go where the other counts."""
+    own, shared = _read(file), await _SHARED.read(database)
+    if shared.key and not own:
+        _write(file, shared.key)
+    elif own and is_shared and not shared.key:  # Or the first node to start would bring its own.
+        await _SHARED.write(database, _Shared(own))
+
+
 def _choose(own: str, last_shared: str, shared: _Shared) -> _Shared:
     if last_shared and last_shared != digest_of(own):
         return _Shared(own or _new_key())

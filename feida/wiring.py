@@ -1,5 +1,6 @@
 """Builds the database and the agent from settings, for the server and the terminal alike."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ from feida.model_settings import lineup_of
 from feida.settings import Settings
 from storage.cluster.membership import Cluster
 from storage.database import Database
+from storage.restores import RESTORED
 from storage.schema import migrate
 
 # A wheel has the same layout as a checkout.
@@ -53,9 +55,10 @@ class Core:
 @asynccontextmanager
 async def open_database(settings: Settings) -> AsyncIterator[Database]:
     """Migrated, and with the bots' ids taken before anyone else can have them."""
-    database = database_of(settings, DataFolder(settings.data))
+    database = database_of(settings, folder := DataFolder(settings.data))
     try:
-        await migrate(database)
+        await migrate(database, folder.other_servers)
+        await asyncio.to_thread(folder.follow_restore, (await RESTORED.read(database)).id)
         await BotStore(database).register_built_in()
         yield database
     finally:

@@ -23,6 +23,7 @@ from protocol.model import MAX_INT64, Gap, Message
 from protocol.replies import Recalled
 from storage.database import Database
 from storage.lookups import Lookup
+from storage.restores import RESTORED
 from storage.tables import group_members, inbox_entries, inboxes, messages, private_chats, recalls
 
 # The old clients ignore gaps and keep a hole, so a device that has a cursor gets far more.
@@ -71,9 +72,13 @@ class Backlog:
             )
 
     async def has_entry(self, user_id: str, sequence: int) -> bool:
-        entry = select(_ENTRY.sequence).filter_by(user_id=user_id, sequence=sequence)
+        """False too for one from after a restore, whose sequence another message may have had."""
+        entry = select(_ENTRY.message_id).filter_by(user_id=user_id, sequence=sequence)
         async with self.turn:
-            return bool(await self._database.value(entry))
+            if (message_id := await self._database.value(entry)) is None:
+                return False
+            restored = await RESTORED.read(self._database)
+        return not restored.id or message_id <= restored.last_message_id
 
     async def is_long(self, user_id: str, after: int, through: int) -> bool:
         # Clients count whatever follows their first reply as unread, so a new one gets one page.

@@ -115,11 +115,11 @@ class DiskStore:
 
 
 def move_durably(source: Path, target: Path) -> None:
-    _sync(source)
+    sync(source)
     target.parent.mkdir(exist_ok=True)
     source.rename(target)
-    _sync(target.parent)
-    _sync(target.parent.parent)
+    sync(target.parent)
+    sync(target.parent.parent)
 
 
 def _move_across(source: Path, target: Path) -> None:
@@ -131,10 +131,10 @@ def _move_across(source: Path, target: Path) -> None:
         target.unlink(missing_ok=True)
         raise
     for path in (target, target.parent, target.parent.parent):
-        _sync(path)
+        sync(path)
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -117,6 +117,7 @@ def _fork_and_report(channel: int, *stdio: int) -> None:
     os.chdir(folder)
     sys.path.insert(0, os.getcwd())
     sys.argv[:] = arguments  # The first is the module to run.
+    sys.orig_argv[1:] = ["-m", *arguments]
 
 
 def run_feida(exit_codes: list[int]) -> None:

@@ -47,6 +47,8 @@ const ACTIONS: Record<string, [string, string] | undefined> = {
   make_sign_in_code: ["Made a sign-in code", "生成登录验证码"],
   make_admin_link: ["Made a link for a new admin", "生成管理员创建链接"],
   import_server: ["Imported another server's data", "导入其他服务器的数据"],
+  back_up: ["Made a backup", "创建备份"],
+  restore: ["Restored a backup", "恢复备份"],
   change_widget: ["Changed the widget", "修改网站挂件"],
   make_key: ["Created an API key", "创建 API 密钥"],
   revoke_key: ["Revoked an API key", "吊销 API 密钥"],

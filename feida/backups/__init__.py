@@ -1,0 +1,1 @@
+"""`feida backup` and `feida restore`. They block, as only a command may."""
