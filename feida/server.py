@@ -13,9 +13,10 @@ from typing import Any
 from aiohttp import web
 from pydantic import SecretStr
 
-from agent.bots import ASSISTANT
+from agent.bots import ASSISTANT, GUIDE
 from agent.desk.tools import SWEEP_SECONDS, DeskTools, note_recall
 from agent.knowledge.imports.service import Imports
+from agent.knowledge.manual import Manual
 from agent.knowledge.processes import share_one_heap
 from agent.learning.schedule import Schedule
 from agent.learning.votes_chat import ChatVotes
@@ -31,7 +32,7 @@ from feida.search_text import describe
 from feida.server_key import ServerKey
 from feida.server_log import log_membership, start_log
 from feida.settings import Settings
-from feida.wiring import WEB_CLIENT, Core, open_core, places_of
+from feida.wiring import MANUAL, WEB_CLIENT, Core, open_core, places_of
 from gateway.addresses import Addresses
 from gateway.dispatch import Dispatch
 from gateway.gauges import watch_loop
@@ -64,6 +65,7 @@ _REFRESH_INDEX_SECONDS = 0.5
 _TEND_SHARE_SECONDS = 0.25
 _SWEEP_INDEXES_SECONDS = 10
 _SWEEP_CHUNKS_SECONDS = 60
+_MANUAL_SECONDS = 5
 _CLOSE_SILENT_SECONDS = 2
 _FORGET_CODES_SECONDS = 600
 _FOLLOW_WEIGHTS_SECONDS = 1
@@ -105,6 +107,7 @@ async def serve(settings: Settings) -> None:
             _reveal(settings.api_key), folder, core.database if is_shared else None
         )
         services = _services(settings, folder, core, messaging, media, http, votes, secret, key)
+        services.rereading.readers.append(services.webhooks.reread)
         services.rereading.listen()
         registry = core.agent.registry
         registry.watchers += [partial(announce_bot, services.sessions), core.eraser.note_change]
@@ -136,6 +139,9 @@ async def serve(settings: Settings) -> None:
             repeat(registry.sweep, _SWEEP_INDEXES_SECONDS),
             repeat(core.eraser.finish_removals, 0),
             repeat(core.knowledge.sweep, _SWEEP_CHUNKS_SECONDS),
+            repeat(
+                Manual(core.knowledge, core.cluster, GUIDE.id, MANUAL).take_over, _MANUAL_SECONDS
+            ),
             repeat(services.desk_tools.sweep, SWEEP_SECONDS),
             repeat(services.insights.keep_up, 0),
             runner.run(),
@@ -144,7 +150,9 @@ async def serve(settings: Settings) -> None:
         ):
             _run_beside(stack, job)
         places = places_of(settings, core.database)
-        schedule = Schedule(core.database, registry, places, settings.train_hours * 3600)
+        schedule = Schedule(
+            core.database, core.cluster, registry, places, settings.train_hours * 3600
+        )
         _run_beside(stack, repeat(schedule.follow, _FOLLOW_WEIGHTS_SECONDS))
         if settings.learn_minutes:
             _run_beside(stack, repeat(schedule.learn, settings.learn_minutes * 60))
@@ -191,7 +199,9 @@ def _services(
         core.agent,
         core.eraser,
         core.knowledge,
-        Imports(core.knowledge, core.agent, folder.path, settings.crawl_private_networks),
+        Imports(
+            core.knowledge, core.cluster, core.agent, folder.path, settings.crawl_private_networks
+        ),
         Dispatch(messaging, media, votes, limits),
         HttpVotes(database, core.agent, secret),
         Addresses(
@@ -216,6 +226,7 @@ def _services(
         desk_tools=DeskTools(core.knowledge, core.agent, folder.indexes, limits),
         webhooks=Webhooks(
             database,
+            core.cluster,
             messaging.outbox,
             core.agent.bots,
             settings.public_url,

@@ -14,8 +14,8 @@ from agent.bots.spread.folders import Folders
 from agent.bots.store import BotStore
 from agent.knowledge.cache.subgraphs import Subgraphs
 from agent.knowledge.imports.uploads import Uploads
-from agent.knowledge.ingest import ingest_manual
 from agent.knowledge.library import Library
+from agent.knowledge.manual import Manual
 from agent.knowledge.meaning.link import WorkerLink
 from agent.knowledge.meaning.wire import Order
 from agent.knowledge.store import KnowledgeStore
@@ -80,7 +80,7 @@ async def open_core(
             await cluster.join(database, node_label, redis_url, settings.lease_seconds)
         knowledge = KnowledgeStore(database)
         if with_manual:
-            await ingest_manual(knowledge, GUIDE.id, MANUAL)
+            await Manual(knowledge, cluster, GUIDE.id, MANUAL).load()
         worker = WorkerLink(places_of(settings, database))
         stack.push_async_callback(worker.close)
         subgraphs = _open_subgraphs(settings)

@@ -62,7 +62,13 @@ class Services:
     @cached_property
     def privacy(self) -> Privacy:
         return Privacy(
-            self.knowledge, self.messaging, self.media, self.agent, self.desk_tools, self.insights
+            self.knowledge,
+            self.messaging,
+            self.media,
+            self.agent,
+            self.desk_tools,
+            self.insights,
+            self.data_folder,
         )
 
     @cached_property

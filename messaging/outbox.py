@@ -16,6 +16,9 @@ from protocol.model import Thumb
 from storage.bulk import Bulk
 from storage.webhook_tables import webhook_deliveries
 
+DUE_FROM_THE_START = 0
+"""When a new event is due. A time would let nodes' clocks decide the order."""
+
 Topic: TypeAlias = Literal["message", "hand_off", "rating", "waiting"]
 HandOffChange: TypeAlias = Literal[
     "queued", "claimed", "transferred", "requeued", "message_left", "cancelled", "closed"
@@ -78,9 +81,11 @@ class Outbox:
 
 
 def delivery_rows(event: Event, hook_ids: Sequence[str]) -> list[tuple[object, ...]]:
-    now = now_ms()
-    shared = (f"evt_{secrets.token_hex(16)}", event.customer, encode(event).decode(), now)
-    return [(None, hook_id, *shared, "pending", 0, now, 0, 0, "", 0) for hook_id in hook_ids]
+    shared = (f"evt_{secrets.token_hex(16)}", event.customer, encode(event).decode(), now_ms())
+    return [
+        (None, hook_id, *shared, "pending", 0, DUE_FROM_THE_START, 0, 0, "", 0)
+        for hook_id in hook_ids
+    ]
 
 
 def _topics(event: Event) -> tuple[Topic, ...]:

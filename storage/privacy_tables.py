@@ -13,7 +13,6 @@ erasures = Table(
     Column("customer_id", Text, nullable=False),  # Emptied once nothing else names them.
     Column("taught", Text, nullable=False),  # Bots whose indexes hold their words, between spaces.
     Column("is_finished", Boolean, nullable=False),
-    Column("serial", BigInteger),  # The count of all erasures, once this one had left SQL.
     Index("erasures_by_state", "is_finished", "began_at"),
 )
 

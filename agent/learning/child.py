@@ -18,7 +18,7 @@ from agent.learning.offline import train
 from agent.learning.online import Round
 from agent.learning.voters import read_ballots
 from agent.learning.votes import VoteLog
-from storage.database import Database
+from storage.cluster.leases import Lease, LeaseLost, open_in_child
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,8 @@ class Work(NamedTuple):
     places: Order
     kind: Kind
     encoders: dict[str, str]
-    """By bot."""
+    leases: dict[str, Lease]
+    """Both by bot."""
 
 
 async def work_apart(work: Work) -> list[str]:
@@ -44,7 +45,7 @@ async def work_apart(work: Work) -> list[str]:
 
 async def _work(work: Work) -> None:
     async with AsyncExitStack() as stack:
-        store = KnowledgeStore(Database(work.places.database_url))
+        store = KnowledgeStore(await open_in_child(work.places.database_url))
         stack.push_async_callback(store.database.close)
         worker = WorkerLink(work.places)
         stack.push_async_callback(worker.close)
@@ -52,9 +53,10 @@ async def _work(work: Work) -> None:
             library = Library(store, bot_id, work.places.index_root, worker, encoder, Subgraphs())
             try:
                 async with asyncio.timeout(_SECONDS_A_BOT):
-                    if await _learn(store, bot_id, library, work.kind):
-                        print(bot_id, flush=True)
-            except Outrun:
+                    with store.database.fenced(work.leases[bot_id].fence):
+                        if await _learn(store, bot_id, library, work.kind):
+                            print(bot_id, flush=True)
+            except (Outrun, LeaseLost):
                 pass
             except Exception as error:
                 log.error("%s could not learn, and will try again", bot_id, exc_info=error)

@@ -66,8 +66,7 @@ class Unlearning:
         await self._votes.erase_before(ms)
         await delete_in_pages(self._database, api_rounds.c.id, api_rounds.c.asked_at < ms)
 
-    async def drop_copies(self, taught: set[str]) -> None:
-        """In the live weights, the indexes and the caches, without waiting for them to notice."""
+    async def prune_weights(self) -> None:
+        """Takes out the words of erased votes, without waiting for the schedule to notice."""
         for bot_id in list(self._agent.bots):
             await NodeRows(self._database, bot_id).prune()
-        await self._agent.registry.drop_copies(taught)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 
@@ -20,9 +21,12 @@ from messaging.periodic import rest
 from messaging.service import Messaging
 from messaging.users import Role, lock_users
 from protocol.hand_off import State
+from storage.cluster.bus import Unreachable
+from storage.cluster.leases import leased, takes_on
 from storage.database import Database
 from storage.desk_tables import desk_chats, hand_offs
 from storage.media_tables import uploads
+from storage.report_tables import report_hand_offs
 from storage.tables import api_rounds, logins, messages, sync_marks, turns, users
 from storage.team_settings import TeamSetting
 from storage.vote_tables import votes
@@ -33,6 +37,7 @@ Days = Annotated[int, Meta(ge=1, le=3650)]
 
 _DAY_MS = 86_400_000
 _EVERY_SECONDS = 3600
+_WAIT_FOR_NODES_SECONDS = 2
 _AT_ONCE = 100
 _CHAT = desk_chats.c
 _OPEN = (State.QUEUED.value, State.FOLLOW_UP.value, State.WITH_PERSON.value)
@@ -72,9 +77,13 @@ class Retention:
         self._transaction = database.brief_transaction
         self._is_due = asyncio.Event()
         self._is_due.set()
+        self._is_chosen_here = False
+        self._rest_seconds: float = _EVERY_SECONDS
+        messaging.cluster.watchers.append(self._is_due.set)  # One may have died halfway.
 
     async def choose(self, period: RetentionPeriod) -> None:
         await PERIOD.write(self._database, period)
+        self._is_chosen_here = True
         self._is_due.set()
 
     async def preview(self, days: int) -> Expiring:
@@ -95,9 +104,26 @@ class Retention:
 
     async def enforce(self) -> None:
         """A server repeats this."""
-        await rest(self._is_due, _EVERY_SECONDS)
-        if days := (await PERIOD.read(self._database)).days:
-            await self._delete_before(now_ms() - days * _DAY_MS, days)
+        await rest(self._is_due, self._rest_seconds)
+        is_chosen_here, self._is_chosen_here = self._is_chosen_here, False
+        self._rest_seconds, cluster = _EVERY_SECONDS, self._messaging.cluster
+        if not (is_chosen_here or takes_on(cluster, "retention")):
+            return
+        if not (days := (await PERIOD.read(self._database)).days):
+            return
+        with suppress(Unreachable):
+            async with leased(self._database, cluster, "retention") as lease:
+                if lease:
+                    await self._delete_before(await self._now() - days * _DAY_MS, days)
+                    return
+        self._is_chosen_here |= is_chosen_here
+        self._rest_seconds = _WAIT_FOR_NODES_SECONDS
+
+    async def _now(self) -> int:
+        """So that one node whose clock is fast cannot delete what is not yet old."""
+        if not self._messaging.cluster.is_shared:
+            return now_ms()
+        return min(now_ms(), 1000 * int(await self._database.value(select(func.unix_timestamp()))))
 
     async def _delete_before(self, before: int, days: int) -> None:
         database = self._database
@@ -109,8 +135,7 @@ class Retention:
             for chat in chats:
                 await self._trim_chat(chat.conversation, before)
                 self._messaging.desk.forget(chat.bot_id, chat.customer_id)
-                for feed in self._messaging.hub.feeds_of(chat.customer_id):
-                    feed.forget_fresh()
+                self._messaging.hub.forget_fresh([chat.customer_id])
         has_a_chat = exists().where(_CHAT.customer_id == users.c.id)
         idle = select(users.c.id).where(_is_idle_guest(before), ~has_a_chat)
         async for guests in self._pages(days, idle, users.c.id):
@@ -123,6 +148,8 @@ class Retention:
             await delete_in_pages(
                 database, visitor.user_id, (visitor.seen_at < before) & ~is_chatting
             )
+            counted = report_hand_offs.c.id
+            await delete_in_pages(database, counted, ~exists().where(hand_offs.c.id == counted))
             while await self._messaging.logins.sweep_expired():
                 pass  # They hold the host site's fields too.
         await self._media.sweep()
@@ -177,18 +204,20 @@ class Retention:
             row[0]
             for row in await self._database.rows(select(api_rounds.c.person).where(is_asking))
         }
-        online = self._messaging.hub.feeds_of
-        ids = [each for each in ids if not online(each) and person_of(each) not in asking]
-        await self._messaging.flush()
+        hub = self._messaging.hub
+        online = await hub.online(ids)
+        ids = [each for each in ids if each not in online and person_of(each) not in asking]
+        await self._messaging.flush_everywhere()
         await self._unlearning.forget_idle(ids)
+        online = await hub.online(ids)
         async with self._transaction() as connection:
             await lock_users(connection, *ids)
             still_idle = await connection.scalars(idle.where(users.c.id.in_(ids)))
-            ids = [each for each in still_idle if not online(each)]
+            ids = [each for each in still_idle if each not in online and not hub.feeds_of(each)]
             await delete_accounts(connection, ids)
         for user_id in ids:
             self._messaging.users.forget_role(user_id)
-            self._messaging.hub.revoke(user_id, now_ms())
+            hub.revoke(user_id, now_ms())
 
 
 async def _is_settled(key: str, connection: AsyncConnection) -> bool:

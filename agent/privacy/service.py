@@ -2,10 +2,12 @@
 
 import asyncio
 from functools import partial
+from pathlib import Path
 
 from agent.desk.tools import DeskTools
 from agent.insights.service import Insights
 from agent.knowledge.store import KnowledgeStore
+from agent.privacy.copies import Copies
 from agent.privacy.erasing import CustomerEraser
 from agent.privacy.export import Export
 from agent.privacy.learned import Unlearning
@@ -14,6 +16,8 @@ from agent.service import Agent
 from messaging.media import Media
 from messaging.periodic import repeat
 from messaging.service import Messaging
+
+_CATCH_UP_SECONDS = 3
 
 
 class Privacy:
@@ -25,14 +29,20 @@ class Privacy:
         agent: Agent,
         desk_tools: DeskTools,
         insights: Insights,
+        data_folder: Path,
     ) -> None:
         database, unlearning = knowledge.database, Unlearning(knowledge, agent, insights)
-        self.eraser = CustomerEraser(database, messaging, media, agent, desk_tools, unlearning)
+        self._copies = copies = Copies(database, messaging, agent, desk_tools, data_folder)
+        self.eraser = CustomerEraser(
+            database, messaging, media, agent, desk_tools, unlearning, copies
+        )
         self.retention = Retention(database, messaging, media, unlearning)
         self.export = partial(Export, database, media, insights)
 
     async def run(self) -> None:
         """Until cancelled."""
         await asyncio.gather(
-            repeat(self.eraser.finish_erasures, 0), repeat(self.retention.enforce, 0)
+            repeat(self.eraser.finish_erasures, 0),
+            repeat(self.retention.enforce, 0),
+            repeat(self._copies.catch_up, _CATCH_UP_SECONDS),
         )

@@ -156,7 +156,7 @@ async def add_webhook(call: Call, body: NewWebhook) -> WebhookSecret:
         hook = replace(hook, secret=new_secret())
     await service.store.add(hook)
     call.audit(target=hook.id, detail=f"format: {hook.format}")
-    await service.follow()
+    await call.services.rereading.everywhere()
     return WebhookSecret(hook.id, None if hook.is_group else hook.secret)
 
 
@@ -168,7 +168,7 @@ async def change_webhook(call: Call, id: _Id, body: WebhookChange) -> Webhook:
     if "secret" in given and not (await service.store.get(id)).is_group:
         raise Refused(Status.INVALID_PARAMETER, "Feida makes this webhook's secret.")
     await service.store.change(id, lambda hook: replace(hook, **_checked(call, hook.format, given)))
-    await service.follow()
+    await call.services.rereading.everywhere()
     for shown in (await list_webhooks(call)).webhooks:
         if shown.id == id:
             return shown
@@ -179,7 +179,7 @@ async def change_webhook(call: Call, id: _Id, body: WebhookChange) -> Webhook:
 async def remove_webhook(call: Call, id: _Id) -> RemovedWebhook:
     """Removes a webhook with its backlog and its log."""
     await call.services.webhooks.store.remove(id)
-    await call.services.webhooks.follow()
+    await call.services.rereading.everywhere()
     return RemovedWebhook(id)
 
 
@@ -260,7 +260,7 @@ def _delivery(row: Row[*tuple[Any, ...]]) -> WebhookDelivery:
         row.attempts,
         row.created_at,
         row.tried_at or None,
-        row.due_at if row.state == "pending" else None,
+        (row.due_at or row.created_at) if row.state == "pending" else None,
         row.status or None,
         row.problem,
         row.code or None,

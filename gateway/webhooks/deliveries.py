@@ -19,7 +19,7 @@ from gateway.webhooks.groups import PACES
 from gateway.webhooks.hooks import Hook, hook_of
 from gateway.webhooks.poster import TIMEOUT_SECONDS
 from messaging.clock import now_ms
-from messaging.outbox import Event, Trial, delivery_rows
+from messaging.outbox import DUE_FROM_THE_START, Event, Trial, delivery_rows
 from storage.bulk import Bulk
 from storage.database import Database
 from storage.webhook_tables import webhook_deliveries as deliveries
@@ -79,13 +79,14 @@ class Deliveries:
             stored, now = (await connection.execute(locked)).first(), now_ms()
             if stored is None or stored.rests_until > now or not (hook := hook_of(stored)).is_on:
                 return None
+            oldest = select(deliveries).where(_ROW.hook_id == hook_id, _IS_PENDING)
+            oldest = oldest.order_by(_ROW.due_at, _ROW.id).limit(_LOOK_AHEAD)
+            is_new = _ROW.due_at == DUE_FROM_THE_START
+            # Those that are tried again are the older.
+            due = [*await connection.execute(oldest.where(_ROW.due_at.between(1, now)))]
+            due += await connection.execute(oldest.where(is_new).limit(_LOOK_AHEAD - len(due)))
             firsts: dict[str, Row[*tuple[Any, ...]]] = {}
-            for row in await connection.execute(
-                select(deliveries)
-                .where(_ROW.hook_id == hook_id, _IS_PENDING, _ROW.due_at <= now)
-                .order_by(_ROW.due_at, _ROW.id)
-                .limit(_LOOK_AHEAD)
-            ):
+            for row in due:
                 firsts.setdefault(row.customer_id, row)
             if not (rows := list(firsts.values())[:_AT_ONCE]):
                 return None

@@ -1,4 +1,7 @@
-"""Sends what is due. Each webhook has a worker of its own, so a slow one holds up no other."""
+"""Sends what is due. Each webhook has a worker of its own, so a slow one holds up no other.
+
+A worker holds its webhook's lease, so a customer's events keep their order across nodes.
+"""
 
 import asyncio
 import logging
@@ -19,12 +22,16 @@ from gateway.webhooks.signing import signed_letter
 from messaging.clock import now_ms
 from messaging.outbox import Outbox, Topic, Trial
 from messaging.periodic import repeat
+from storage.cluster.leases import leased, takes_on
+from storage.cluster.membership import Cluster
 from storage.database import DATABASE_ERRORS, Database, driver_error
 
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.25
-_POLL_WITH_NONE_SECONDS = 5  # Only another node can add one unseen.
+_POLL_WITH_NONE_SECONDS = 5
+_POLL_IN_CLUSTER_SECONDS = 0.75  # Word of a new one may be lost.
+_LAST_POST_SECONDS = 2
 _TRIM_SECONDS = 60
 
 
@@ -32,6 +39,7 @@ class Webhooks:
     def __init__(
         self,
         database: Database,
+        cluster: Cluster,
         outbox: Outbox,
         bots: Mapping[str, Bot],
         public_url: str | None,
@@ -40,6 +48,8 @@ class Webhooks:
         self.store = HookStore(database)
         self.deliveries = Deliveries(database)
         self.allow_private = allow_private
+        self._database = database
+        self._cluster = cluster
         self._outbox = outbox
         self._public_url = public_url
         self._payloads = Payloads(database, bots)
@@ -48,8 +58,11 @@ class Webhooks:
         self._reading = asyncio.Lock()
         self._has_any = asyncio.Event()
 
+    async def reread(self) -> None:
+        await self.follow()
+
     async def follow(self) -> list[str]:
-        """Call before the first message is stored, and after a change. Returns what is due."""
+        """Call before the first message is stored. Returns what is due."""
         async with self._reading:
             hooks = [(hook, is_due) for hook, is_due in await self.deliveries.hooks() if hook.is_on]
             listeners: dict[Topic, list[str]] = defaultdict(list)
@@ -63,10 +76,12 @@ class Webhooks:
     async def run(self) -> None:
         """Until cancelled. What was under way then is sent again when its lease ends."""
         await asyncio.gather(
-            repeat(self._start_workers, _POLL_SECONDS), repeat(self.deliveries.trim, _TRIM_SECONDS)
+            repeat(self._start_workers, _POLL_SECONDS), repeat(self._trim, _TRIM_SECONDS)
         )
 
     async def close(self) -> None:
+        if self._workers and self._cluster.is_shared:  # Or the next node would post them again.
+            await asyncio.wait(self._workers.values(), timeout=_LAST_POST_SECONDS)
         for worker in (workers := list(self._workers.values())):
             worker.cancel()
         await asyncio.gather(*workers, return_exceptions=True)
@@ -74,21 +89,29 @@ class Webhooks:
 
     async def try_out(self, hook: Hook) -> int:
         """Sends a test at once, and returns the id of its delivery."""
-        leased = await self.deliveries.lease_trial(hook)
-        await self._deliver(hook, [leased])
-        return leased.id
+        trial = await self.deliveries.lease_trial(hook)
+        await self._deliver(hook, [trial])
+        return trial.id
 
     async def _start_workers(self) -> None:
+        seconds = _POLL_IN_CLUSTER_SECONDS if self._cluster.is_shared else _POLL_WITH_NONE_SECONDS
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._has_any.wait(), _POLL_WITH_NONE_SECONDS)
+            await asyncio.wait_for(self._has_any.wait(), seconds)
         for hook_id in await self.follow():
-            if hook_id not in self._workers:
+            if hook_id not in self._workers and takes_on(self._cluster, hook_id):
                 self._workers[hook_id] = asyncio.create_task(self._work(hook_id))
+
+    async def _trim(self) -> None:
+        if self._cluster.holds("deliveries"):
+            await self.deliveries.trim()
 
     async def _work(self, hook_id: str) -> None:
         try:
-            while found := await self.deliveries.lease(hook_id):
-                await self._deliver(*found)
+            async with leased(self._database, self._cluster, hook_id) as lease:
+                while lease and takes_on(self._cluster, hook_id):
+                    if not (found := await self.deliveries.lease(hook_id)):
+                        break
+                    await self._deliver(*found)
         except DATABASE_ERRORS as error:
             log.warning("Webhook %s will be tried again: %s", hook_id, driver_error(error))
         except Exception:
@@ -96,26 +119,26 @@ class Webhooks:
         finally:
             del self._workers[hook_id]
 
-    async def _deliver(self, hook: Hook, leased: Sequence[Leased]) -> None:
+    async def _deliver(self, hook: Hook, batch: Sequence[Leased]) -> None:
         base_url = self._public_url or hook.base_url
         send = self._tell_group if hook.is_group else self._post_each
-        attempts = await send(hook, leased, base_url)
-        await self.deliveries.settle(hook.id, {each: attempts.get(each) for each in leased})
+        attempts = await send(hook, batch, base_url)
+        await self.deliveries.settle(hook.id, {each: attempts.get(each) for each in batch})
 
     async def _post_each(
-        self, hook: Hook, leased: Sequence[Leased], base_url: str
+        self, hook: Hook, batch: Sequence[Leased], base_url: str
     ) -> dict[Leased, Attempt]:
-        bodies = await self._payloads.bodies(leased, base_url)
+        bodies = await self._payloads.bodies(batch, base_url)
         letters = [signed_letter(hook, k.event_id, body, now_ms()) for k, body in bodies.items()]
         replies = await asyncio.gather(*map(self._poster.post, letters))
         return {each: attempt for each, (attempt, _) in zip(bodies, replies, strict=True)}
 
     async def _tell_group(
-        self, hook: Hook, leased: Sequence[Leased], base_url: str
+        self, hook: Hook, batch: Sequence[Leased], base_url: str
     ) -> dict[Leased, Attempt]:
         """All in one post, since a group takes few a minute."""
-        waiters = await self._payloads.still_waiting(leased, hook.language)
-        told = [each for each in leased if each in waiters or isinstance(each.event, Trial)]
+        waiters = await self._payloads.still_waiting(batch, hook.language)
+        told = [each for each in batch if each in waiters or isinstance(each.event, Trial)]
         if not told:
             return {}
         notice = notice_of(list(waiters.values()), hook.language, base_url)

@@ -29,8 +29,6 @@ def upgrade() -> None:
     first.table(
         "erasure_counts", first.key("bot_id", first.ID), first.required("erasures", sa.BigInteger)
     )
-    if "serial" not in {c["name"] for c in sa.inspect(op.get_bind()).get_columns("erasures")}:
-        op.add_column("erasures", sa.Column("serial", sa.BigInteger))
     first.table(
         "report_hand_offs", first.key("id", sa.BigInteger), first.key("kind", sa.String(16))
     )

@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from sqlalchemy import Executable, delete, insert, select, update
+from sqlalchemy import URL, Executable, delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.cluster.membership import Cluster
@@ -20,6 +20,7 @@ from storage.lease_tables import leases
 log = logging.getLogger(__name__)
 
 _RELEASE_SECONDS = 1
+_CHILD_SILENT_SECONDS = 30  # It runs at low priority, so it can be slow.
 _releasing: set[asyncio.Task[None]] = set()
 
 
@@ -43,9 +44,22 @@ class Lease:
             raise LeaseLost
 
 
+async def open_in_child(url: URL) -> Database:
+    """If the process freezes in a transaction, its locks must not hold up a takeover for good."""
+    database = Database(url)
+    if not database.is_sqlite:
+        await database.limit_silence(_CHILD_SILENT_SECONDS)
+    return database
+
+
+def takes_on(cluster: Cluster, key: str) -> bool:
+    """Whether this node is the one to try for such work, so that they do not all race for it."""
+    return cluster.holds(key) and not cluster.node.is_leaving
+
+
 @asynccontextmanager
 async def leased(database: Database, cluster: Cluster, name: str) -> AsyncIterator[Lease | None]:
-    """None if it is held, or this node is leaving.
+    """None if it is held.
 
     It fences this task's transactions, and if one is refused the block is left quietly.
     """
@@ -53,7 +67,7 @@ async def leased(database: Database, cluster: Cluster, name: str) -> AsyncIterat
         yield Lease(name)
         return
     lease = Lease(name, secrets.randbits(62) + 1)
-    if cluster.node.is_leaving or (taking := await _taking(database, cluster, lease)) is None:
+    if (taking := await _taking(database, cluster, lease)) is None:
         yield None
         return
     try:

@@ -6,12 +6,13 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlalchemy import URL, select
+from sqlalchemy import URL, func, select
 
 from agent.desk.erasures import Erasures
 from agent.desk.search.matching import index_terms, searchable_text
 from agent.desk.search.rows import SUPPORT_MESSAGES, rows_in
 from agent.desk.search.slices import Shelf, Slice, Span, gaps_between
+from agent.insights.exchanges import time_of
 from agent.knowledge.processes import take_order
 from messaging.clock import first_id_at, now_ms
 from storage.database import DATABASE_ERRORS, Database, driver_error
@@ -22,7 +23,7 @@ WORTH_INDEXING = 1000
 """Fewer messages are quicker to read at each search."""
 
 _PAGE_ROWS = 1000
-# An id is chosen before its commit, so another server's newest message may not be visible yet.
+# Another node's newest message may not be visible yet. One that is later still costs a rebuild.
 _SETTLING_MS = 60_000
 
 
@@ -33,8 +34,11 @@ class Order(NamedTuple):
 
 async def next_gap(database: Database, slices: Sequence[Slice]) -> Span | None:
     """The newest that is worth indexing."""
+    # A node whose clock is fast draws every node's ids ahead with it.
+    newest = await database.value(select(func.max(messages.c.id))) or 0
+    settled = first_id_at(max(now_ms(), time_of(newest)) - _SETTLING_MS)
     for first, last in gaps_between(slices):
-        gap = Span(first, min(last, first_id_at(now_ms() - _SETTLING_MS)))
+        gap = Span(first, min(last, settled))
         if await rows_in(database, gap, WORTH_INDEXING) == WORTH_INDEXING:
             return gap
     return None

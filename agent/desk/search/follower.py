@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from time import monotonic
 
@@ -27,6 +28,7 @@ class SliceFollower:
         self._turn = asyncio.Lock()
         self._builder: asyncio.Task[None] | None = None
         self._paused_until = 0.0
+        self._sweeps = count()
         self._may_hold_slices = True
 
     @property
@@ -45,10 +47,11 @@ class SliceFollower:
             return dict(self._readers)
 
     async def sweep(self) -> None:
-        """Deletes the slices that hold words of an erased message."""
+        """Deletes the slices that hold words of an erased message, or lack a message."""
         if self._may_hold_slices or self._builder:
             async with self._turn:
                 await self._swept()
+                await self._recount()
 
     async def discard(self, old: Slice) -> None:
         self._readers.pop(old, None)
@@ -72,9 +75,19 @@ class SliceFollower:
         self._may_hold_slices = bool(kept)
         return kept
 
+    async def _recount(self) -> None:
+        """The newest, and one more in turn. A node that was frozen can commit an old id."""
+        if opened := sorted(self._readers):
+            for each in {opened[-1], opened[next(self._sweeps) % len(opened)]}:
+                if not await self._is_whole(each):
+                    await self.discard(each)
+
+    async def _is_whole(self, own: Slice) -> bool:
+        return await rows_in(self._database, own.span, own.rows + 1) == own.rows
+
     async def _open(self, new: Slice) -> None:
         # While the server was down, history may have been imported or the database replaced.
-        if await rows_in(self._database, new.span, new.rows + 1) == new.rows:
+        if await self._is_whole(new):
             with suppress(IndexDamaged):
                 self._readers[new] = await asyncio.to_thread(SliceReader, self._shelf, new)
                 return

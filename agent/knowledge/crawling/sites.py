@@ -76,9 +76,11 @@ class Sites:
     async def of(self, bot_id: str) -> list[Site]:
         return sorted(await self._where(sites.c.bot_id == bot_id), key=lambda site: site.url)
 
-    async def due(self) -> Site | None:
-        """The site whose sync is most overdue."""
-        query = select(sites.c.id).where(sites.c.next_sync_at <= now_ms())
+    async def due(self, bot_ids: Collection[str]) -> Site | None:
+        """Of those bots' sites, the one whose sync is most overdue."""
+        query = select(sites.c.id).where(
+            sites.c.next_sync_at <= now_ms(), sites.c.bot_id.in_(bot_ids)
+        )
         site_id = await self._database.value(query.order_by(sites.c.next_sync_at).limit(1))
         return await self.get(site_id) if site_id else None
 

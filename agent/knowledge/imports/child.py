@@ -12,12 +12,14 @@ from sqlalchemy import URL
 
 from agent.knowledge.crawling.networks import Networks
 from agent.knowledge.files import File
+from agent.knowledge.imports.jobs import Job
 from agent.knowledge.ingest import Ingester, Report
 from agent.knowledge.processes import take_order
 from agent.knowledge.reading.reader import FileReader
 from agent.knowledge.store import KnowledgeStore
 from protocol.errors import Refused
-from storage.database import DATABASE_ERRORS, Database, driver_error
+from storage.cluster.leases import LeaseLost, open_in_child
+from storage.database import DATABASE_ERRORS, driver_error
 
 log = logging.getLogger(__name__)
 
@@ -27,9 +29,8 @@ _NAMED_CONFLICTS = 20
 @dataclass(frozen=True)
 class Order:
     database_url: URL
-    bot_id: str
+    job: Job
     files: list[File]
-    site_id: str | None
     allow_private: Networks
 
 
@@ -42,14 +43,17 @@ class Step(msgspec.Struct):
 
 
 async def _work(order: Order) -> None:
-    database = Database(order.database_url)
+    database = await open_in_child(order.database_url)
     try:
         async with FileReader() as reader:
-            steps = _crawl if order.site_id else _upload
-            async for step in steps(order, KnowledgeStore(database), reader):
-                if step.report:
-                    step.report.conflicts = step.report.conflicts[:_NAMED_CONFLICTS]
-                _tell(step)
+            steps = _crawl if order.job.site else _upload
+            with database.fenced(order.job.fence):
+                async for step in steps(order, KnowledgeStore(database), reader):
+                    if step.report:
+                        step.report.conflicts = step.report.conflicts[:_NAMED_CONFLICTS]
+                    _tell(step)
+    except LeaseLost:
+        _tell(Step())  # Its parent then finds that this attempt no longer counts.
     except Refused as refusal:
         _tell(Step(failure=str(refusal)))
     except DATABASE_ERRORS as error:
@@ -61,7 +65,7 @@ async def _work(order: Order) -> None:
 
 async def _upload(order: Order, store: KnowledgeStore, reader: FileReader) -> AsyncIterator[Step]:
     done = 0
-    async for report in Ingester(store, reader, order.bot_id).load(order.files):
+    async for report in Ingester(store, reader, order.job.bot).load(order.files):
         shown = replace(report, source=order.files[done].location)
         yield Step(done := done + 1, len(order.files), shown)
 
@@ -72,7 +76,7 @@ async def _crawl(order: Order, store: KnowledgeStore, reader: FileReader) -> Asy
     from agent.knowledge.crawling.sync import SiteSync
 
     sites = Sites(store)
-    sync = SiteSync(sites, reader, await sites.get(order.site_id or ""), order.allow_private)
+    sync = SiteSync(sites, reader, await sites.get(order.job.site or ""), order.allow_private)
     try:
         async for report in sync.run():
             yield Step(sync.done, sync.total, report)

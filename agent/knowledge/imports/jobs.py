@@ -1,6 +1,7 @@
 """Imports as SQL holds them: queued → running → done | failed | cancelled.
 
-Each run has an attempt number, and writes only while the job is running under that number.
+Each run has an attempt number, and writes only while the job is running under that number. A node
+that leaves puts its job back in the queue.
 """
 
 import secrets
@@ -12,13 +13,15 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import ColumnElement, Executable, delete, insert, select, update
+from sqlalchemy import ColumnElement, Executable, delete, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.knowledge.ingest import Report
 from messaging.clock import now_ms
 from protocol.errors import Refused, Status
+from storage.cluster.leases import LeaseLost
 from storage.database import Database
-from storage.import_tables import import_results, imports
+from storage.import_tables import import_results, imports, sites
 
 _KEPT_JOBS = 200
 
@@ -51,25 +54,42 @@ class Job(Struct, rename="camel"):
     created_at: int = msgspec.field(default_factory=now_ms)
     finished_at: int | None = None
 
+    async def fence(self, connection: AsyncConnection) -> None:
+        """Keeps an attempt that was cancelled or taken over from changing any knowledge."""
+        own = select(imports.c.id).where(_is_unchanged(self)).with_for_update(read=True)
+        if not await connection.scalar(own):
+            raise LeaseLost
+
 
 _SHOWN = select(*(column for column in imports.c if column.name != "files"))
 _IS_OPEN = imports.c.state.in_([State.QUEUED, State.RUNNING])
 
 
-def new_job_id() -> str:
-    return f"{time.time_ns():016x}{secrets.token_hex(4)}"
+def new_job_id(after: str = "") -> str:
+    return f"{max(time.time_ns(), int(after[:16] or '0', 16) + 1):016x}{secrets.token_hex(4)}"
 
 
 class Jobs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def add(self, job: Job, files: Sequence[str] = ()) -> None:
-        values = dict(zip(_SHOWN.selected_columns.keys(), astuple(job), strict=True))
+    async def next_id(self) -> str:
+        """After every other job's, even if the node that made that has a fast clock."""
+        return new_job_id(await self._database.value(select(func.max(imports.c.id))) or "")
+
+    async def add(self, job: Job, files: Sequence[str]) -> None:
         async with self._database.transaction() as connection:
-            await connection.execute(
-                insert(imports).values(values | {"counts": "{}", "files": _json(files)})
-            )
+            await connection.execute(_insert(job, files))
+
+    async def add_sync(self, job: Job) -> Job:
+        """Or returns the one of its site that is waiting already."""
+        async with self._database.transaction() as connection:
+            await connection.execute(select(sites.c.id).filter_by(id=job.site).with_for_update())
+            waiting = _SHOWN.filter_by(state=State.QUEUED, kind=Kind.CRAWL, site_id=job.site)
+            for row in await connection.execute(waiting):
+                return _job(*row)
+            await connection.execute(_insert(job, ()))
+        return job
 
     async def get(self, job_id: str) -> Job:
         if found := await self._found(_SHOWN.where(imports.c.id == job_id)):
@@ -124,8 +144,20 @@ class Jobs:
                 await connection.execute(insert(import_results).values(row))
         return True
 
-    async def finish(self, job: Job, state: State, reason: str = "") -> None:
-        await self._close(_is_unchanged(job), state, reason)
+    async def is_past(self, job: Job) -> bool:
+        """Whether it was cancelled, removed or taken over."""
+        own = select(imports.c.id).where(imports.c.id == job.id, imports.c.attempt <= job.attempt)
+        return not await self._database.rows(own.where(imports.c.state != State.CANCELLED))
+
+    async def hand_on(self, job: Job) -> None:
+        """Call once its process is gone. The attempt does not count against it."""
+        back = update(imports).values(state=State.QUEUED, attempt=job.attempt - 1)
+        async with self._database.transaction() as connection:
+            await connection.execute(back.where(_is_unchanged(job)))
+
+    async def finish(self, job: Job, state: State, reason: str = "") -> bool:
+        """False if this attempt no longer counts."""
+        return await self._close(_is_unchanged(job), state, reason)
 
     async def cancel(self, job_id: str) -> None:
         await self._close((imports.c.id == job_id) & _IS_OPEN, State.CANCELLED, "")
@@ -140,13 +172,18 @@ class Jobs:
                 )
                 await connection.execute(delete(imports).where(imports.c.id == job_id))
 
-    async def _close(self, condition: ColumnElement[bool], state: State, reason: str) -> None:
+    async def _close(self, condition: ColumnElement[bool], state: State, reason: str) -> bool:
         ending = update(imports).values(state=state, reason=reason, finished_at=now_ms())
         async with self._database.transaction() as connection:
-            await connection.execute(ending.where(condition))
+            return bool((await connection.execute(ending.where(condition))).rowcount)
 
     async def _found(self, query: Executable) -> list[Job]:
         return [_job(*row) for row in await self._database.rows(query)]
+
+
+def _insert(job: Job, files: Sequence[str]) -> Executable:
+    values = dict(zip(_SHOWN.selected_columns.keys(), astuple(job), strict=True))
+    return insert(imports).values(values | {"counts": "{}", "files": _json(files)})
 
 
 def _job(*columns: Any) -> Job:
@@ -157,7 +194,8 @@ def _job(*columns: Any) -> Job:
 
 
 def _is_unchanged(job: Job) -> ColumnElement[bool]:
-    return (imports.c.id == job.id) & (imports.c.attempt == job.attempt) & _IS_OPEN
+    own = imports.c
+    return (own.id == job.id) & (own.attempt == job.attempt) & (own.state == job.state)
 
 
 def _json(value: object) -> str:

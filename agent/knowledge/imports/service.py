@@ -1,78 +1,84 @@
-"""Queues imports and runs them: one upload and one crawl at a time, each kind in order.
-
-So a long crawl holds up no upload, and of two uploads with one name the later wins.
-"""
+"""Queues and cancels imports, through any node. `runner.py` runs them."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
+
+from msgspec import Struct
 
 from agent.knowledge.crawling.networks import Networks
 from agent.knowledge.crawling.options import CrawlOptions
 from agent.knowledge.crawling.sites import Site, Sites
 from agent.knowledge.files import File
-from agent.knowledge.imports.child import Order
+from agent.knowledge.imports.job_files import JobFiles
 from agent.knowledge.imports.jobs import Job, Jobs, Kind, State, new_job_id
-from agent.knowledge.imports.process import ProcessLost, steps_of
+from agent.knowledge.imports.runner import POLL_SECONDS, Runner
 from agent.knowledge.imports.uploads import Incoming, Uploads
-from agent.knowledge.ingest import FAILED
 from agent.knowledge.store import KnowledgeStore
 from agent.service import Agent
-from messaging.periodic import repeat
+from messaging.periodic import repeat, rest
 from protocol.errors import Refused, Status
-
-log = logging.getLogger(__name__)
+from storage.cluster.leases import takes_on
+from storage.cluster.membership import Cluster
 
 MAX_OPEN_JOBS = 100
-_MAX_ATTEMPTS = 3
-_POLL_SECONDS = 2
-_CUT_SHORT = f"it was cut short {_MAX_ATTEMPTS} times, by restarts or crashes"
+_SWEEP_SECONDS = 60
+
+
+class _ImportQueued(Struct):
+    pass
 
 
 class Imports:
     def __init__(
-        self, store: KnowledgeStore, agent: Agent, data_folder: Path, allow_private: Networks
+        self,
+        store: KnowledgeStore,
+        cluster: Cluster,
+        agent: Agent,
+        data_folder: Path,
+        allow_private: Networks,
     ) -> None:
-        self._database = store.database
         self.sites = Sites(store)
         self.jobs = Jobs(store.database)
+        self._cluster = cluster
+        self._bots = agent.bots
         self._uploads = Uploads(data_folder)
+        self._files = JobFiles(store.database, cluster, self._uploads)
+        self._runner = Runner(store.database, cluster, agent, self._files, allow_private)
         self._allow_private = allow_private
-        self._agent = agent
         self._arriving = 0
-        self._queueing = asyncio.Lock()
         self._has_work = {kind: asyncio.Event() for kind in Kind}
-        self._running: dict[str, asyncio.Task[None]] = {}
+        cluster.bus.on(_ImportQueued, lambda note, sender: self._wake())
+        cluster.watchers.append(self._wake)
 
     async def recover(self) -> None:
-        """Call before serving. Clears the files that a crash left with no job."""
-        await self._uploads.keep_only({job.id for job in await self.jobs.open(Kind.UPLOAD)})
-        for has_work in self._has_work.values():
-            has_work.set()
+        """Call before serving."""
+        await self._files.recover()
+        self._wake()
 
     async def run(self) -> None:
-        """Until cancelled. A job that this cuts short starts again at the next call."""
+        """Until cancelled. A job that this cuts short starts again, here or on another node."""
         async with asyncio.TaskGroup() as lanes:
+            lanes.create_task(repeat(self._sweep, _SWEEP_SECONDS))
             for kind in Kind:
                 lanes.create_task(repeat(partial(self._work_through, kind), 0))
 
     async def upload(self, bot_id: str, incoming: Incoming) -> Job:
-        job_id = new_job_id()
+        job_id = await self.jobs.next_id()
         self._arriving += 1
         try:
             _check_room(len(await self.jobs.open(Kind.UPLOAD)) + self._arriving - 1)
             names = await self._uploads.receive(job_id, incoming)
             job = Job(job_id, bot_id, Kind.UPLOAD, names[0], total=len(names))
-            await self.jobs.add(job, names)
+            await self._files.queue(job, names)
         except BaseException:
             await self._uploads.discard(job_id)
             raise
         finally:
             self._arriving -= 1
-        self._has_work[Kind.UPLOAD].set()
+        self._announce()
         return job
 
     async def add_site(self, bot_id: str, url: str, options: CrawlOptions) -> Job:
@@ -82,15 +88,13 @@ class Imports:
 
     async def sync(self, site: Site) -> Job:
         """A sync that is waiting already serves for this one too."""
-        async with self._queueing:
-            others = await self.jobs.open(Kind.CRAWL)
-            for job in others:
-                if job.site == site.id and job.state is State.QUEUED:
-                    return job
+        job = Job(await self.jobs.next_id(), site.bot, Kind.CRAWL, site.url, site.id)
+        others = await self.jobs.open(Kind.CRAWL)
+        if not any(each.site == site.id and each.state is State.QUEUED for each in others):
             _check_room(len(others))
-            await self.jobs.add(job := Job(new_job_id(), site.bot, Kind.CRAWL, site.url, site.id))
+        job = await self.jobs.add_sync(job)
         await self.sites.postpone(site)
-        self._has_work[Kind.CRAWL].set()
+        self._announce()
         return job
 
     async def remove_site(self, site: Site) -> int:
@@ -102,10 +106,8 @@ class Imports:
     async def cancel(self, job: Job) -> None:
         """What it has imported stays. Does nothing to a job that has ended."""
         await self.jobs.cancel(job.id)
-        if task := self._running.get(job.id):
-            task.cancel()
-            await asyncio.wait([task])
-        await self._uploads.discard(job.id)
+        await self._runner.stop(job.id)
+        await self._files.discard(job.id)
 
     @asynccontextmanager
     async def scratch(self) -> AsyncIterator[Path]:
@@ -123,60 +125,30 @@ class Imports:
                 folder.name, await self._uploads.receive(folder.name, incoming)
             )
 
+    def _announce(self) -> None:
+        self._wake()
+        self._cluster.bus.broadcast(_ImportQueued())
+
+    def _wake(self) -> None:
+        for has_work in self._has_work.values():
+            has_work.set()
+
     async def _work_through(self, kind: Kind) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_POLL_SECONDS):
-                await self._has_work[kind].wait()
-        self._has_work[kind].clear()
-        # This is the only runner, so a job that it finds running was cut short.
-        while waiting := await self.jobs.open(kind):
-            job = waiting[0]
-            task = self._running[job.id] = asyncio.create_task(self._attempt(job))
-            try:
-                await asyncio.wait([task])
-            finally:
-                task.cancel()
-                await asyncio.wait([task])
-                del self._running[job.id]
-            if not task.cancelled():
-                task.result()
-            await self.jobs.forget_old(job.bot)
-        # One at a time and when idle, so that schedules never fill the queue.
-        if kind is Kind.CRAWL and (site := await self.sites.due()):
+        await rest(self._has_work[kind], POLL_SECONDS)
+        while await self._runner.run_next(kind):
+            pass
+        if kind is Kind.CRAWL:
+            await self._sync_one_due()
+
+    async def _sync_one_due(self) -> None:
+        """One at a time and when idle, so that schedules never fill the queue."""
+        site = await self.sites.due([bot for bot in self._bots if takes_on(self._cluster, bot)])
+        if site and not any(job.bot == site.bot for job in await self.jobs.open(Kind.CRAWL)):
             await self.sync(site)
 
-    async def _attempt(self, job: Job) -> None:
-        if job.attempt >= _MAX_ATTEMPTS:
-            failure: str | None = _CUT_SHORT
-        elif not await self.jobs.start(job) or (failure := await self._follow(job)) is None:
-            return
-        with suppress(Refused):  # The bot may have been removed meanwhile.
-            await self._agent.registry.library(job.bot).refresh()  # So that done means searchable.
-        await self.jobs.finish(job, State.FAILED if failure else State.DONE, failure or "")
-        await self._uploads.discard(job.id)
-        if failure:
-            log.warning("The import of %s failed: %s", job.title, failure)
-
-    async def _follow(self, job: Job) -> str | None:
-        """Why it failed, or "" if it did not, or None if this attempt came to nothing."""
-        files = self._uploads.files(job.id, await self.jobs.files(job))
-        url = self._database.engine.url
-        order, failure = Order(url, job.bot, files, job.site, self._allow_private), ""
-        try:
-            async with aclosing(steps_of(order)) as steps:
-                async for step in steps:
-                    if step.failure:
-                        return step.failure
-                    job.done, job.total = step.done, step.total
-                    if not await self.jobs.record(job, step.report):
-                        return None
-                    failure = step.report.reason if step.report else ""
-        except ProcessLost as lost:
-            log.warning("The import of %s was cut short: %s", job.title, lost)
-            return None
-        if not files or job.counts.keys() != {FAILED}:
-            return ""
-        return failure if len(files) == 1 else "none of its files could be read"
+    async def _sweep(self) -> None:
+        if self._cluster.holds("import parts"):
+            await self._files.sweep()
 
 
 def _check_room(open_jobs: int) -> None:

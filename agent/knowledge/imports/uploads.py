@@ -54,6 +54,9 @@ class Uploads:
             await asyncio.to_thread((self._folder / job_id).mkdir)
         return self._folder / job_id
 
+    async def has(self, job_id: str) -> bool:
+        return await asyncio.to_thread((self._folder / job_id).exists)
+
     async def discard(self, job_id: str) -> None:
         await asyncio.to_thread(shutil.rmtree, self._folder / job_id, ignore_errors=True)
 

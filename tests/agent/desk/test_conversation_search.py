@@ -183,3 +183,17 @@ async def test_the_first_search_has_a_child_index_a_long_history(history):
         while (search := await history.search("马")).is_partial:
             await asyncio.sleep(0.2)
     assert [match.row.id for match in search.matches] == [first]
+
+
+@on_sqlite
+@pytest.mark.usefixtures("small_slices")
+async def test_a_message_that_commits_long_after_its_id_was_made_is_found(history):
+    ids = await history.add(*["hello"] * 30)
+    await history.index()
+    assert len(await history.found("hello")) == 30
+    history.at -= 25 * DAY
+    ids += await history.add("hello", step=1000)
+    for _ in history.shelf.slices():
+        await history.follower.sweep()
+    await history.index()
+    assert await history.found("hello") == sorted(ids, reverse=True)

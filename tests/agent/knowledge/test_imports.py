@@ -23,7 +23,7 @@ BOT = ASSISTANT.id
 @pytest.fixture
 async def imports(tmp_path):
     async with open_core(Settings(data=tmp_path, database_url=None)) as core:
-        yield service.Imports(core.knowledge, core.agent, tmp_path, EVERYWHERE)
+        yield service.Imports(core.knowledge, core.cluster, core.agent, tmp_path, EVERYWHERE)
 
 
 @asynccontextmanager

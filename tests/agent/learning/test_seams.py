@@ -11,6 +11,7 @@ from agent.learning.online import Round
 from agent.learning.schedule import Schedule
 from agent.learning.voters import read_ballots
 from agent.learning.votes import Kind
+from storage.cluster.membership import Cluster
 from storage.learning_tables import voted_questions
 from tests.agent.learning.test_online import FAQ, MISREAD, Bot, people
 from tests.support.databases import on_sqlite
@@ -63,7 +64,7 @@ async def test_a_vote_erased_during_a_round_or_after_one_that_failed_leaves_no_w
     assert await kept_questions(bot) == 3
     await bot.log.erase_voter(second.id)
     registry = SimpleNamespace(libraries={BOT: bot.library})
-    await Schedule(bot.knowledge.database, registry, None, 0).follow()
+    await Schedule(bot.knowledge.database, Cluster(), registry, None, 0).follow()
     assert await kept_questions(bot) == 2
 
 

@@ -88,3 +88,13 @@ async def test_the_backlog_and_the_log_are_bounded(database, monkeypatch):
 
 async def test_with_no_webhook_an_event_runs_no_statement():
     await Outbox().record(None, MessageStored("bot", "ann", 1))
+
+
+async def test_a_fast_clock_does_not_change_a_customers_order(database, monkeypatch):
+    times = iter([queue.now_ms() + 3_600_000, queue.now_ms() - 3_600_000])
+    monkeypatch.setattr("messaging.outbox.now_ms", times.__next__)
+    deliveries = await filled(database, ["ann", "ann"])
+    for message_id in range(2):
+        _, (leased,) = await deliveries.lease(HOOK.id)
+        assert leased.event.message_id == message_id
+        await deliveries.settle(HOOK.id, {leased: Attempt(200)})
