@@ -26,7 +26,7 @@ def search(
 
 
 def status(bot: BotId = DEFAULT_BOT, data: Data = None, as_json: AsJson = False) -> None:
-    """Say whether search uses keywords alone or meaning too, and why."""
+    """Say whether search uses keywords alone or meaning too, why, and on which nodes."""
     from feida import terminal
 
     uvloop.run(terminal.show_status(settings_from(data=data), bot, as_json=as_json))

@@ -38,6 +38,7 @@ _Port: TypeAlias = Annotated[int, Field(ge=0, le=65535)]
 _MODEL_URLS = ("anthropic_base_url", "openai_base_url", "backup_base_url")
 _SMTP_URL = re.compile(r"smtps?://([^:/?#]+:[^/?#]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/?")
 _REDIS_URL = re.compile(r"rediss?://([^/?#]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/\d*)?")
+_CHROMA_URL = re.compile(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/?")
 _MYSQL_URL = re.compile(r"mysql://[^:/@]+(:.*)?@([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/[^/?]+")
 
 
@@ -74,6 +75,7 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     )
     encoder_cache: Path = user_cache_path("feida") / "encoders"
+    chroma_url: str | None = None
     index_copies: Annotated[int, Field(ge=1)] = 2
     spare_index_minutes: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 30
     learn_minutes: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 10
@@ -115,6 +117,13 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
             raise ValueError("write it as redis://user:password@host:port/0, or with rediss://")
         return value
 
+    @field_validator("chroma_url")
+    @classmethod
+    def _is_chroma(cls, value: str | None) -> str | None:
+        if value and not _CHROMA_URL.fullmatch(value):
+            raise ValueError("write it as http://host:port, or with https://")
+        return value and value.rstrip("/")
+
     @field_validator("public_url", "code_hook_url", *_MODEL_URLS)
     @classmethod
     def _is_web_address(cls, value: str | SecretStr | None) -> str | SecretStr | None:
@@ -123,7 +132,9 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
             raise ValueError("it must start with http:// or https://")
         return value.rstrip("/") if isinstance(value, str) else value
 
-    @field_validator("public_url", "code_hook_url", "smtp_url", "redis_url", *_MODEL_URLS)
+    @field_validator(
+        "public_url", "code_hook_url", "smtp_url", "redis_url", "chroma_url", *_MODEL_URLS
+    )
     @classmethod
     def _has_a_real_port(cls, value: str | SecretStr | None) -> str | SecretStr | None:
         try:

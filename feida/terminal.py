@@ -10,6 +10,7 @@ import uvloop
 
 from agent.answers import MEMORY_ROUNDS, OPERATOR
 from agent.bots import Bot
+from agent.bots.spread.placement import holders_in
 from agent.service import Agent
 from feida.console import excerpt, note, show, show_json
 from feida.search_text import describe
@@ -42,10 +43,14 @@ async def show_status(settings: Settings, bot_id: str, *, as_json: bool) -> None
         library = core.agent.libraries[core.agent.bot(bot_id).id]
         await library.load()
         status = library.status
+        if holders := await holders_in(core.database, bot_id, settings.index_copies):
+            status.holders = holders
     if as_json:
         show_json(status)
-    else:
-        show(f"{bot_id} searches by {describe(status)}\n")
+        return
+    show(f"{bot_id} searches by {describe(status)}\n")
+    for holder in holders:
+        show(f"Held by node {holder.number}, {holder.label}\n")
 
 
 def converse(settings: Settings, bot_id: str, questions: Iterable[str], *, as_json: bool) -> bool:

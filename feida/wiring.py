@@ -105,7 +105,8 @@ async def open_core(
 
 
 def places_of(settings: Settings, database: Database) -> Order:
-    return Order(database.engine.url, DataFolder(settings.data).indexes, settings.encoder_cache)
+    indexes = DataFolder(settings.data).indexes
+    return Order(database.engine.url, indexes, settings.encoder_cache, settings.chroma_url)
 
 
 def note_if_new(settings: Settings) -> None:

@@ -28,4 +28,4 @@ class Folders:
                 await erase_index(folder)
                 await self._worker.drop(folders[folder])
         if not held:
-            await self._worker.close()
+            await (self._worker.close() if folders else self._worker.clear())

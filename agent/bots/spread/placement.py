@@ -13,7 +13,8 @@ from msgspec import Struct
 from agent.bots.spread.errands import Errands
 from agent.knowledge.searchable import Holder
 from storage.cluster.membership import Cluster
-from storage.cluster.seats import Node
+from storage.cluster.seats import LIVE_NODES, Node
+from storage.database import Database
 
 _RETELL_SECONDS = 60
 
@@ -100,3 +101,11 @@ class Placement:
         self._errands.note_alive(ready.run)
         if before is None or before.run != ready.run:  # It was not listening when it was told.
             self._cluster.bus.send(sender, self._own)
+
+
+async def holders_in(database: Database, bot_id: str, copies: int) -> list[Holder]:
+    """For a command, which is no node. None unless a cluster runs on the database."""
+    seen = Cluster()
+    rows = () if database.is_sqlite else await database.rows(LIVE_NODES)
+    seen.nodes = {row.run: Node(*row) for row in rows if row.has_bus}
+    return [Holder(node.number, node.label) for node in seen.holders(bot_id, copies)]

@@ -10,13 +10,14 @@ from filelock import AsyncFileLock
 
 from agent.knowledge.keys import digest
 from agent.knowledge.processes import LOW_PRIORITY, child_process
+from storage.errors import PlainError
 
 CARD = "feida-encoder.json"
 _CONVERTER = "agent.knowledge.meaning.convert"
 _FETCH_SECONDS = 3600
 
 
-class EncoderUnavailable(Exception):
+class EncoderUnavailable(PlainError):
     """Its message says why."""
 
 

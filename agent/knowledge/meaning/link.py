@@ -101,6 +101,11 @@ class WorkerLink:
             await asyncio.wait([keeper])
             self._keeper, self._while_away = None, VectorStatus("loading")
 
+    async def clear(self) -> None:
+        """Close, and delete the folder's vectors."""
+        await self.close()
+        await asyncio.to_thread(shutil.rmtree, self._order.vectors, True)
+
     async def _ask(self, request: Request, seconds: float) -> Reply | None:
         if (writer := self._writer) is None or len(self._waiting) >= _MAX_WAITING:
             return None

@@ -11,6 +11,7 @@ from agent.knowledge.meaning.embeddings import Embeddings
 from agent.knowledge.meaning.encoder import Encoder
 from agent.knowledge.meaning.vector_index import VectorIndex
 from agent.knowledge.meaning.vectors import pack
+from agent.knowledge.meaning.writing_turns import WritingTurns
 from agent.knowledge.views import views_of
 
 _T = TypeVar("_T")
@@ -22,7 +23,12 @@ _MAX_LINES = 3000  # With one more chunk's, within the 5,461 that ChromaDB takes
 
 class VectorFollower:
     def __init__(
-        self, live: LiveChunks, encoder: Encoder, index: VectorIndex, background: Executor
+        self,
+        live: LiveChunks,
+        encoder: Encoder,
+        index: VectorIndex,
+        background: Executor,
+        turns: WritingTurns,
     ) -> None:
         self.encoder = encoder
         self.index = index
@@ -31,22 +37,28 @@ class VectorFollower:
         """Chunks without vectors, the newest change last."""
         self._live = live
         self._background = background
+        self._turns = turns
         self._stored = Embeddings(live.store.database, live.bot_id, encoder.digest)
         self._dropped: set[int] = set()
 
     async def catch_up(self) -> None:
         step = _CHUNKS_TO_ENCODE
         while await self._live.store.version(self._live.bot_id) != self.version:
-            if not self.pending or not await self._live.is_current():
-                await self._compare()
-            if self.pending:
-                page = self.pending[-step:]
-                done, has_encoded = await self._add(page[::-1])
-                del self.pending[-done:]
-                step = _CHUNKS_TO_ENCODE if has_encoded else min(2 * step, _CHUNKS_TO_COPY)
-            if not self.pending:
-                await self._erase_unused()
-                self.version = self._live.version
+            async with self._turns.take(self._live.bot_id):
+                if not self.pending or not await self._live.is_current():
+                    await self._compare()
+                if self.pending:
+                    page = self.pending[-step:]
+                    done, has_encoded = await self._add(page[::-1])
+                    del self.pending[-done:]
+                    step = _CHUNKS_TO_ENCODE if has_encoded else min(2 * step, _CHUNKS_TO_COPY)
+                if not self.pending:
+                    await self._erase_unused()
+                    self.version = self._live.version
+
+    async def has_lost_some(self) -> bool:
+        """Another holder removes vectors too, but only after a change to the knowledge."""
+        return not await self._aside(self.index.is_whole) and await self._live.is_current()
 
     async def _compare(self) -> None:
         def compare(wanted: list[int]) -> list[int]:

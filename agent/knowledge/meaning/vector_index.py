@@ -3,25 +3,18 @@
 Everything here blocks. One thread may write while another reads.
 """
 
-import shutil
-import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing, suppress
 from itertools import chain
-from pathlib import Path
 from threading import Lock
 
-import chromadb
 import numpy as np
 from cachetools import LRUCache
-from chromadb.api import ClientAPI
-from chromadb.api.shared_system_client import SharedSystemClient
-from chromadb.config import Settings
+from chromadb.errors import InternalError
 from numpy.typing import NDArray
 
 from agent.knowledge.chunk_rows import pages
-from agent.knowledge.keys import digest
 from agent.knowledge.keyword_index import FORMAT
+from agent.knowledge.meaning.chroma import Chroma
 from agent.knowledge.meaning.vectors import pack, unpack
 
 _PAGE = 2000
@@ -29,56 +22,18 @@ _NEAREST_LINES = 30
 _CACHE_BYTES = 64 * 2**20
 
 
-def open_chroma(folder: Path) -> ClientAPI:
-    def attempt() -> ClientAPI:
-        client = chromadb.PersistentClient(folder, Settings(anonymized_telemetry=False))
-        client.list_collections()
-        return client
-
-    try:
-        return attempt()
-    except Exception:
-        SharedSystemClient.clear_system_cache()
-        shutil.rmtree(folder)
-        return attempt()
-
-
-def keep_only(chroma: ClientAPI, bot_ids: Iterable[str]) -> None:
-    prefixes = tuple(map(_prefix, bot_ids))
-    for collection in chroma.list_collections():
-        if not collection.name.startswith(prefixes):
-            chroma.delete_collection(collection.name)
-
-
-def drop_vectors(chroma: ClientAPI, bot_id: str, but: str = "") -> None:
-    for collection in chroma.list_collections():
-        if collection.name.startswith(_prefix(bot_id)) and collection.name != but:
-            chroma.delete_collection(collection.name)
-
-
-def remove_leftovers(folder: Path) -> None:
-    """ChromaDB leaves a deleted collection's files behind. Nothing may be writing meanwhile."""
-    address = f"{(folder / 'chroma.sqlite3').absolute().as_uri()}?mode=ro"
-    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as catalogue:
-        used = {segment for (segment,) in catalogue.execute("SELECT id FROM segments")}
-        for path in folder.glob("*/"):
-            if path.name not in used:
-                shutil.rmtree(path, ignore_errors=True)
-
-
-def _prefix(bot_id: str) -> str:
-    return f"bot{digest(bot_id) % 2**64:x}-"
-
-
 class VectorIndex:
-    """A record is one line of a view. Its id is the view's, and the digest of the line's text."""
+    """A record is one line of a view. Its id is the view's, and the digest of the line's text.
 
-    def __init__(self, chroma: ClientAPI, bot_id: str, encoder: str, dimensions: int) -> None:
-        name = f"{_prefix(bot_id)}{encoder}-{FORMAT}"
-        drop_vectors(chroma, bot_id, but=name)
+    An id never stands for other content, and a view that has gone never returns. So holders that
+    share a collection make the same changes, and one that comes second or late does no harm.
+    """
+
+    def __init__(self, chroma: Chroma, bot_id: str, encoder: str, dimensions: int) -> None:
+        self.name = chroma.name_of(bot_id, f"{encoder}-{FORMAT}")
         self._chroma, self._dimensions = chroma, dimensions
-        self._collection = chroma.get_or_create_collection(
-            name, configuration={"hnsw": {"space": "ip"}}, embedding_function=None
+        self._collection = chroma.client.get_or_create_collection(
+            self.name, configuration={"hnsw": {"space": "ip"}}, embedding_function=None
         )
         self.lines: dict[int, list[int]] = {}
         """By view, the digests of its lines, in order."""
@@ -98,9 +53,15 @@ class VectorIndex:
                     numbered.setdefault(view, {})[number] = line
             self.lines = {v: [own[n] for n in sorted(own)] for v, own in numbered.items()}
             self.nearest(np.ones((1, self._dimensions), np.float32))
-        except Exception:
-            self._chroma.delete_collection(self._collection.name)
+        except Exception as error:
+            # A server that is only slow or away has lost nothing.
+            if not self._chroma.is_shared or isinstance(error, InternalError):
+                self._chroma.client.delete_collection(self.name)
             raise
+
+    def is_whole(self) -> bool:
+        """Whether the collection has as many records as were put there."""
+        return self._collection.count() >= sum(map(len, self.lines.values()))
 
     def add(self, lines: Mapping[int, list[int]], vectors: Mapping[int, bytes]) -> None:
         """In one step, so that a crash leaves no view in part."""

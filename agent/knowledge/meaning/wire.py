@@ -19,6 +19,7 @@ class Order:
     database_url: URL
     index_root: Path
     encoder_cache: Path
+    chroma_url: str | None = None
 
     @property
     def vectors(self) -> Path:
@@ -53,7 +54,7 @@ class Request(Struct, array_like=True):
     number: int
     bot_id: str
     encoder: str
-    """Empty for a bot that was removed."""
+    """Empty for a bot that was removed, or that this node no longer holds."""
     is_from_owner: bool
     """Only the process that started the worker may change a bot's encoder."""
     texts: list[str] = []

@@ -1,4 +1,4 @@
-"""The process that holds the encoders and ChromaDB, and is the only writer of the vectors."""
+"""The process that holds the encoders and ChromaDB, and is a node's only writer of vectors."""
 
 import asyncio
 from collections import defaultdict
@@ -17,6 +17,7 @@ from agent.knowledge.meaning.wire import (
     Order,
     Reply,
     Request,
+    Vectors,
     VectorStatus,
     receive,
     send,
@@ -32,6 +33,7 @@ class Worker:
     def __init__(self, shelf: Shelf) -> None:
         self._shelf = shelf
         self._finder = Finder()
+        self._dropping: set[asyncio.Task[None]] = set()
         self._searches: asyncio.Queue[tuple[Request, asyncio.StreamWriter]] = asyncio.Queue(
             _MAX_WAITING
         )
@@ -41,8 +43,9 @@ class Worker:
             while True:
                 request = _decode_request(await receive(reader))
                 if not request.encoder:
-                    await self._shelf.drop(request.bot_id)
-                    send(writer, Reply(request.number, VectorStatus("off")))
+                    self._shelf.forget(request.bot_id)
+                    self._dropping.add(task := asyncio.create_task(self._drop(request, writer)))
+                    task.add_done_callback(self._dropping.discard)
                 elif request.texts and not self._searches.full():
                     self._searches.put_nowait((request, writer))
                 else:
@@ -61,15 +64,23 @@ class Worker:
             for bot, own in by_bot.items():
                 await self._answer(bot, own)
 
+    async def _drop(self, request: Request, writer: asyncio.StreamWriter) -> None:
+        """Apart, so that no search waits for it."""
+        with suppress(Exception):  # What is left goes when a worker next starts.
+            await self._shelf.drop(request.bot_id)
+        if not writer.is_closing():
+            send(writer, Reply(request.number, VectorStatus("off")))
+
     async def _answer(
         self, bot: Followed, batch: list[tuple[Request, asyncio.StreamWriter]]
     ) -> None:
-        requests = [request for request, _ in batch]
-        found = (
-            await asyncio.to_thread(self._finder.find, bot.follower, requests)
-            if bot.follower
-            else [None] * len(batch)
-        )
+        found: list[Vectors | None] = [None] * len(batch)
+        try:
+            if bot.follower:
+                requests = [request for request, _ in batch]
+                found = await asyncio.to_thread(self._finder.find, bot.follower, requests)
+        except Exception as error:
+            bot.note_failure(error)
         for (request, writer), vectors in zip(batch, found, strict=True):
             if not writer.is_closing():
                 send(writer, Reply(request.number, bot.status, vectors))
