@@ -3,11 +3,12 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from storage.cluster.seats import MAX_NODES
 from storage.errors import OperatorError
 
 
@@ -20,6 +21,7 @@ class DataFolder:
         self.shared_key_file = self.path / "api-key.shared"
         self.address_file = self.path / "address"
         self._restore_id_file = self.path / "restore-id"
+        self._number_file = self.indexes / "node-number"
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             self.indexes.mkdir(exist_ok=True)
@@ -68,3 +70,16 @@ class DataFolder:
                 shutil.rmtree(path)
             else:
                 path.unlink()
+
+    @property
+    def node_number(self) -> int:
+        """The last that it had in a cluster. The number decides which bots' indexes it holds."""
+        try:
+            return int(self._number_file.read_text()) % MAX_NODES
+        except (OSError, ValueError):
+            return 0
+
+    @node_number.setter
+    def node_number(self, number: int) -> None:
+        with suppress(OSError):  # It only spares the next start a rebuild.
+            self._number_file.write_text(str(number))

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from agent.bots import GUIDE, Bot
 from agent.bots.erasing import Eraser
 from agent.bots.registry import Registry, Shelving
@@ -77,7 +79,10 @@ async def open_core(
         stack.push_async_callback(cluster.leave)
         if node_label:
             redis_url = settings.redis_url.get_secret_value() if settings.redis_url else ""
+            cluster.node = replace(cluster.node, number=folder.node_number)
             await cluster.join(database, node_label, redis_url, settings.lease_seconds)
+            if cluster.is_shared:
+                folder.node_number = cluster.node.number
         knowledge = KnowledgeStore(database)
         if with_manual:
             await Manual(knowledge, cluster, GUIDE.id, MANUAL).load()

@@ -48,6 +48,8 @@ class KeywordFollower:
         self.on_change: Callable[[], None] = lambda: None
         self.pending = 0
         """How many chunks of a large change are still to be indexed."""
+        self.is_stuck = False
+        """Its last update failed, and not for want of the database."""
         self._store = store
         self._bot_id = bot_id
         self.folder = folder_of(index_root, bot_id)
@@ -146,7 +148,7 @@ class KeywordFollower:
             log.error("Could not index %s's knowledge: %s", self._bot_id, driver_error(error))
             # A full disk would otherwise have each search start a child and write to the log.
             if not isinstance(error, DATABASE_ERRORS):
-                self._retry_at = monotonic() + _RETRY_SECONDS
+                self.is_stuck, self._retry_at = True, monotonic() + _RETRY_SECONDS
         finally:
             self._wake()
 
@@ -162,7 +164,7 @@ class KeywordFollower:
             self.snapshot, self._content = snapshot, content
             self.version, self._deletions = self._live.version, Deletions(self.snapshot, self._live)
             self.pending, self._wait_until = 0, monotonic() + _PATIENCE_SECONDS
-            self.manifests = self._live.manifests
+            self.manifests, self.is_stuck = self._live.manifests, False
             self._wake()
             self.on_change()
 

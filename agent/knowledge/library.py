@@ -69,6 +69,11 @@ class Library:
         return self._keywords.snapshot is not None
 
     @property
+    def is_following(self) -> bool:
+        """Not so on a full disk, for one."""
+        return self.is_loaded and not self._keywords.is_stuck
+
+    @property
     def is_whole(self) -> bool:
         """Whether keywords, graph and vectors each have some version, or the vectors cannot."""
         vectors = self.status.vectors

@@ -65,7 +65,8 @@ class Stock:
             [
                 bot_id
                 for bot_id, library in self.libraries.items()
-                if library.is_whole or (library.is_loaded and self._placement.is_ready_here(bot_id))
+                if library.is_following
+                and (library.is_whole or self._placement.is_ready_here(bot_id))
             ]
         )
         for library in [library for library in self._retired if library not in self._users]:
