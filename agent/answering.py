@@ -86,9 +86,12 @@ class Answering:
             engine.cache.offer(run.bot, run.stamp, answer, run.is_partial)
         return answer
 
-    async def forget(self, user_id: str) -> None:
-        """The cache does not know who asked what, so all of it goes."""
+    def forget_answers(self) -> None:
+        """On this node. The cache does not know who asked what, so all of it goes."""
         self._engine.cache.clear()
+
+    async def forget(self, user_id: str) -> None:
+        self.forget_answers()
         await self._capacity.forget(user_id)
 
     async def close(self) -> None:

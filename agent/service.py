@@ -32,6 +32,7 @@ class Agent:
         self.libraries = registry.libraries
         self.models = models
         self.forget = answering.forget
+        self.forget_answers = answering.forget_answers
         self._answering = answering
         self._is_warm = False
         self._first_libraries = WeakSet(self.libraries.values())

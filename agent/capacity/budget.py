@@ -1,6 +1,7 @@
 """Daily token budgets: counted in memory, and added to SQL each second to outlast a restart.
 
 In a cluster, a node reads what the others have added when its own figure is over a second old.
+Near the end of a budget, it reads before every answer and saves right after it.
 """
 
 import asyncio
@@ -8,7 +9,7 @@ import logging
 import math
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from typing import NamedTuple
@@ -19,7 +20,7 @@ from sqlalchemy import bindparam, delete, select, update
 
 from agent.answers import Asker
 from agent.models import Usage
-from messaging.periodic import repeat
+from messaging.periodic import repeat, rest
 from storage.bulk import Bulk
 from storage.cluster.membership import Cluster
 from storage.database import DATABASE_ERRORS, Database
@@ -28,11 +29,13 @@ from storage.tables import token_use
 log = logging.getLogger(__name__)
 
 _SAVE_SECONDS = 1
+_HURRIED_SECONDS = 0.01
 _FORGET_SECONDS = 5
 _MAX_FRESH = 100_000
 _DAY_SECONDS = 86_400
 # Held for each answer under way, or a burst could overshoot by all that it costs.
 _RESERVED_TOKENS = 4000
+_NEAR_TOKENS = 100_000  # For each node.
 _GUESTS, _OTHERS = "*guests", "*others"
 
 
@@ -65,6 +68,7 @@ class Budget:
         self._fresh: TTLCache[str, None] = TTLCache(_MAX_FRESH, _SAVE_SECONDS)
         self._wanted: set[str] = set()
         self._reading = asyncio.Lock()
+        self._must_hurry = asyncio.Event()
         cluster.bus.answer(_ForgetSpender, self._forget)
 
     async def has_room(self, asker: Asker) -> bool:
@@ -72,7 +76,7 @@ class Budget:
             await self._begin_day()
         limits = self._limits_of(asker)
         if self._cluster.is_shared:
-            await self._read(spender for spender, limit in limits.items() if limit < math.inf)
+            await self._read([spender for spender in limits if self._is_stale(spender, limits)])
         # The others may have as many answers under way, which this node cannot see.
         nodes = len(self._cluster.nodes)
         for spender, limit in limits.items():
@@ -99,6 +103,8 @@ class Budget:
                     self._erased.discard(spender)
             self._spent.update(cost)
             self._unsaved.update(cost)
+            if self._cluster.is_shared and any(self._is_near(each, spenders) for each in cost):
+                self._must_hurry.set()
 
     async def forget(self, user_id: str) -> None:
         """Their row is not written again, so the caller can delete it."""
@@ -119,9 +125,17 @@ class Budget:
             del self._spent[spender], self._unsaved[spender]
         return True
 
-    async def _read(self, spenders: Iterable[str]) -> None:
+    def _is_near(self, spender: str, limits: dict[str, float]) -> bool:
+        return limits[spender] - self._spent[spender] < _NEAR_TOKENS * len(self._cluster.nodes)
+
+    def _is_stale(self, spender: str, limits: dict[str, float]) -> bool:
+        if not self._spent[spender] < limits[spender] < math.inf:
+            return False
+        return spender not in self._fresh or self._is_near(spender, limits)
+
+    async def _read(self, stale: list[str]) -> None:
         """Those who ask together share a query. It does not wait for a save, which takes locks."""
-        if not (stale := [spender for spender in spenders if spender not in self._fresh]):
+        if not stale:
             return
         self._wanted.update(stale)
         async with self._reading:
@@ -157,7 +171,12 @@ class Budget:
                 rows = await connection.execute(select(token_use).where(token_use.c.day == day))
             self._spent = Counter({row.spender: row.tokens for row in rows}) + self._unsaved
             self._day, self._warned = day, set()
-            self._saver = self._saver or asyncio.create_task(repeat(self._save, _SAVE_SECONDS))
+            if self._saver is None:
+                self._saver = asyncio.create_task(repeat(self._save_soon, _HURRIED_SECONDS))
+
+    async def _save_soon(self) -> None:
+        await rest(self._must_hurry, _SAVE_SECONDS)
+        await self._save()
 
     async def _save(self) -> None:
         async with self._using_sql:

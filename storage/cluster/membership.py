@@ -165,6 +165,7 @@ class Cluster:
                         number = (await seat.take(self.node)).number
                         self.node = structs.replace(self.node, number=number)
                         self.bus.renumber(number)
+                        self.bus.note_gap()  # The others may have taken this node for dead.
                         # If MySQL restarted, the others are only now coming back too.
                         self._trusts_until = monotonic() + self._lease_seconds
                     live = await seat.read()
