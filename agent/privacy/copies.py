@@ -72,7 +72,7 @@ class Copies:
             now = {row.bot_id: row.erasures for row in await self._database.rows(select(counts))}
             if not (moved := {key for key in now if now[key] != self._dropped.get(key)}):
                 return False
-            await self._agent.forget("")  # For the answer cache, which goes whole.
+            self._agent.forget_answers()
             await self._agent.registry.drop_copies(moved - {_ANY_BOT})
             await self._desk_tools.index.sweep()
             self._dropped = now
