@@ -1,7 +1,7 @@
 """A client that behaves as real ones do, and records what it is given.
 
 It keeps each send until that is acknowledged, and repeats it under the same local id. When a
-connection ends or falls silent, it goes to any node with its cursor.
+connection ends or falls silent, it goes to any node with its cursor, and waits longer there.
 """
 
 import asyncio
@@ -16,7 +16,6 @@ from protocol.model import Conversation
 from tests.support.server import Login, Server
 
 REPLY_SECONDS = 3  # Old Android's deadline for an acknowledgement.
-_OPENING_SECONDS = 5
 _PING_SECONDS = 25
 _SKEWED_SECONDS = 600
 
@@ -53,6 +52,7 @@ class Device:
         self._record = Connection()
         self._is_opening = True
         self._cursor = 0
+        self._patience = REPLY_SECONDS
         self._wanted: Server | None = None
         self._unsent: list[Outgoing] = []
         self._pinged_at = monotonic()
@@ -91,12 +91,12 @@ class Device:
         link, now = self.link, monotonic()
         if link is None or link.ended.is_set() or self.is_deaf:
             return
-        if not link.ready.is_set():
-            if now - link.opened_at > _OPENING_SECONDS:
-                self.move(None)
-        elif any(now - at > REPLY_SECONDS for _, at in link.in_flight.values()):
+        waits = [at for _, at in link.in_flight.values()] if self.is_online else [link.opened_at]
+        if waits and now - waits[0] > self._patience:
+            # Or on a slow machine the clients would keep the servers busy with logins alone.
+            self._patience *= 2
             self.move(None)
-        else:
+        elif self.is_online:
             self._post_unsent()
             if now - self._pinged_at > _PING_SECONDS:
                 self._pinged_at = now
@@ -104,6 +104,8 @@ class Device:
 
     def acknowledged(self, outgoing: Outgoing, message_id: int, server_ms: int) -> None:
         del self.outbox[outgoing.number]
+        if not self.outbox:
+            self._patience = REPLY_SECONDS
         self._history.sends.acknowledge(outgoing.number, message_id)
         self._history.skewed_acks += abs(server_ms / 1000 - time()) > _SKEWED_SECONDS
         if self.on_ack:
