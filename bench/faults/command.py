@@ -51,10 +51,9 @@ def main(arguments: Namespace) -> int:
         result = uvloop.run(run(plan, folder, tell=partial(print, flush=True)))
     for part in describe(result):
         console.print(part)
-    if result.verdict.problems or result.tracebacks:
-        console.print(f"The nodes' logs are in {folder}")
-    else:
-        shutil.rmtree(folder)
+    for each in filter(Path.is_dir, folder.iterdir()):
+        shutil.rmtree(each)
+    console.print(f"The nodes' logs are in {folder}")
     return int(bool(result.verdict.problems))
 
 
