@@ -15,6 +15,7 @@ from tests.support.databases import Migrated, NewDatabase, Prepared
 from tests.support.desk import dismiss_team
 from tests.support.model_server import ModelServer
 from tests.support.mysql import MysqlServer, find_mysqld
+from tests.support.nginx import BEHIND_NGINX
 from tests.support.nodes import Nodes
 from tests.support.receiver import ALLOWS_LOOPBACK
 from tests.support.redis import RedisServer
@@ -143,7 +144,7 @@ def shared_redis():
 @pytest.fixture(scope="session")
 def pair(mysql, shared_redis, model_process, tmp_path_factory):
     """Two shared nodes, using the scripted model. `assistant` knows the tea shop."""
-    settings = model_process.settings | ALLOWS_LOOPBACK
+    settings = model_process.settings | ALLOWS_LOOPBACK | BEHIND_NGINX
     nodes = Nodes(tmp_path_factory.mktemp("pair"), mysql.new_database(), shared_redis.url, settings)
     _shared_servers.extend(nodes.add(2))
     nodes[0].ingest(SHOP)
