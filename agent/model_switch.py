@@ -22,6 +22,10 @@ class _Stored(Struct):
 _SETTING = TeamSetting("model", _Stored)
 
 
+async def stored_choice(database: Database) -> ModelChoice | None:
+    return (await _SETTING.read(database)).choice
+
+
 class ModelSwitch:
     def __init__(self, database: Database, environment: Lineup, answering: Answering) -> None:
         self.environment = environment
@@ -40,7 +44,9 @@ class ModelSwitch:
         async with self._reading:
             mark = self._database.commit_mark()
             if mark is None or mark != self._read_at:
-                self._use(None if self.environment.is_pinned else await self._stored())
+                self._use(
+                    None if self.environment.is_pinned else await stored_choice(self._database)
+                )
                 self._read_at = mark
 
     async def choose(self, choice: ModelChoice | None) -> None:
@@ -61,14 +67,11 @@ class ModelSwitch:
             raise Refused(Status.INVALID_PARAMETER, "There is no model to test.")
         return await try_provider(provider)
 
-    async def _stored(self) -> ModelChoice | None:
-        return (await _SETTING.read(self._database)).choice
-
     async def _completed(self, choice: ModelChoice) -> ModelChoice:
         if self.environment.is_pinned:
             reason = "FEIDA_PROVIDER is set on the server, and decides the provider."
             raise Refused(Status.ALREADY_REQUESTED, reason)
-        return completed(choice, await self._stored())
+        return completed(choice, await stored_choice(self._database))
 
     def _use(self, choice: ModelChoice | None) -> None:
         before, lineup = self.lineup, self.environment

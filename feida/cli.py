@@ -92,6 +92,14 @@ def chat(
         raise typer.Exit(1)
 
 
+@app.command()
+def doctor(data: Data = None, as_json: AsJson = False) -> None:
+    """Check the settings, database, Redis, model and encoder, and say how to fix each fault."""
+    from feida.doctor.run import examine
+
+    uvloop.run(examine(data, as_json=as_json))
+
+
 audit_commands(app)
 
 

@@ -13,7 +13,7 @@ from storage.errors import OperatorError
 
 
 class DataFolder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, makes: bool = True) -> None:
         self.path = Path(os.path.expanduser(path)).absolute()
         self.database = self.path / "feida.db"
         self.indexes = self.path / "indexes"
@@ -22,6 +22,8 @@ class DataFolder:
         self.address_file = self.path / "address"
         self._restore_id_file = self.path / "restore-id"
         self._number_file = self.indexes / "node-number"
+        if not makes:
+            return
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             self.indexes.mkdir(exist_ok=True)

@@ -138,5 +138,9 @@ def _open_subgraphs(settings: Settings) -> Subgraphs:
 
 
 def _encoder_for(settings: Settings, bot: Bot) -> str:
+    return encoder_in(settings, bot.language)
+
+
+def encoder_in(settings: Settings, language: str | None) -> str:
     is_chosen = "encoder" in settings.model_fields_set
-    return CHINESE_ENCODER if bot.language == "zh" and not is_chosen else settings.encoder
+    return CHINESE_ENCODER if language == "zh" and not is_chosen else settings.encoder

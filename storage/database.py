@@ -18,7 +18,7 @@ from protocol.errors import Refused
 from storage.mysql_sockets import MysqlSockets
 
 DATABASE_ERRORS = (SQLAlchemyError, sqlite3.Error, pymysql.MySQLError)
-_POOL_SIZE = 10
+POOL_SIZE = 10
 _IDLE_SECONDS = 0.25
 _BUSY_SECONDS = 30
 _MAX_REWRITTEN_BYTES = 64 * 2**20
@@ -48,7 +48,7 @@ class Database:
             url,
             isolation_level="AUTOCOMMIT",
             skip_autocommit_rollback=True,
-            pool_size=_POOL_SIZE,
+            pool_size=POOL_SIZE,
             max_overflow=0,
             hide_parameters=True,
             connect_args={"timeout": _BUSY_SECONDS}

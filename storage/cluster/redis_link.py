@@ -22,6 +22,8 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
+from storage.errors import PlainError
+
 log = logging.getLogger(__name__)
 
 Target: TypeAlias = int | tuple[str, ...] | None
@@ -39,6 +41,20 @@ _MAX_QUEUED_BYTES = 64 * 2**20
 _FAILURES = (RedisError, OSError)
 
 
+class _StartOver(PlainError, ConnectionError):
+    pass
+
+
+def client_of(url: str) -> Redis:
+    # RESP2 is what every version of Redis and Valkey speaks.
+    return Redis.from_url(url, retry=Retry(NoBackoff(), 0), protocol=2)
+
+
+def prefix_of(redis: Redis, database_name: str) -> str:
+    """Channels, unlike keys, are shared by all of a server's databases."""
+    return f"feida:{redis.connection_pool.connection_kwargs.get('db', 0)}:{database_name}:"
+
+
 class RedisLink:
     def __init__(
         self,
@@ -48,11 +64,8 @@ class RedisLink:
         hear: Callable[[bytes, bool], None],
         on_return: Callable[[], None],
     ) -> None:
-        # RESP2 is what every version of Redis and Valkey speaks.
-        self._redis: Redis = Redis.from_url(url, retry=Retry(NoBackoff(), 0), protocol=2)
-        # Channels, unlike keys, are shared by all of a server's databases.
-        index = self._redis.connection_pool.connection_kwargs.get("db", 0)
-        self._prefix = f"feida:{index}:{database_name}:"
+        self._redis = client_of(url)
+        self._prefix = prefix_of(self._redis, database_name)
         self._number = number
         self._hear = hear
         self._on_return = on_return
@@ -131,11 +144,8 @@ class RedisLink:
             except* Exception as failures:
                 if not is_warned:
                     error = failures.exceptions[0]
-                    reason, is_fault = (
-                        str(error) or "it is silent",
-                        not isinstance(error, _FAILURES),
-                    )
-                    log.warning("Redis failed, so pushes are late: %s", reason, exc_info=is_fault)
+                    fault = None if isinstance(error, _FAILURES) else error
+                    log.warning("Redis failed, so pushes are late: %s", error, exc_info=fault)
                 is_warned = True
             self.is_up = False
             self._take_round()[1].set()
@@ -186,7 +196,7 @@ class RedisLink:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_BEAT_SECONDS):
                     await self._has_work.wait()
-        raise ConnectionError("this node fell behind, or was given another number")
+        raise _StartOver("this node fell behind, or was given another number")
 
     async def _beat(self) -> None:
         """Gives the listener something to hear, and notices a Redis that was emptied."""
@@ -196,7 +206,7 @@ class RedisLink:
             pipeline.expire(own, _KEY_SECONDS)
             _, is_known = await pipeline.execute()
         if not is_known:
-            raise ConnectionError("it was emptied")
+            raise _StartOver("it was emptied")
 
     def _take_round(self) -> tuple[list[tuple[Target, Raw]], asyncio.Event]:
         taken = self._queue, self._next_round

@@ -127,5 +127,6 @@ def _catch_strays() -> None:
         log.warning("%s at %s:%d", kind.__name__, file, line)
 
     sys.excepthook = lambda _kind, error, _traceback: log_crash(error)
-    threading.excepthook = sys.unraisablehook = lambda stray: log_crash(stray.exc_value)
+    threading.excepthook = lambda stray: log_crash(stray.exc_value)
+    sys.unraisablehook = lambda stray: log_crash(stray.exc_value)
     warnings.showwarning = log_warning  # type: ignore[assignment]

@@ -33,7 +33,7 @@ def describe(error: BaseException) -> str:
 
 def traceback_of(error: BaseException) -> str:
     """Outermost failure first. It shows where each was raised, and no values."""
-    lines = []
+    lines: list[str] = []
     for each, _ in zip(_with_causes(error), range(_MAX_CAUSES), strict=False):
         lines.append("Caused by:" if lines else "Traceback (most recent call last):")
         for frame, number in list(walk_tb(each.__traceback__))[-_MAX_FRAMES:]:

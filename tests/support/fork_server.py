@@ -56,6 +56,7 @@ OWN_MODULES = (
     "agent.providers.claude",
     "feida.bot_admin",
     "feida.cli",
+    "feida.doctor.run",
     "feida.importing.run",
     "feida.knowledge_admin",
     "feida.learning_admin",

@@ -83,8 +83,7 @@ class RedisStore:
                 await self._write()
             except _FAILURES as error:
                 if not self._is_warned:
-                    reason = str(error) or "it is too slow"
-                    log.warning("Searches are cached in memory alone. Redis failed: %s", reason)
+                    log.warning("Searches are cached in memory alone. Redis failed: %s", error)
                 self._is_away = self._is_warned = True
                 continue
             if self._is_warned:

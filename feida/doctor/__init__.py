@@ -1,0 +1,1 @@
+"""`feida doctor`: checks what a server needs, changes nothing, and says how to fix each fault."""
