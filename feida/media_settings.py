@@ -38,6 +38,10 @@ class MediaSettings(BaseModel):
     s3_secret_key: SecretStr | None = None
     s3_path_style: bool = True
 
+    @property
+    def uses_s3(self) -> bool:
+        return any(getattr(self, name) for name in _S3_ESSENTIALS)
+
     @field_validator("s3_endpoint")
     @classmethod
     def _is_an_endpoint(cls, value: str | None) -> str | None:
@@ -92,8 +96,7 @@ async def open_media(
 
 
 async def open_store(settings: MediaSettings, folder_path: Path) -> FileStore:
-    uses_s3 = any(getattr(settings, name) for name in _S3_ESSENTIALS)
-    return await _open_bucket(settings) if uses_s3 else DiskStore(folder_path)
+    return await _open_bucket(settings) if settings.uses_s3 else DiskStore(folder_path)
 
 
 async def _open_bucket(settings: MediaSettings) -> FileStore:

@@ -11,7 +11,6 @@ from feida.doctor.findings import Finding, Findings, failed, ok, warning
 from feida.listeners import tls_of
 from feida.media_settings import open_store
 from feida.settings import Settings
-from storage.files import DiskStore
 
 _MB = 2**20
 _FULL_BYTES, _LOW_BYTES = 100 * _MB, 1024 * _MB
@@ -54,7 +53,8 @@ def _look_at(path: Path) -> Finding:
 
 
 async def check_media(settings: Settings, stored: Stored) -> Findings:
-    if not isinstance(await open_store(settings, settings.data), DiskStore):
+    if settings.uses_s3:
+        await open_store(settings, settings.data)
         yield ok(f"The bucket {settings.s3_bucket} took a test file, gave it back and deleted it.")
     elif len(stored.nodes) > 1:
         fix = "Set the FEIDA_S3_ settings, unless the nodes share that folder."
