@@ -20,6 +20,7 @@ from messaging.marks import Marks
 from messaging.streams import is_native
 from protocol.model import Message
 from protocol.replies import Changed, Push, Recalled, Transparent
+from storage.cluster.bus import Unreachable
 from storage.cluster.membership import Cluster
 
 MAX_TABS = 8
@@ -91,10 +92,11 @@ class Hub:
         return set(filter(self.feeds_of, user_ids)).union(*found)
 
     async def ask_others(self, question: Struct, kind: type[_Answer]) -> list[_Answer]:
-        """Every other live node. Raises Unreachable."""
-        others = [n for n in self._cluster.nodes.values() if n.run != self._cluster.node.run]
-        asking = (self._bus.ask(node.number, question, kind, _ASK_SECONDS) for node in others)
-        return await asyncio.gather(*asking)
+        """Raises Unreachable unless every other live node answers."""
+        answers = await self._cluster.ask_others(question, kind, _ASK_SECONDS)
+        if None in answers:
+            raise Unreachable
+        return [answer for answer in answers if answer is not None]
 
     def deliver(
         self,

@@ -72,7 +72,7 @@ class Messaging:
         self.reports = Reports(database, gate, hub)
         self.settings = UserSettings(database, hub)
         self._catch_up = CatchUp(database, cluster, hub, self.logins, self._marks)
-        cluster.bus.answer(SaveNow, lambda _: self.flush())
+        cluster.bus.answer(SaveNow, self._save_now)
 
     @classmethod
     async def open(
@@ -127,9 +127,13 @@ class Messaging:
         await self.flush()
 
     async def flush_everywhere(self) -> None:
-        """Raises Unreachable, or Refused if another node could not save."""
+        """Raises Unreachable."""
         await self.flush()
-        await self.hub.ask_others(SaveNow(), type(None))
+        await self.hub.ask_others(SaveNow(), bool)
+
+    async def _save_now(self, _: SaveNow) -> bool:
+        await self.flush()
+        return True
 
     async def flush(self) -> None:
         """Saves now what is otherwise saved a little late."""

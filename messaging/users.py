@@ -12,6 +12,7 @@ from messaging.fields import as_email, as_mobile, check_name, check_new_id, is_v
 from protocol.errors import Refused, Status
 from storage.cluster.bus import Bus
 from storage.database import DATABASE_ERRORS, Database, is_conflict
+from storage.lookups import Lookup
 from storage.tables import chat_groups, inboxes, private_chats, users
 
 _MAX_CACHED_ROLES = 100_000
@@ -75,6 +76,7 @@ class Users:
     def __init__(self, database: Database, bus: Bus | None = None) -> None:
         self._database = database
         self._roles: dict[str, Role] = {}
+        self._stored_role = Lookup(self.roles)
         self._bus = bus or Bus()
         self._bus.on(_RoleChanged, lambda note, _: self.forget_role_here(note.user_id))
         self._bus.gap_watchers.append(self.forget_all_roles)
@@ -82,7 +84,7 @@ class Users:
         """Whether that bot is there for a guest, or for others. The server asks the agent."""
 
     async def role(self, user_id: str) -> Role | None:
-        return self._roles.get(user_id) or (await self.roles([user_id])).get(user_id)
+        return self._roles.get(user_id) or await self._stored_role(user_id)
 
     async def roles(self, user_ids: Collection[str]) -> dict[str, Role]:
         """As stored now. Unknown ids are left out."""

@@ -1,6 +1,7 @@
 """aiomysql's connections, made to fail as database errors and never to hang unnoticed."""
 
 import asyncio
+from contextlib import suppress
 from typing import Any
 from weakref import WeakSet
 
@@ -8,7 +9,7 @@ import aiomysql
 from pymysql import OperationalError
 from pymysql.constants import CR
 
-_CONNECT_SECONDS = 5
+_REPLY_SECONDS = 5
 
 
 class _Connection(aiomysql.Connection):  # type: ignore[misc]
@@ -16,10 +17,22 @@ class _Connection(aiomysql.Connection):  # type: ignore[misc]
         if self._writer:
             self._writer.transport.abort()
 
+    async def ping(self, reconnect: bool = True) -> None:
+        """A firewall may have dropped an idle connection without a word."""
+        giving_up = asyncio.get_running_loop().call_later(_REPLY_SECONDS, self.cut)
+        try:
+            await super().ping(reconnect)
+        finally:
+            giving_up.cancel()
+
     async def ensure_closed(self) -> None:
-        if self._writer and self._writer.is_closing():
-            self.close()
-        await super().ensure_closed()
+        """Says goodbye only if that needs no waiting."""
+        writer = self._writer
+        if writer and not (writer.is_closing() or writer.transport.get_write_buffer_size()):
+            with suppress(OSError):
+                await super().ensure_closed()
+        self.cut()
+        self.close()
 
     def _write_bytes(self, data: bytes) -> None:
         # After a reset uvloop would raise RuntimeError, which nobody takes for a lost connection.
@@ -42,7 +55,7 @@ class MysqlSockets:
         connection = _Connection(**arguments)
         try:
             # The driver's own limit ends before the greeting, which a hung server never sends.
-            async with asyncio.timeout(_CONNECT_SECONDS):
+            async with asyncio.timeout(_REPLY_SECONDS):
                 await connection._connect()
         except TimeoutError:
             connection.close()

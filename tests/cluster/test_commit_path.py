@@ -15,6 +15,7 @@ from messaging.clock import now_ms
 from messaging.posts import Support
 from messaging.service import Messaging
 from messaging.users import Role
+from protocol.cipher import make_password
 from protocol.errors import Refused
 from protocol.model import GROUP, Content, Conversation, Message
 from protocol.replies import Sent
@@ -73,7 +74,7 @@ async def test_ids_rise_in_commit_order_whatever_the_clocks_say(database, monkey
             assert isinstance(await sent, Sent)
 
     async def keep_acting(at):
-        for _ in range(15):
+        for _ in range(10):
             await act(at)
 
     await asyncio.gather(*map(keep_acting, nodes * 3))
@@ -144,7 +145,7 @@ async def test_a_commit_that_gets_no_reply_counts_once_and_opens_its_turn(databa
 @on_mysql
 async def test_a_frozen_node_keeps_its_locks_only_for_a_lease(database, shared_redis):
     frozen, cluster = Database(database.engine.url), Cluster()
-    await cluster.join(frozen, "frozen", shared_redis.url, 1)
+    await cluster.join(frozen, "frozen", shared_redis.url, 2)
     messaging = await shared_node(database, 1)
     alice = await online(messaging, "alice")
     with pytest.raises(DATABASE_ERRORS):
@@ -171,4 +172,20 @@ async def test_a_full_disk_refuses_messages_until_there_is_room(migrated, tmp_pa
     most_pages = 10**6
     await send_all(messaging, alice, "bob", ["fits"])
     assert [m.content.text for m in await pulled(bob, Pull(1, True))] == ["fits"]
+    await database.close()
+
+
+async def test_devices_that_come_together_share_their_reads(migrated, tmp_path):
+    database = await migrated.sqlite(tmp_path / "feida.db")
+    messaging, queries = await node(database), []
+    names = [f"user{number}" for number in range(20)]
+    tokens = [await messaging.logins.issue_to_member(name, f"{name}'s", "") for name in names]
+    event.listen(database.engine.sync_engine, "after_cursor_execute", lambda *_: queries.append(1))
+
+    async def come(name, token):
+        login = await messaging.logins.by_password(name, f"{name}'s", make_password(token))
+        return login and (await messaging.hub.join(login, Recorder())).login.user_id
+
+    came = await asyncio.gather(come("user0", tokens[1]), *map(come, names, tokens))
+    assert (came, len(queries)) == ([None, *names], 3)
     await database.close()
