@@ -2,10 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple, TypeAlias
-
-from msgspec import Struct
 
 from agent.bots import Bot
 from agent.bots.profile import default_bot, resolve
@@ -22,10 +19,7 @@ from agent.knowledge.library import Library
 from agent.knowledge.meaning.link import NO_ENCODER
 from agent.knowledge.searchable import Searchable, SearchStatus
 from agent.knowledge.store import KnowledgeStore
-from protocol.errors import Refused
-from storage.cluster.bus import Unreachable
 from storage.cluster.membership import Cluster
-from storage.cluster.seats import Node
 
 Watcher: TypeAlias = Callable[[Bot | None, Bot | None], None]
 """Told of a bot as it was and as it is, once the change is in force."""
@@ -38,10 +32,6 @@ class Shelving(NamedTuple):
     open_library: Callable[[str, str], Library]
     """For a bot, with an encoder."""
     encoder_for: Callable[[Bot], str]
-
-
-class _ReadBots(Struct):
-    pass
 
 
 class Registry:
@@ -67,8 +57,7 @@ class Registry:
         self.libraries = self._stock.libraries
         """Those open on this node. It and `bots` change in place: copy one to walk it across an
         await."""
-        cluster.watchers.append(self._stock.open_share)
-        errands.serve(_ReadBots, lambda _: self.read())
+        cluster.watchers.append(self._stock.take_over)
 
     async def read(self) -> None:
         """Put in force what SQL holds now. With nothing changed, it is one query."""
@@ -82,12 +71,6 @@ class Registry:
                 self._versions[bot_id] = now
             for bot_id in self.bots.keys() - versions:
                 await self._drop(bot_id)
-
-    async def read_everywhere(self) -> None:
-        """After a change, since the caller's next request may reach any node."""
-        nodes = self._cluster.nodes
-        others = (nodes[run] for run in nodes.keys() - {self._cluster.node.run})
-        await asyncio.gather(self.read(), *map(self._have_read, others))
 
     async def check_libraries(self) -> None:
         """Set those catching up that were behind at the last `read`. The others cost nothing."""
@@ -145,13 +128,9 @@ class Registry:
                 await library.drop_copies(reindex=bot_id in taught)
 
     async def close(self) -> None:
-        self._cluster.watchers.remove(self._stock.open_share)
+        self._cluster.watchers.remove(self._stock.take_over)
         await self._errands.close()
         await self._stock.close()
-
-    async def _have_read(self, node: Node) -> None:
-        with suppress(Unreachable, Refused):  # It reads them soon by itself.
-            await self._errands.send(node, _ReadBots(), type(None))
 
     def _open(self, bot: Bot) -> Library:
         library = self._shelving.open_library(bot.id, self._shelving.encoder_for(bot))

@@ -12,6 +12,7 @@ from agent.bots.profile import Change
 from agent.bots.spread import errands, router, stock
 from agent.knowledge import keyword_follower
 from agent.knowledge.keyword_follower import folders_in
+from agent.knowledge.library import Library
 from feida.settings import Settings
 from feida.wiring import open_core
 from tests.support.knowledge import faq
@@ -89,8 +90,8 @@ async def new_cores(mysql, migrated, shared_redis, tmp_path):
         for bot in bots:
             await core.agent.registry.store.add(bot, Change())
             await core.knowledge.put(bot, "faq", [faq("refund", f"Ask {bot}.")])
-        await core.agent.registry.read_everywhere()
-        assert all(each.agent.bots.keys() >= {*bots} for each in cores)
+        for core in cores:
+            await core.agent.registry.read()
         await cores.settle()
         return cores
 
@@ -99,7 +100,7 @@ async def new_cores(mysql, migrated, shared_redis, tmp_path):
         await cores.remove(core)
 
 
-async def test_each_node_holds_its_share_serves_all_and_hands_over(new_cores):
+async def test_each_node_holds_its_share_serves_all_and_hands_over(new_cores, monkeypatch):
     one, two = cores = await new_cores("ab", 1, BOTS)
     for core in cores:
         assert [await first_text(core, bot) for bot in BOTS] == [f"Ask {bot}." for bot in BOTS]
@@ -144,7 +145,15 @@ async def test_each_node_holds_its_share_serves_all_and_hands_over(new_cores):
     await former.agent.registry.drop_copies({moved})
     assert moved not in cores.on_disk(former)
 
-    await cores.remove(three)
+    # Taken over from a node that has gone, it is not searched while its vectors are loading.
+    with monkeypatch.context() as patch:
+        patch.setattr(Library, "is_whole", False)
+        await cores.remove(three)
+        await cores.until(lambda: moved in former.agent.libraries, ())
+        searching = asyncio.create_task(first_text(former, moved))
+        await cores.until(lambda: former.agent.libraries[moved].graph.follower.version > 0, ())
+        assert not (await asyncio.wait([searching], timeout=0.1))[0]
+    assert await searching == f"Ask {moved}."
     for core in cores:
         assert await first_text(core, moved) == f"Ask {moved}."
     number = three.cluster.node.number

@@ -10,7 +10,7 @@ from msgspec import Struct
 from agent.bots.spread.errands import Errands
 from agent.bots.spread.placement import Placement
 from agent.bots.spread.stock import Stock
-from agent.bots.spread.tasks import Outcome, Task, perform
+from agent.bots.spread.tasks import Outcome, Searching, Stamping, Task, perform
 from agent.bots.store import Versions, no_such_bot
 from agent.knowledge.keyword_follower import IndexUnavailable
 from agent.knowledge.library import Library
@@ -59,7 +59,7 @@ class Router:
             raise no_such_bot(())
         if bot_id not in self._stock.libraries:
             log.warning("No node that holds %s answers, so this one loads it.", bot_id)
-        return await self._do(self._stock.borrow(bot_id), task)
+        return await self._do(bot_id, self._stock.borrow(bot_id), task)
 
     async def if_held(self, bot_id: str, task: Task) -> Outcome | None:
         """A ready library before one that is loading, and of each kind this node's own first."""
@@ -71,7 +71,7 @@ class Router:
                     return outcome
         if library := self._stock.libraries.get(bot_id):
             with suppress(IndexUnavailable):
-                return await self._do(library, task)
+                return await self._do(bot_id, library, task)
         for node in self.placement.others_with(bot_id):
             if node not in tried and (outcome := await self._send(node, bot_id, task)):
                 return outcome
@@ -85,11 +85,13 @@ class Router:
         nodes = ready if is_served else self.placement.others_with(bot_id)
         work: list[Awaitable[object]] = [self._send(node, bot_id, task) for node in nodes]
         if (library := self._stock.libraries.get(bot_id)) and (is_ready_here or not is_served):
-            work.append(self._do(library, task))
+            work.append(self._do(bot_id, library, task))
         await asyncio.gather(*work)
 
-    async def _do(self, library: Library, task: Task) -> Outcome:
+    async def _do(self, bot_id: str, library: Library, task: Task) -> Outcome:
         with self._stock.using(library):
+            if isinstance(task, Stamping | Searching):
+                await self._stock.wait_until_warm(bot_id, library)
             return await perform(task, library)
 
     async def _send(self, node: Node, bot_id: str, task: Task) -> Outcome | None:
@@ -103,7 +105,7 @@ class Router:
             if self._profile_of(brought.bot_id) < brought.profile:
                 await self._read_bots()
             if library := self._stock.libraries.get(brought.bot_id):
-                return await self._do(library, brought.task)
+                return await self._do(brought.bot_id, library, brought.task)
         raise Refused(Status.NOT_FOUND, "This node cannot search that bot.")
 
     def _profile_of(self, bot_id: str) -> int:

@@ -11,6 +11,8 @@ from agent.bots.spread.placement import Placement
 from agent.knowledge.library import Library
 
 _BORROWED_SECONDS = 10
+_WARMING_SECONDS = 20
+_LOOK_SECONDS = 0.05
 
 
 class Stock:
@@ -23,17 +25,32 @@ class Stock:
         self._open_library = open_library
         self._users: Counter[Library] = Counter()
         self._borrowed_at: dict[str, float] = {}
+        self._warming_until: dict[str, float] = {}
         self._retired: list[Library] = []
 
-    def open_share(self) -> None:
+    def open_share(self, warming_seconds: float = 0) -> None:
         for bot_id in self._bots:
             if self._placement.is_mine(bot_id):
-                self._open(bot_id)
+                self._open(bot_id, warming_seconds)
+
+    def take_over(self) -> None:
+        self.open_share(_WARMING_SECONDS)
 
     def borrow(self, bot_id: str) -> Library:
         """For when no holder answers. It stays until they all do."""
         self._borrowed_at[bot_id] = monotonic()
-        return self._open(bot_id)
+        return self._open(bot_id, _WARMING_SECONDS)
+
+    async def wait_until_warm(self, bot_id: str, library: Library) -> None:
+        """Another node knew this bot a moment ago, and keywords alone might say "I don't know"."""
+        if library.is_whole or monotonic() >= self._warming_until.get(bot_id, 0):
+            return
+        await library.load_keywords()
+        library.graph.follower.hurry()
+        while library.is_following and monotonic() < self._warming_until.get(bot_id, 0):
+            if library.is_whole or library.status.vectors.state == "fetching":
+                break
+            await asyncio.sleep(_LOOK_SECONDS)
 
     @contextmanager
     def using(self, library: Library) -> Iterator[None]:
@@ -80,13 +97,15 @@ class Stock:
     async def close(self) -> None:
         await asyncio.gather(*(own.close() for own in [*self.libraries.values(), *self._retired]))
 
-    def _open(self, bot_id: str) -> Library:
+    def _open(self, bot_id: str, warming_seconds: float) -> Library:
         if bot_id not in self.libraries:
+            self._warming_until[bot_id] = monotonic() + warming_seconds
             self.libraries[bot_id] = self._open_library(self._bots[bot_id])
         return self.libraries[bot_id]
 
     def _take(self, bot_id: str) -> Library:
         self._borrowed_at.pop(bot_id, None)
+        del self._warming_until[bot_id]
         return self.libraries.pop(bot_id)
 
     def _is_spare(self, bot_id: str, library: Library) -> bool:
