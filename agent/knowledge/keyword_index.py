@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from functools import lru_cache, partial
 from operator import neg
 from pathlib import Path
+from threading import Lock
 
 import msgspec
 from tantivy import Document, Index, IndexWriter, Occur, Query, SchemaBuilder, Searcher
@@ -163,31 +164,37 @@ class KeywordIndex:
             self._index = Index(_SCHEMA, str(folder))
             self._index.config_reader(reload_policy="manual")
         self._open_writer: IndexWriter | None = None
+        # A cancelled caller's thread goes on, and `close` must not free the folder under it.
+        self._writing = Lock()
 
     def add(self, chunks: Mapping[int, Chunk]) -> None:
-        for chunk_id, chunk in chunks.items():
-            for view in views_of(chunk_id, chunk):
-                entry, terms = make_entry(view, chunk)
-                document = Document()
-                document.add_integer("view", view.id)
-                document.add_text("terms", " ".join(terms))
-                document.add_bytes("entry", msgspec.msgpack.encode(entry))
-                self._writer().add_document(document)
+        with self._writing:
+            for chunk_id, chunk in chunks.items():
+                for view in views_of(chunk_id, chunk):
+                    entry, terms = make_entry(view, chunk)
+                    document = Document()
+                    document.add_integer("view", view.id)
+                    document.add_text("terms", " ".join(terms))
+                    document.add_bytes("entry", msgspec.msgpack.encode(entry))
+                    self._writer().add_document(document)
 
     def remove(self, chunk_ids: Iterable[int]) -> None:
-        for chunk_id in chunk_ids:
-            for view_id in (chunk_id, -chunk_id):
-                self._writer().delete_documents_by_term("view", view_id)
+        with self._writing:
+            for chunk_id in chunk_ids:
+                for view_id in (chunk_id, -chunk_id):
+                    self._writer().delete_documents_by_term("view", view_id)
 
     def commit(self) -> None:
-        if self._open_writer is not None:
-            self._open_writer.commit()
+        with self._writing:
+            if self._open_writer is not None:
+                self._open_writer.commit()
 
     def close(self) -> None:
         """Drops what was not committed, and lets another writer in."""
-        if self._open_writer is not None:
-            self._open_writer.wait_merging_threads()
-            self._open_writer = None
+        with self._writing:
+            if self._open_writer is not None:
+                self._open_writer.wait_merging_threads()
+                self._open_writer = None
 
     @reading()
     def snapshot(self) -> Snapshot:
