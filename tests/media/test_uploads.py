@@ -217,6 +217,8 @@ async def test_what_a_crash_left_is_removed(new_site, store):
             f"UPDATE uploads SET content_type = NULL WHERE id = '{lost[-32:]}'"
         )
     (partial := site.folder / "incoming" / "0123").write_bytes(b"part")
+    files.Spool(site.folder)  # As each command does, beside the running server.
+    assert partial.exists()
     await site.media.sweep()
     assert await site.rows() == 2  # To a running server, it may be under way.
     await new_site(**store)
