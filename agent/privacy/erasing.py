@@ -80,6 +80,7 @@ class CustomerEraser:
         self._desk_tools = desk_tools
         self._unlearning = unlearning
         self._copies = copies
+        self._is_held_up = False
         self._rest_seconds: float = _RETRY_SECONDS
         self._has_work = asyncio.Event()
         self._has_work.set()
@@ -122,7 +123,8 @@ class CustomerEraser:
         self._rest_seconds = _RETRY_SECONDS
         if await database.rows(_UNFINISHED.limit(1)):
             async with leased(database, cluster, "erasures") as lease:
-                if not (lease and await self._finish_all()):
+                self._is_held_up = bool(lease) and not await self._finish_all()
+                if self._is_held_up or not lease:
                     self._rest_seconds = _WAIT_FOR_NODES_SECONDS
         if takes_on(cluster, "erasures"):
             is_old = erasures.c.is_finished & (erasures.c.began_at < now_ms() - _KEPT_MS)
@@ -134,6 +136,8 @@ class CustomerEraser:
             try:
                 await self._finish(row)
             except Unreachable:
+                if not self._is_held_up:
+                    log.warning("An erasure is waiting for Redis, or for a node that is silent.")
                 return False
             except LeaseLost:
                 raise

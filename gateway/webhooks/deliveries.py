@@ -99,6 +99,13 @@ class Deliveries:
                 await connection.execute(_rest(hook_id, seconds))
         return hook, [_leased(row) for row in rows]
 
+    async def take_back(self, hook_id: str) -> None:
+        """What a lost node was sending goes first. A retry that is nearly due looks the same."""
+        may_be_leased = _ROW.due_at.between(now := now_ms(), now + LEASE_MS) & (_ROW.attempts > 0)
+        own = update(deliveries).where(_among(hook_id, "pending"), may_be_leased)
+        async with self._database.transaction(reads_latest=True) as connection:
+            await connection.execute(own.values(due_at=now))
+
     async def lease_trial(self, hook: Hook) -> Leased:
         async with self._database.transaction() as connection:
             await Bulk(connection).insert(

@@ -108,6 +108,8 @@ class Webhooks:
     async def _work(self, hook_id: str) -> None:
         try:
             async with leased(self._database, self._cluster, hook_id) as lease:
+                if lease and lease.is_inherited:
+                    await self.deliveries.take_back(hook_id)
                 while lease and takes_on(self._cluster, hook_id):
                     if not (found := await self.deliveries.lease(hook_id)):
                         break

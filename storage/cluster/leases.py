@@ -35,6 +35,8 @@ class Lease:
     name: str
     token: int = 0
     """0 on a server that has no other beside it, whose leases need no row."""
+    is_inherited: bool = False
+    """Its last holder is gone, and may have left something half done."""
     is_kept: bool = False
     """Set it, and the lease lasts as long as this node."""
 
@@ -91,6 +93,7 @@ async def _taking(database: Database, cluster: Cluster, lease: Lease) -> Executa
     for row in await database.rows(select(leases).filter_by(name=lease.name)):
         if not await cluster.gone([row.run]):
             return None
+        lease.is_inherited = True
         return update(leases).filter_by(name=lease.name, token=row.token).values(ours)
     return insert(leases).values(name=lease.name, **ours)
 
