@@ -123,7 +123,8 @@ class CustomerEraser:
         self._rest_seconds = _RETRY_SECONDS
         if await database.rows(_UNFINISHED.limit(1)):
             async with leased(database, cluster, "erasures") as lease:
-                self._is_held_up = bool(lease) and not await self._finish_all()
+                if lease:
+                    self._is_held_up = not await self._finish_all()
                 if self._is_held_up or not lease:
                     self._rest_seconds = _WAIT_FOR_NODES_SECONDS
         if takes_on(cluster, "erasures"):
@@ -204,6 +205,7 @@ class CustomerEraser:
                 break
             await asyncio.sleep(_LOOK_SECONDS)
         await self._messaging.flush_everywhere()
+        await self._messaging.cluster.bus.forget(user_id)
 
     async def _erase_messages(self, user_id: str) -> None:
         database, messaging = self._database, self._messaging

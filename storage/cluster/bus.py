@@ -127,6 +127,11 @@ class Bus:
         if self._link:
             self._link.detach(user_id)
 
+    async def forget(self, user_id: str) -> None:
+        """For one who is attached nowhere, but was on a node that died. Or else it expires."""
+        if self._link:
+            await self._link.forget(user_id)
+
     def note_gap(self) -> None:
         for watcher in self.gap_watchers:
             watcher()

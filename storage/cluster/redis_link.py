@@ -39,6 +39,11 @@ _KEY_SECONDS = 3 * _REGISTER_SECONDS
 _USERS_A_ROUND = 1000
 _MAX_QUEUED_BYTES = 64 * 2**20
 _FAILURES = (RedisError, OSError)
+# A key names its user, so it goes with their last connection.
+_LEAVE = """for _, key in ipairs(KEYS) do
+  redis.call('SETBIT', key, ARGV[1], 0)
+  if redis.call('BITCOUNT', key) == 0 then redis.call('DEL', key) end
+end"""
 
 
 class _StartOver(PlainError, ConnectionError):
@@ -115,6 +120,11 @@ class RedisLink:
         self._moved.add(user_id)
         self._has_work.set()
 
+    async def forget(self, user_id: str) -> None:
+        with suppress(*_FAILURES):
+            async with asyncio.timeout(_SILENT_SECONDS):
+                await self._redis.delete(self._key(user_id))
+
     def renumber(self, number: int) -> None:
         if number != self._number:
             self._number, self._must_restart = number, True
@@ -139,7 +149,7 @@ class RedisLink:
                         log.warning("Redis is back, and this node is in touch with the others.")
                     is_warned = False
                     async with asyncio.TaskGroup() as both:
-                        both.create_task(self._listen(inbox))
+                        both.create_task(self._listen(inbox)).add_done_callback(self._stop_sending)
                         both.create_task(self._keep_sending())
             except* Exception as failures:
                 if not is_warned:
@@ -175,6 +185,11 @@ class RedisLink:
                 message = await inbox.get_message(timeout=None)
             if message and message["type"] == "message" and message["data"]:
                 self._hear(message["data"], message["channel"] == to_all)
+
+    def _stop_sending(self, _listener: object) -> None:
+        """redis-py's `wait_for` can swallow a cancellation, which would leave this node deaf."""
+        self._must_restart = True
+        self._has_work.set()
 
     async def _keep_sending(self) -> None:
         beat_at, registered_at = 0.0, monotonic()
@@ -220,8 +235,11 @@ class RedisLink:
         wanted = {*chain.from_iterable(to for to, _ in queue if isinstance(to, tuple))}
         async with asyncio.timeout(_SILENT_SECONDS), self._redis.pipeline(False) as pipeline:
             for user_id in moved:
-                pipeline.setbit(self._key(user_id), self._number, user_id in self._users)
-                pipeline.expire(self._key(user_id), _KEY_SECONDS)
+                if user_id in self._users:
+                    pipeline.setbit(self._key(user_id), self._number, 1)
+                    pipeline.expire(self._key(user_id), _KEY_SECONDS)
+            if left := [self._key(each) for each in moved if each not in self._users]:
+                pipeline.eval(_LEAVE, len(left), *left, self._number)
             if wanted:
                 pipeline.mget(list(map(self._key, wanted)))
             found = await pipeline.execute()

@@ -76,9 +76,9 @@ async def test_a_frozen_node_loses_its_crawl_and_catches_up_on_an_erasure(new_no
     assert await Api(frozen, "guide").finds(word) == ["Yes."]
 
     frozen.process.send_signal(signal.SIGSTOP)
-    await erase(other, user_id)
     job = await Api(other).ended(job)
     assert (job["state"], job["attempt"]) == ("done", 2)
+    await erase(other, user_id)
     may_answer.set()  # To the frozen node's child, which still runs.
     await eventually(lambda: child.status() == "zombie", 60)
     assert await Api(other).finds("page") == ["The fresh page."]
