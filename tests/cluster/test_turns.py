@@ -1,4 +1,4 @@
-"""Questions and their streams across nodes, and through a node's death, freeze or drain."""
+"""Questions and their streams across nodes, and through a node's freeze or drain."""
 
 import asyncio
 import signal
@@ -9,11 +9,12 @@ from sqlalchemy import update
 
 from protocol.errors import Status
 from storage.tables import turns
+from tests.agent.test_group_answers import mention
 from tests.agent.test_turns import FRAGMENTS, answered, half_answered
 from tests.conftest import SHOP
 from tests.support.clients import TcpClient, WsClient, eventually
 from tests.support.model_server import HttpError, Pause
-from tests.support.questions import CONFIDENT_ZH
+from tests.support.questions import CONFIDENT, CONFIDENT_ZH
 from tests.support.server import API_KEY
 from tests.support.turns import database_of, stored_turns, story
 from tests.support.ws_client import NativeClient
@@ -82,6 +83,27 @@ async def test_staff_on_another_node_cut_an_answer_short(pair, model, connect):
     assert (await stored_turns(pair[0], turn))[0].state == "handed_off"
 
 
+async def test_a_departure_on_another_node_reaches_a_groups_stream(pair, model, connect):
+    model.script["generate"] = ["Half", more := Pause(), " more", Pause()]
+    asker = await connect(NativeClient, pair[0])
+    owner, leaver = [await connect(NativeClient, pair[1]) for _ in range(2)]
+    group = await owner.call("GC", "Tea", asker.user_id, leaver.user_id, "assistant")
+    await mention(asker, group, CONFIDENT, "assistant")
+    await eventually(lambda: "Half" in story(leaver))
+    await owner.call("GKM", group, leaver.user_id)
+    await eventually(lambda: "done" in story(leaver))
+    more.set()
+    await eventually(lambda: " more" in story(owner))
+    await owner.call("GKM", group, "assistant")
+    await eventually(lambda: "done" in story(owner))
+    await eventually(lambda: model.calls_of("generate")[0].was_abandoned)
+    heard = [[step for step in story(each) if isinstance(step, str)] for each in (owner, leaver)]
+    assert heard == [
+        ["start", "Half", " more", "start", "done"],
+        ["start", "Half", "start", "done"],
+    ]
+
+
 async def test_a_turn_that_no_node_was_told_of_is_answered(pair, model, connect):
     """As one stored by an older Feida is, which names no run."""
     client = await connect(NativeClient, pair[0])
@@ -97,7 +119,7 @@ def stored(text):
     return ["done", ("stored", text)]
 
 
-async def test_answers_outlive_a_freeze_a_drain_and_a_kill(new_nodes, model, connect):
+async def test_answers_outlive_a_freeze_a_drain_and_a_hurried_stop(new_nodes, model, connect):
     first, second = new_nodes(model.settings | {"FEIDA_DRAIN_SECONDS": "60"}).add(2)
     first.ingest(SHOP)
     native = await connect(NativeClient, second)
