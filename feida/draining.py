@@ -68,9 +68,13 @@ class Drain:
         if finishing in done:
             finishing.result()
             return
-        count = len(self._runner.held)
-        extra = {"event": "drain_cut", "turns": count}
-        log.warning("Stopping with %d questions left, to be answered again", count, extra=extra)
+        log.warning(
+            "Stopping now, and cutting short %d questions, %d requests and %d connections",
+            len(self._runner.held),
+            self._doors.requests.count,
+            len(self._services.sessions),
+            extra={"event": "drain_cut"},
+        )
         self._doors.requests.cut_short()
         with suppress(TimeoutError):
             async with asyncio.timeout(_LAST_WORDS_SECONDS):
@@ -85,13 +89,14 @@ class Drain:
         closes_at = monotonic() + _NOTICE_SECONDS
         await _until(lambda: self._has_finished() or monotonic() > closes_at)
         await self._doors.http.stop()
-        await _until(self._has_finished)
+        # With no other node to go to, people can chat here until the last answer has ended.
+        await _until(lambda: self._has_finished() or self._runner.leases.has_heir)
         self._services.messaging.desk.board.close()
         await _until(lambda: self._close_sessions(at_once=False) and self._has_finished())
         await _until(lambda: self._runner.leases.has_handed_on)
 
     def _has_finished(self) -> bool:
-        return self._runner.is_idle and self._doors.requests.is_idle
+        return self._runner.is_idle and not self._doors.requests.count
 
     def _close_sessions(self, *, at_once: bool) -> bool:
         """Returns whether all have closed."""

@@ -19,8 +19,9 @@ class InFlight:
         self._requests: dict[int, web.Request] = {}
 
     @property
-    def is_idle(self) -> bool:
-        return all(request.get(NEVER_ENDS) for request in self._requests.values())
+    def count(self) -> int:
+        """Of those that will end by themselves."""
+        return sum(not request.get(NEVER_ENDS) for request in self._requests.values())
 
     @web.middleware
     async def note_request(self, request: web.Request, handler: Handler) -> web.StreamResponse:

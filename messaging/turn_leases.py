@@ -110,9 +110,13 @@ class TurnLeases:
         return self._cluster.node.is_leaving
 
     @property
+    def has_heir(self) -> bool:
+        return not all(node.is_leaving for node in self._cluster.nodes.values())
+
+    @property
     def has_handed_on(self) -> bool:
         """Whether nothing is left that another node could have been given."""
-        return not self._offered or all(node.is_leaving for node in self._cluster.nodes.values())
+        return not (self._offered and self.has_heir)
 
     def has_room_in(self, conversation: str, in_line: int) -> bool:
         return (
