@@ -102,7 +102,7 @@ class Drain:
         """Returns whether all have closed."""
         sessions = [session for session in self._services.sessions if session.is_open]
         for session in sessions:
-            if at_once or not self._is_showing_answer(session):
+            if at_once or not (session.takes_frames and self._is_showing_answer(session)):
                 session.wind_up()
         return not any(session.is_open for session in sessions)
 

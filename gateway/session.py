@@ -47,7 +47,7 @@ class Session(ABC):
         self.deadline = self.heard_at + CONNECT_SECONDS
         self._transport = transport
         self._frames = 0
-        self._takes_frames = True
+        self.takes_frames = True
         self._is_handling = False
         self._sends_in_flight = 0
         self._sends_settled: asyncio.Future[None] | None = None
@@ -65,7 +65,7 @@ class Session(ABC):
 
     async def receive(self, frame: Frame) -> None:
         """Call for each frame in turn. Raises MalformedFrame."""
-        if not (self.is_open and self._takes_frames):
+        if not (self.is_open and self.takes_frames):
             return
         if not self.is_connected:
             await self._connect(frame)
@@ -144,7 +144,7 @@ class Session(ABC):
 
     def wind_up(self) -> None:
         """Take no more frames, and close if those taken have their replies. Call until closed."""
-        self._takes_frames = False
+        self.takes_frames = False
         if not (self._is_handling or self._sends_in_flight):
             self.close()
 

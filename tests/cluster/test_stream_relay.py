@@ -155,7 +155,7 @@ def whole_text(stream_id, world):
 acts = st.sampled_from(["begin", "write", "write", "end", "beat", "pull", "lose", *["deliver"] * 5])
 
 
-@settings(max_examples=40)
+@settings(max_examples=150)
 @given(
     st.sampled_from(["native", "web", "app"]),
     st.lists(st.tuples(acts, st.integers(0, 2)), min_size=40, max_size=100),

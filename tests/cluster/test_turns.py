@@ -2,17 +2,24 @@
 
 import asyncio
 import signal
+from types import SimpleNamespace
+from unittest import mock
 
 import aiohttp
 import pytest
 from sqlalchemy import update
 
+from agent.phrases import INTERNAL_ERROR
+from agent.turn_runner import TurnRunner
+from messaging import turn_leases
+from messaging.users import Role
 from protocol.errors import Status
 from storage.tables import turns
 from tests.agent.test_group_answers import mention
 from tests.agent.test_turns import FRAGMENTS, answered, half_answered
 from tests.conftest import SHOP
 from tests.support.clients import TcpClient, WsClient, eventually
+from tests.support.inside import node, online, send_all
 from tests.support.model_server import HttpError, Pause
 from tests.support.questions import CONFIDENT, CONFIDENT_ZH
 from tests.support.server import API_KEY
@@ -31,9 +38,9 @@ async def test_a_stream_reaches_devices_that_are_elsewhere_or_move_there(pair, m
     await eventually(lambda: "Half" in story(late) and "Half" in story(phone))
     # Each may still show "Half", and cannot take it back.
     moved = []
-    for client, node in ((phone, pair[0]), (asker, pair[1])):
+    for client, other in ((phone, pair[0]), (asker, pair[1])):
         await client.abort()
-        moved.append(await connect(type(client), node, client.login, client.cursor))
+        moved.append(await connect(type(client), other, client.login, client.cursor))
     pause.set()
     await asyncio.gather(*map(answered, [late, *moved]))
     assert story(late) == WHOLE
@@ -173,4 +180,26 @@ async def test_answers_outlive_a_freeze_a_drain_and_a_hurried_stop(new_nodes, mo
     model.script["generate"] = ["At last"]
     back = await connect(NativeClient, first.start(), native.login, native.cursor)
     assert (await answered(back))[0].text == "At last"
-    assert "Traceback" not in second.log
+    assert "Traceback" not in first.log + second.log
+
+
+async def test_a_turn_that_raises_is_begun_again_in_its_place_and_then_fails(migrated, tmp_path):
+    database = await migrated.sqlite(tmp_path / "feida.db")
+    messaging = await node(database)
+    agent = mock.Mock(answer=mock.AsyncMock(side_effect=ValueError))
+    agent.bot.return_value = SimpleNamespace(language="en")
+    messaging.sending.turn_taker = runner = TurnRunner(agent, messaging, mock.Mock(), 10)
+    await messaging.users.ensure("bot", Role.BOT)
+    alice = await online(messaging, "alice")
+    with mock.patch.object(turn_leases, "_SWEEP_SECONDS", 0.01):
+        running = asyncio.create_task(runner.run())
+        await send_all(messaging, alice, "bot", ["First?", "Second?"])
+        await eventually(lambda: alice.head == 5 and runner.is_idle)
+        running.cancel()
+        await asyncio.wait([running])
+    assert [call.args[2] for call in agent.answer.call_args_list] == ["First?"] * 3 + [
+        "Second?"
+    ] * 3
+    entries, _ = await messaging.archive.entries("alice", 3, 5)
+    assert [message.content.text for _, message in entries] == [INTERNAL_ERROR.en] * 2
+    await database.close()
