@@ -4,7 +4,7 @@ import asyncio
 from types import SimpleNamespace
 from unittest import mock
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from msgspec.msgpack import decode, encode
 
@@ -153,8 +153,11 @@ def whole_text(stream_id, world):
 
 
 acts = st.sampled_from(["begin", "write", "write", "end", "beat", "pull", "lose", *["deliver"] * 5])
+FOLLOWED = [("begin", 1), ("deliver", 1), ("deliver", READER), ("deliver", 1)]
+HOLE = [("write", 1), ("lose", 1), ("write", 1), ("deliver", 1)]
 
 
+@example("web", [*FOLLOWED, *HOLE, ("deliver", READER), ("deliver", 1)])
 @settings(max_examples=150)
 @given(
     st.sampled_from(["native", "web", "app"]),
