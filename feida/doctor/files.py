@@ -43,7 +43,7 @@ def _look_at(path: Path) -> Finding:
     if free < _LOW_BYTES:
         kind = failed if free < _FULL_BYTES else warning
         return kind(
-            room, "Make room. Under 100 MB uploads are refused, and on a full disk messages."
+            room, "Make room. Uploads are refused under 100 MB, and messages when it is full."
         )
     if there != path:
         return warning(

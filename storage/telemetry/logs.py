@@ -91,7 +91,7 @@ def start_in_child() -> None:
     """As its parent logs."""
     stream = _take_stderr()
     _catch_strays()
-    start(**json.loads(os.environ.get(_FOR_CHILDREN, "{}")) | {"pid": os.getpid()}, stream=stream)
+    start(**json.loads(os.environ.get(_FOR_CHILDREN, "{}")) | {"child": os.getpid()}, stream=stream)
 
 
 @contextmanager
