@@ -1,6 +1,7 @@
 """Counting stored history: in any batches, by any number of servers, and in any time zone."""
 
 import asyncio
+import json
 import random
 from collections import Counter, defaultdict
 from datetime import date, datetime
@@ -16,7 +17,8 @@ from agent.insights.follower import Follower
 from agent.insights.sheets import SHEETS
 from bench.report_data import History
 from storage.desk_tables import hand_offs
-from storage.report_tables import misses, report_conversations, report_turns
+from storage.report_tables import misses, report_conversations, report_marks, report_turns
+from storage.schema import migrate
 from storage.tables import turns
 
 # New York's clocks went forward on 9 March, and Kathmandu is 5:45 ahead of UTC.
@@ -134,3 +136,17 @@ async def test_what_is_stored_far_behind_the_marks_is_found(database, monkeypatc
     for _ in range(len(everything[turns]) // 50 + 1):
         await follower.look_back()
     assert await counted() == await counted() == (questions + 2, begun + 1, rated + 1)
+
+
+async def test_an_upgrade_counts_only_the_hand_offs_that_were_not_counted(database):
+    await History(random.Random(1), customers=25).store(database, 70, START_MS, DAYS)
+    begun = await database.rows(select(hand_offs).order_by(hand_offs.c.queued_at))
+    *_, seen, _unseen = begun
+    marks = {"hand_offs": {"since": seen.queued_at, "seen": {seen.id: seen.queued_at}}}
+    async with database.transaction() as connection:
+        await connection.execute(update(report_marks).values(marks=json.dumps(marks)))
+        await connection.exec_driver_sql("UPDATE alembic_version SET version_num = '0018'")
+    await migrate(database)
+    await Follower(database).catch_up()
+    total = (await read_days(database, Span(FIRST, LAST, ZoneInfo("UTC"))))[1]
+    assert (total.hand_offs, sum(total.ratings)) == (1, sum(bool(row.rating) for row in begun))
