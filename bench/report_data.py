@@ -84,7 +84,7 @@ class History:
             answer = self._say(BOT, customer, "This is the answer.", at + 2000, asked)
             trace = encode(Trace(path, "on_topic", [], int(is_written), first_ms, first_ms + 900))
             spent = (tokens, tokens // 9, trace.decode())
-            self._rows[turns].append((asked, chat, "answered", 1, answer, *spent))
+            self._rows[turns].append((asked, chat, "answered", 1, answer, *spent, 0, False))
             if thumb:
                 self._rows[report_thumbs].append((customer, answer, thumb))
             at += spacing_ms
