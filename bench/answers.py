@@ -15,7 +15,7 @@ from rich.table import Column, Table
 
 from bench.catalogue import Shop
 from bench.measure import cpu_seconds, databases, new_server, percentile_ms
-from bench.messages import Pair
+from bench.pairs import Pair, stop
 from bench.timed_model import TOKEN, TimedModel
 from bench.wire import Peer, connect
 from protocol.model import Conversation
@@ -188,25 +188,16 @@ async def _measure_slow(stage: _Stage, peers: list[Peer], questions: Sequence[st
     waits: list[float] = []
     latencies: list[float] = []
     people = await stage.peers(2 * _CHAT_PAIRS)
-    pairs = [
-        Pair(one, other, latencies) for one, other in zip(people[::2], people[1::2], strict=True)
-    ]
+    pairs = [Pair(people[n], people[n + 1], latencies, 0.05) for n in range(0, len(people), 2)]
     choose = random.Random(0)
 
     async def ask_once(peer: Peer) -> None:
         await asyncio.sleep(20 * choose.random())
         await _ask(peer, "passages", choose.choice(questions), waits)
 
-    async def chat(pair: Pair) -> None:
-        pair.is_running = False
-        while not asking.done():
-            pair.finished.clear()
-            pair.send()
-            await asyncio.gather(pair.finished.wait(), asyncio.sleep(0.05))
-
     cpu, calls = stage.cpu(), stage.model.calls
-    asking: asyncio.Future[list[None]] = asyncio.gather(*map(ask_once, peers))
-    await asyncio.gather(asking, *map(chat, pairs))
+    await asyncio.gather(*map(ask_once, peers))
+    await stop(pairs)
     return [*_figures(stage, waits, cpu, calls, None), f"{percentile_ms(latencies, 0.99):.0f}"]
 
 

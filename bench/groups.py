@@ -6,7 +6,6 @@ cannot hold up. The members send no receipts.
 """
 
 import asyncio
-import resource
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -27,8 +26,6 @@ _CONNECTING_AT_ONCE = 50
 
 
 async def run(folder: Path, seconds: float) -> Table:
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(4 * MEMBERS, most_files), most_files))
     table = Table("Database", "Transport", title=f"A group of {MEMBERS:,}, all online (ms)")
     for column in (
         "group messages",

@@ -16,8 +16,6 @@ from bench import stored
 from bench.measure import databases, new_server, percentile_ms
 from bench.wire import PEERS, Peer, connect, port_of
 from protocol.model import Conversation
-from storage.database import Database
-from storage.schema import migrate
 from tests.support.server import Server
 
 SIZES = (10_000, 1_000_000)
@@ -38,7 +36,7 @@ async def run(folder: Path, seconds: float) -> Table:
                 servers = []
                 for size in SIZES:
                     server = new_server(folder / f"{name}-{size}", mysql)
-                    head = await _fill(server, size)
+                    head = await stored.fill(server, size)
                     stack.callback(server.start().stop)
                     servers.append((server, head))
                 for transport in PEERS:
@@ -47,18 +45,6 @@ async def run(folder: Path, seconds: float) -> Table:
                         figures = await _compare(small[step], large[step], seconds / len(small))
                         table.add_row(name, transport, step, *figures)
     return table
-
-
-async def _fill(server: Server, size: int) -> int:
-    server.data.mkdir()
-    url = server.settings["FEIDA_DATABASE_URL"]
-    database = Database.mysql(url) if url else Database.sqlite(server.data / "feida.db")
-    try:
-        await migrate(database)
-        async with database.transaction() as connection:
-            return await stored.fill(connection, size)
-    finally:
-        await database.close()
 
 
 async def _steps(server: Server, head: int, transport: str) -> dict[str, _Step]:

@@ -1,7 +1,8 @@
 """Small measuring tools that the benchmarks share."""
 
+import resource
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -21,15 +22,16 @@ def databases(table: Table) -> Iterator[dict[str, MysqlServer | None]]:
         return
     mysql = MysqlServer(program).start()
     try:
+        mysql.query("SET GLOBAL innodb_flush_log_at_trx_commit = 1")  # As in production.
         yield {"SQLite": None, "MariaDB" if "MariaDB" in mysql.version else "MySQL": mysql}
     finally:
         mysql.remove()
 
 
-def new_server(folder: Path, mysql: MysqlServer | None) -> Server:
+def new_server(folder: Path, mysql: MysqlServer | None, **settings: str) -> Server:
     """With an empty database, and not yet started."""
     url = mysql.new_database() if mysql else ""
-    return Server(folder, {"FEIDA_RATE_LIMITS": "off", "FEIDA_DATABASE_URL": url})
+    return Server(folder, {"FEIDA_RATE_LIMITS": "off", "FEIDA_DATABASE_URL": url, **settings})
 
 
 def cpu_seconds(pid: int) -> float:
@@ -39,3 +41,16 @@ def cpu_seconds(pid: int) -> float:
 
 def percentile_ms(seconds: Sequence[float], share: float) -> float:
     return sorted(seconds)[min(int(len(seconds) * share), len(seconds) - 1)] * 1000
+
+
+def resident_bytes(pid: int) -> int:
+    """This counts the pages of an index that it has read."""
+    with suppress(psutil.Error):
+        return psutil.Process(pid).memory_info().rss
+    return 0
+
+
+def allow_many_files() -> None:
+    """Servers that are started afterwards inherit it."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(65_536, most), most))

@@ -1,101 +1,71 @@
-"""CPU per delivered message: 100 pairs, 100-byte texts, one message in flight in each pair.
+"""CPU per delivered message, database included, beside ejabberd's on the same work.
 
-A message counts when its receiver holds the text. The database's CPU is included.
+The two take turns in each case, so that both see the same machine.
 """
 
-import asyncio
-import sqlite3
-from contextlib import closing
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
+from itertools import count, product
 from pathlib import Path
-from time import perf_counter
 
 from rich.table import Table
 
-from bench.measure import cpu_seconds, databases, new_server, percentile_ms
-from bench.wire import PEERS, Peer, connect, port_of
-from protocol.model import Conversation
+from bench import ejabberd, stored
+from bench.chart import Bars, headlines
+from bench.feida_system import Feida
+from bench.measure import databases, new_server
+from bench.pairs import System, measure
+from bench.wire import PEERS
 from tests.support.mysql import MysqlServer
 
 PAIRS = 100
-_WARM_UP_SECONDS = 2
-_COUNT = "SELECT COUNT(*) FROM messages"
-
-
-class Pair:
-    def __init__(self, sender: Peer, receiver: Peer, latencies: list[float]) -> None:
-        self.sender, self.receiver = sender, receiver
-        self.is_running = True
-        self.delivered = 0
-        self.finished = asyncio.Event()
-        self._latencies = latencies
-        receiver.on_text = self._received
-
-    def send(self) -> None:
-        self._text = f"{self.delivered:08} ".ljust(100, "x")
-        self._sent_at = perf_counter()
-        self.sender.send(Conversation(self.receiver.login.user_id), self._text)
-
-    def _received(self, text: str) -> None:
-        if text != self._text:
-            raise RuntimeError("a message arrived twice or out of order")
-        self._latencies.append(perf_counter() - self._sent_at)
-        self.delivered += 1
-        if self.is_running:
-            self.send()
-        else:
-            self.finished.set()
+STEADY_RATE = 1000
+SIZES = (0, 1_000_000)
+_COLUMNS = ("CPU per message, µs", "Messages a second", "p99, ms")
 
 
 async def run(folder: Path, seconds: float) -> Table:
-    table = Table("Database", "Transport", title="Delivered messages")
-    for column in ("CPU µs", "Feida", "database", "per second", "p50 ms", "p99 ms"):
+    table = Table("Database", "Stored", "Transport", "Load", title="Feida / ejabberd = ratio")
+    for column in ("Feida's server + database µs", *_COLUMNS):
         table.add_column(column, justify="right")
+    firsts = count(0, 2 * PAIRS)
     with databases(table) as kinds:
-        for name, mysql in kinds.items():
-            for transport in PEERS:
-                figures = await _measure(folder / f"{name}-{transport}", mysql, transport, seconds)
-                table.add_row(name, transport, *(f"{figure:,.0f}" for figure in figures))
+        for size, (name, mysql) in product(SIZES, kinds.items()):
+            async with both_servers(folder / f"{name}-{size}", mysql, table, size) as systems:
+                for rate, transport in product((0, STEADY_RATE), PEERS):
+                    users = range(first := next(firsts), first + 2 * PAIRS)
+                    found = [await measure(s, transport, users, seconds, rate) for s in systems]
+                    figures = [(each.cpu, each.per_second, each.p99_ms) for each in found]
+                    cells = list(zip(*figures, strict=True))
+                    parts = " + ".join(f"{part:.0f}" for part in found[0].micros.values())
+                    load = f"{rate:,} a second" if rate else "saturation"
+                    table.add_row(name, f"{size:,}", transport, load, parts, *map(beside, cells))
+                    if mysql and not (size or rate) and transport == "TCP":
+                        headlines.extend(map(Bars, _COLUMNS, cells))
     return table
 
 
-async def _measure(
-    folder: Path, mysql: MysqlServer | None, transport: str, seconds: float
-) -> list[float]:
-    server = new_server(folder, mysql).start()
-    latencies: list[float] = []
+@asynccontextmanager
+async def both_servers(
+    folder: Path, mysql: MysqlServer | None, table: Table, size: int = 0
+) -> AsyncIterator[list[System]]:
+    """Feida, and ejabberd if it is installed, each with this many messages stored."""
+    with ExitStack() as stack:
+        server = new_server(folder / "feida", mysql, FEIDA_ENCODER="off")
+        if size:
+            await stored.fill(server, size)
+        stack.callback(server.start().stop)
+        systems: list[System] = [Feida([server], mysql)]
+        if ejabberd.libraries():
+            systems.append(peer := ejabberd.Ejabberd(folder / "ejabberd", mysql))
+            if size:
+                peer.fill(size)
+            stack.callback(peer.start().stop)
+        else:
+            table.caption = f"ejabberd was not measured. Run: {ejabberd.INSTALL}"
+        yield systems
 
-    def sample() -> tuple[float, float, float]:
-        assert server.process
-        of_database = cpu_seconds(mysql.process.pid) if mysql else 0
-        return perf_counter(), cpu_seconds(server.process.pid), of_database
 
-    try:
-        port = port_of(server, transport)
-        peers = [await connect(port, transport, server.login()) for _ in range(2 * PAIRS)]
-        pairs = [Pair(peers[n], peers[PAIRS + n], latencies) for n in range(PAIRS)]
-        for pair in pairs:
-            pair.send()
-        await asyncio.sleep(_WARM_UP_SECONDS)
-        latencies.clear()
-        before = sample()
-        await asyncio.sleep(seconds)
-        elapsed, feida, database = (
-            end - start for start, end in zip(before, sample(), strict=True)
-        )
-        timed = latencies.copy()
-        for pair in pairs:
-            pair.is_running = False
-        await asyncio.wait_for(asyncio.gather(*(pair.finished.wait() for pair in pairs)), 10)
-    finally:
-        server.stop()
-
-    if mysql:
-        ((stored,),) = mysql.query(_COUNT, server.settings["FEIDA_DATABASE_URL"].rpartition("/")[2])
-    else:
-        with closing(sqlite3.connect(server.data / "feida.db")) as sqlite:
-            ((stored,),) = sqlite.execute(_COUNT)
-    delivered = sum(pair.delivered for pair in pairs)
-    if stored != delivered:
-        raise RuntimeError(f"{delivered} messages were delivered, but {stored} are stored")
-    micros = [used / len(timed) * 1e6 for used in (feida + database, feida, database)]
-    return [*micros, len(timed) / elapsed, percentile_ms(timed, 0.5), percentile_ms(timed, 0.99)]
+def beside(figures: tuple[float, ...]) -> str:
+    shown = " / ".join(f"{figure:,.0f}" for figure in figures)
+    return f"{shown} = {figures[0] / figures[1]:.2f}" if len(figures) > 1 else shown

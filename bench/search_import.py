@@ -3,7 +3,6 @@
 import asyncio
 from asyncio.subprocess import DEVNULL
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -14,7 +13,7 @@ import psutil
 
 from agent.bots import ASSISTANT
 from agent.knowledge.chunks import Chunk
-from bench.measure import percentile_ms
+from bench.measure import percentile_ms, resident_bytes
 from feida import Client
 from tests.support.server import API_KEY, Server, clean_environment
 
@@ -66,7 +65,7 @@ async def measure_import(server: Server, chunks: Sequence[Chunk]) -> dict[str, s
     return {
         "Ingest until searchable, s": f"{taking.result():,.1f}",
         "  peak memory over idle, all processes, MB": f"{(peak_bytes - idle_bytes) >> 20:,}",
-        "  the server's own memory after it, MB": f"{_resident_bytes(server.process.pid) >> 20:,}",
+        "  the server's own memory after it, MB": f"{resident_bytes(server.process.pid) >> 20:,}",
         "Chat answer when idle, p50 / p95 ms": _spread(idle),
         "  during the ingest": _spread(busy),
         "Edit until keywords find it, p50 / max s": f"{median(edits):.2f} / {max(edits):.2f}",
@@ -93,17 +92,10 @@ async def _chat_during(
             pass
         waits.append(perf_counter() - started)
         children = psutil.Process().children(recursive=True)
-        peak = max(peak, sum(_resident_bytes(child.pid) for child in children))
+        peak = max(peak, sum(resident_bytes(child.pid) for child in children))
         await asyncio.wait([working], timeout=2 * _PAUSE_SECONDS)
     working.result()
     return waits, peak
-
-
-def _resident_bytes(pid: int) -> int:
-    """This counts the pages of an index that it has read."""
-    with suppress(psutil.Error):
-        return psutil.Process(pid).memory_info().rss
-    return 0
 
 
 def _spread(waits: list[float]) -> str:

@@ -10,6 +10,9 @@ from protocol.model import GROUP, MAX_INT64, TEXT, Content, Conversation, Messag
 from protocol.people import MemberType
 from storage import tables
 from storage.bulk import Bulk
+from storage.database import Database
+from storage.schema import migrate
+from tests.support.server import Server
 
 READER = "reader"
 BUSY_CHATS = [Conversation(f"friend-{n}") for n in range(20)]
@@ -24,8 +27,20 @@ _PATTERN = 1000
 _IDLE_MESSAGES = 50
 
 
-async def fill(connection: AsyncConnection, count: int) -> int:
+async def fill(server: Server, count: int) -> int:
     """Every second message is in the reader's chats and inbox. Returns that inbox's head."""
+    server.data.mkdir()
+    url = server.settings["FEIDA_DATABASE_URL"]
+    database = Database.mysql(url) if url else Database.sqlite(server.data / "feida.db")
+    try:
+        await migrate(database)
+        async with database.transaction() as connection:
+            return await _fill(connection, count)
+    finally:
+        await database.close()
+
+
+async def _fill(connection: AsyncConnection, count: int) -> int:
     bulk, messages = Bulk(connection), tables.messages
     await _add_chats(connection)
     idle = [_row(-n, IDLE_CHAT.target, Conversation(READER)) for n in range(1, _IDLE_MESSAGES + 1)]

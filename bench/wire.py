@@ -45,6 +45,13 @@ class Peer(asyncio.Protocol):
         self.transport = cast(asyncio.Transport, transport)
         self._open()
 
+    @property
+    def user_id(self) -> str:
+        return self.login.user_id
+
+    def say(self, user_id: str, text: str) -> None:
+        self.send(Conversation(user_id), text)
+
     def send(self, chat: Conversation, text: str) -> None:
         self._send(chat, text, next(_local_ids))
 
@@ -109,15 +116,46 @@ def as_json(chat: Conversation) -> dict[str, object]:
     return {"conversationType": chat.type, "target": chat.target, "line": 0}
 
 
+class ClientFraming:
+    """A client's side of WebSocket: write `upgrade`, and no frame until `is_upgraded`."""
+
+    def __init__(self, protocol: str = "") -> None:
+        key = base64.b64encode(os.urandom(16)).decode()
+        named = f"Sec-WebSocket-Protocol: {protocol}\r\n" if protocol else ""
+        self.upgrade = (
+            "GET /ws HTTP/1.1\r\nHost: bench\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+            f"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {key}\r\n{named}\r\n"
+        ).encode()
+        self.is_upgraded = False
+        self._buffer = b""
+
+    def wrap(self, payload: bytes) -> bytes:
+        # A mask of zeros: the server does the same work to remove it.
+        if len(payload) < 126:
+            return struct.pack(">BBI", 0x81, 0x80 | len(payload), 0) + payload
+        return struct.pack(">BBHI", 0x81, 0x80 | 126, len(payload), 0) + payload
+
+    def feed(self, data: bytes) -> list[bytes]:
+        """The text frames that are now whole."""
+        buffer, texts = self._buffer + data, []
+        if not self.is_upgraded and b"\r\n\r\n" in buffer:
+            self.is_upgraded, buffer = True, buffer.partition(b"\r\n\r\n")[2]
+        while self.is_upgraded and len(buffer) >= 2:
+            start = {126: 4, 127: 10}.get(buffer[1], 2)
+            end = start + (int.from_bytes(buffer[2:start]) if start > 2 else buffer[1])
+            if len(buffer) < end:
+                break
+            if buffer[0] == 0x81:
+                texts.append(buffer[start:end])
+            buffer = buffer[end:]
+        self._buffer = buffer
+        return texts
+
+
 class WebSocketPeer(Peer):
     def _open(self) -> None:
-        self._buffer = b""
-        self._is_upgraded = False
-        self.transport.write(
-            b"GET /ws HTTP/1.1\r\nHost: bench\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-            b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: %s\r\n\r\n"
-            % base64.b64encode(os.urandom(16))
-        )
+        self._framing = ClientFraming()
+        self.transport.write(self._framing.upgrade)
 
     def _send(self, chat: Conversation, text: str, local_id: int) -> None:
         content = {"type": 1, "searchableContent": text, "mentionedType": 0, "mentionedTargets": []}
@@ -133,29 +171,15 @@ class WebSocketPeer(Peer):
 
     def _write(self, signal: str, sub: str, content: object, frame_id: int = 1) -> None:
         frame = {"signal": signal, "subSignal": sub, "messageId": frame_id, "content": content}
-        payload = _encode(frame)
-        # A mask of zeros: the server does the same work to remove it.
-        if len(payload) < 126:
-            header = struct.pack(">BBI", 0x81, 0x80 | len(payload), 0)
-        else:
-            header = struct.pack(">BBHI", 0x81, 0x80 | 126, len(payload), 0)
-        self.transport.write(header + payload)
+        self.transport.write(self._framing.wrap(_encode(frame)))
 
     def data_received(self, data: bytes) -> None:
-        buffer = self._buffer + data
-        if not self._is_upgraded and b"\r\n\r\n" in buffer:
-            self._is_upgraded, buffer = True, buffer.partition(b"\r\n\r\n")[2]
+        was_upgraded, texts = self._framing.is_upgraded, self._framing.feed(data)
+        if self._framing.is_upgraded and not was_upgraded:
             self._write("CONNECT", "NONE", self._connect_body)
             self._write("PUBLISH", "MP", {"messageId": str(self._cursor), "type": 0, "pullType": 0})
-        while self._is_upgraded and len(buffer) >= 2:
-            start = {126: 4, 127: 10}.get(buffer[1], 2)
-            end = start + (int.from_bytes(buffer[2:start]) if start > 2 else buffer[1])
-            if len(buffer) < end:
-                break
-            if buffer[0] == 0x81:
-                self._received(_decode(buffer[start:end]))
-            buffer = buffer[end:]
-        self._buffer = buffer
+        for text in texts:
+            self._received(_decode(text))
 
     def _received(self, frame: dict[str, Any]) -> None:
         sub, content = frame["subSignal"], frame["content"]

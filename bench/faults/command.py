@@ -1,7 +1,6 @@
 """Plays faults on servers under load, and checks that nothing was lost. It takes 21 minutes."""
 
 import os
-import resource
 import shutil
 import sys
 import tempfile
@@ -42,8 +41,6 @@ def add_options(parser: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> int:
     plan, console = _plan(arguments), Console(width=140, markup=False, highlight=False)
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(plan.crowd + 4096, most_files), most_files))
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # As `feida` sets it, which is too late in a fork.
     folder = Path(tempfile.mkdtemp(prefix="feida-faults-"))
     console.print(f"Seed {plan.seed}, {plan.nodes} on {plan.database}, in {folder}")
