@@ -4,12 +4,15 @@ import asyncio
 import base64
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import cast
 
 from bench.wire import ClientFraming
 
 HOST = "localhost"
 PASSWORD = "bench"
+_TRIES, _LOGIN_SECONDS = 10, 2
 _BODY = re.compile(rb"<body>([^<]*)</body>")
 _CLIENT = "xmlns='jabber:client'"
 _OPENINGS = {
@@ -72,7 +75,14 @@ class Client(asyncio.Protocol):
 
 
 async def connect(port: int, transport: str, user_id: str) -> Client:
+    """Now and then ejabberd never answers a WebSocket's first frame, so that is tried again."""
     loop = asyncio.get_running_loop()
-    _, client = await loop.create_connection(lambda: Client(transport, user_id), "127.0.0.1", port)
-    await asyncio.wait_for(client.ready.wait(), 60)
-    return client
+    for _attempt in range(_TRIES):
+        _, client = await loop.create_connection(
+            partial(Client, transport, user_id), "127.0.0.1", port
+        )
+        with suppress(TimeoutError):
+            await asyncio.wait_for(client.ready.wait(), _LOGIN_SECONDS)
+            return client
+        client.transport.abort()
+    raise RuntimeError("ejabberd did not let a user in")
