@@ -98,6 +98,9 @@ class Ejabberd:
 
     def _create_tables(self) -> None:
         if self._tables.mysql:
+            name = self._tables.name  # Its driver cannot log in without a password.
+            self._tables.run(f"CREATE USER {name}@localhost IDENTIFIED BY '{name}'")
+            self._tables.run(f"GRANT ALL ON {name}.* TO {name}@localhost")
             lines = (_SCHEMAS / "mysql.sql").read_text().splitlines()
             script = "\n".join(line.partition("--")[0] for line in lines)
             for statement in filter(str.strip, script.split(";")):
@@ -110,7 +113,9 @@ class Ejabberd:
         sql: dict[str, object] = {"sql_type": "sqlite", "sql_database": str(self._tables.file)}
         if mysql := self._tables.mysql:
             sql = {"sql_type": "mysql", "sql_server": "127.0.0.1", "sql_port": mysql.port}
-            sql |= {"sql_database": self._tables.name, "sql_username": "root", "sql_password": ""}
+            sql |= dict.fromkeys(
+                ("sql_database", "sql_username", "sql_password"), self._tables.name
+            )
         on_loopback = {"ip": "127.0.0.1", "backlog": 1024}
         return {
             "hosts": [xmpp.HOST],
