@@ -21,12 +21,14 @@ from protocol.model import GROUP, Conversation
 from tests.support.server import Server
 
 LISTENER = "listener"
-_TICK_SECONDS = 0.2
+_TICK_SECONDS = 0.25
 _GROUP_SIZE = 6
 _GROUP_SHARE = 0.1
 _QUESTIONS_A_TICK = 0.4
 _MOVES_A_TICK = 0.2
+_MAX_RUN = 20
 _MAX_OUTBOX = 30
+_MAX_UNACKNOWLEDGED = 400
 _MAX_OPEN_QUESTIONS = 3
 _FILLERS = ("a short one", "你好，明天下午三点见 🍵", 'it\'s "quoted", 100% \\ and\nlong ' * 4)
 
@@ -79,7 +81,10 @@ class Load:
         return device
 
     async def run(self) -> None:
-        """Until cancelled. It sends in bursts, and makes up for an outage at twice the rate."""
+        """Until cancelled. It sends in bursts, and makes up for lost time at twice the rate.
+
+        It holds back while much is unacknowledged, so a slow machine gets a longer run.
+        """
         plan, random, started = self._plan, self._random, monotonic()
         rate = plan.messages / (plan.minutes * 60)
         for tick in count():
@@ -89,9 +94,10 @@ class Load:
             free = [d for d in self.talkers if len(d.outbox) < _MAX_OUTBOX and not d.is_deaf]
             if self.is_over:
                 free.clear()
-            wanted = min(behind, int(2 * rate * _TICK_SECONDS) + 1)
+            room = _MAX_UNACKNOWLEDGED - sum(len(device.outbox) for device in self.talkers)
+            wanted = min(behind, room, int(2 * rate * _TICK_SECONDS) + 1)
             while free and wanted > 0:
-                device, run = random.choice(free), random.randint(1, min(wanted, 8))
+                device, run = random.choice(free), random.randint(1, min(wanted, _MAX_RUN))
                 self.chat(device, run)
                 wanted -= run
             if free and random.random() < _QUESTIONS_A_TICK:

@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
@@ -93,8 +94,13 @@ async def _play(stage: Stage, sizes: dict[str, Series], tell: Callable[[str], No
             tell(f"      {kind}: {detail}")
     ends_at = started + plan.minutes * 60
     await asyncio.sleep(ends_at - monotonic())
-    longest = max(plan.minutes * 60, plan.patience)
-    await stage.until(lambda: len(history.sends) >= plan.messages, "the load", longest)
+    while (sent := len(history.sends)) < plan.messages:
+        if not await stage.until(partial(_has_grown, history, sent), "the rest of the load"):
+            break
+
+
+def _has_grown(history: History, sent: int) -> bool:
+    return len(history.sends) > sent
 
 
 async def _restart_the_fallen(stage: Stage) -> None:
