@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any, TypeAlias
 
-from sqlalchemy import Row, Select, select
+from sqlalchemy import Row, Select, bindparam, case, select
 
 from messaging.clock import first_id_at
 from messaging.records import EVERYONE, VISIBLE_MESSAGES, conversation_key, from_row
@@ -26,6 +26,20 @@ _MAX_NOTED_RECALLS = 1000
 # Times in milliseconds lie below this, and message ids far above.
 CLOCK_ID_LIMIT = 2**43
 _CLOCK_ID_LOOKBACK = 1000
+_MAX_LISTED_BYTES = 2048
+# Short bodies come with the listing, so that most pages take one query.
+_STRETCH = (
+    select(
+        inbox_entries.c.sequence,
+        *(column for column in messages.c if column.name != "body"),
+        case((messages.c.size <= _MAX_LISTED_BYTES, messages.c.body)).label("body"),
+    )
+    .join(messages, messages.c.id == inbox_entries.c.message_id)
+    .where(inbox_entries.c.user_id == bindparam("user"), messages.c.audience == EVERYONE)
+    .where(inbox_entries.c.sequence.between(bindparam("first"), bindparam("last")))
+    .order_by(inbox_entries.c.sequence)
+    .limit(MAX_PULL_ENTRIES)
+)
 
 
 class Archive:
@@ -55,16 +69,12 @@ class Archive:
 
     async def entries(self, user_id: str, after: int, through: int) -> tuple[list[Entry], int]:
         """The oldest page of that stretch, and the last sequence which the page covers."""
-        listed = await self._database.rows(
-            select(inbox_entries.c.sequence, messages.c.id, messages.c.size)
-            .join(messages, messages.c.id == inbox_entries.c.message_id)
-            .where(inbox_entries.c.user_id == user_id)
-            .where(inbox_entries.c.sequence.between(after + 1, through))
-            .order_by(inbox_entries.c.sequence)
-            .limit(MAX_PULL_ENTRIES)
-        )
+        async with self._database.engine.connect() as connection:
+            bounds = {"user": user_id, "first": after + 1, "last": through}
+            listed = (await connection.execute(_STRETCH, bounds)).all()
         page = within_budget(listed)
-        found = await self.by_id(row.id for row in page)
+        found = await self.by_id(row.id for row in page if row.body is None)
+        found |= {row.id: self.as_recalled(from_row(row)) for row in page if row.body}
         is_cut = len(page) < len(listed) or len(page) == MAX_PULL_ENTRIES
         entries = [(row.sequence, found[row.id]) for row in page if row.id in found]
         return entries, page[-1].sequence if is_cut else through
