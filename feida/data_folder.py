@@ -67,6 +67,8 @@ class DataFolder:
                     self._restore_id_file.write_text(restore_id)
 
     def drop_indexes(self) -> None:
+        """With the counts of erasures that they have followed, which SQL may reach again."""
+        (self.path / "erasures.json").unlink(missing_ok=True)
         for path in self.indexes.iterdir():
             if path.is_dir():
                 shutil.rmtree(path)

@@ -30,7 +30,8 @@ def unfinished(connection: Connection) -> str | None:
     if not inspect(connection).has_table(mark.name):
         return None
     # A mark with no row yet was cut short before anything had changed.
-    return connection.scalar(select(mark.c.way_back))
+    way_back: str | None = connection.scalar(select(mark.c.way_back))
+    return way_back
 
 
 def set_mark(connection: Connection, way_back: str) -> None:

@@ -78,7 +78,7 @@ def usable_revision(connection: Connection) -> str | None:
     """Raises OperatorError for a newer one, and for a database that is half restored."""
     if (way_back := unfinished(connection)) is not None:
         raise OperatorError(
-            "A restore into this database has not finished. Run `feida restore` again."
+            "A restore into this database has not finished. Wait for it, or run it again."
             + (f" What it replaced is in {way_back}." if way_back else "")
         )
     found = revision_of(connection)

@@ -28,7 +28,7 @@ class FileList:
     def add(self, files: Iterable[tuple[str, int]]) -> None:
         self._rows.executemany("REPLACE INTO files VALUES (?, ?)", files)
 
-    def __contains__(self, file_id: str) -> bool:
+    def __contains__(self, file_id: object) -> bool:
         return bool(self._rows.execute("SELECT 1 FROM files WHERE id = ?", (file_id,)).fetchall())
 
     def __iter__(self) -> Iterator[tuple[str, int]]:

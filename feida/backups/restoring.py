@@ -7,6 +7,7 @@ and a mark keeps every Feida off the database until it is whole again.
 import asyncio
 import secrets
 import shutil
+import sqlite3
 import sys
 import time
 from collections.abc import AsyncIterator, Iterator
@@ -33,7 +34,7 @@ from feida.server_key import settle_restored
 from feida.settings import Settings
 from feida.wiring import database_of
 from storage import schema_copies
-from storage.database import Database
+from storage.database import Database, driver_error
 from storage.errors import OperatorError
 from storage.files import FileStore
 from storage.locks import Lock
@@ -44,6 +45,7 @@ from storage.team_tables import team_settings
 
 _LOOK_SECONDS = 0.1
 _LEAVING_SECONDS = 20
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class Report(Struct, rename="camel"):
@@ -139,7 +141,7 @@ class _Restore:
                     loaded = stack.enter_context(closing(files.FileList()))
                     await self._fill(aside, loaded)
         except OperatorError as error:
-            raise OperatorError(f"{error}{self._advice()}") from error
+            raise OperatorError(f"{error}{self._advice(error)}") from error
 
     def _claim(self, connection: Connection, *, replace: bool) -> None:
         label, way_back = self._database.label, unfinished(connection)
@@ -283,7 +285,9 @@ class _Restore:
     def _connect(self) -> Connection:
         return rows.connect(self._database.engine.url)
 
-    def _advice(self) -> str:
+    def _advice(self, error: OperatorError) -> str:
+        if getattr(driver_error(error.__cause__ or error), "sqlite_errorcode", None) in _DAMAGED:
+            return f" Move {self._folder.database}* out of the folder, and restore again."
         if not self._is_marked:
             return ""
         way_back = self._report.way_back

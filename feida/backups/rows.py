@@ -132,7 +132,8 @@ def load(connection: Connection, archive: Archive) -> tuple[int, list[str]]:
 class _Target:
     def __init__(self, connection: Connection, table: str, given: list[str]) -> None:
         self._table = table
-        self._cursor: Any = connection.connection.cursor()
+        driver: Any = connection.connection.driver_connection
+        self._cursor = driver.cursor()
         columns = {column["name"] for column in inspect(connection).get_columns(table)}
         if lacking := columns.difference(given):
             raise OperatorError(f"The backup lacks {table}.{min(lacking)}, which its schema has.")

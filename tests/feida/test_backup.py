@@ -4,14 +4,15 @@ import asyncio
 import io
 import json
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
-from sqlalchemy import Engine, event
 
 from feida.backups import rows
 from feida.backups.archive import FORMAT, Archive, Header, Writer
 from feida.backups.restoring import restore
 from feida.backups.saving import back_up
+from feida.data_folder import DataFolder
 from feida.settings import Settings
 from storage.database import Database
 from storage.errors import OperatorError
@@ -33,7 +34,7 @@ async def run(server, *arguments):
     return done.stdout
 
 
-async def test_an_installation_moves_to_mysql_is_put_back_in_time_there_and_moves_home(
+async def test_an_installation_moves_to_mysql_goes_back_in_time_there_and_moves_home(
     new_server, mysql, model, connect, tmp_path
 ):
     settings, file = model.settings | ALLOWS_LOOPBACK, tmp_path / "feida.tar.zst"
@@ -67,10 +68,12 @@ async def test_an_installation_moves_to_mysql_is_put_back_in_time_there_and_move
     grant = await ann.call("GMURL", 4, f"4-ann-{10**12}-late.txt")
     await transfer("PUT", grant["url"], b"late")
     await call(moved, f"/api/customers/{made.guest.user_id}", method="DELETE")
-    (stale := moved.data / "indexes" / "stale").touch()
+    (moved.data / "indexes/stale").touch()
+    stale = [moved.data / "indexes/stale", moved.data / "erasures.json"]
+    assert all(path.exists() for path in stale)
     assert "--replace" in (await asyncio.to_thread(moved.run, "restore", file)).stderr
     report = json.loads(await run(moved, "restore", file, "--replace", "--json"))
-    assert report["erasedAgain"] == 1 and not stale.exists()
+    assert report["erasedAgain"] == 1 and not any(path.exists() for path in stale)
     assert len(list(moved.data.glob("media/??/*"))) == 1
 
     await once(lambda: asyncio.to_thread(is_ready, moved), seconds=60)
@@ -90,10 +93,7 @@ async def test_an_installation_moves_to_mysql_is_put_back_in_time_there_and_move
     assert [each for each in actions if each in ("back_up", "restore")] == [
         "restore", "back_up", "restore",
     ]  # fmt: skip
-
-    query(moved, "UPDATE alembic_version SET version_num = '9999'")
-    assert await asyncio.to_thread(moved.process.wait, 60) == 1
-    assert "from a newer Feida" in moved.log and "Traceback" not in moved.log
+    assert "Traceback" not in moved.log
 
 
 def is_ready(server):
@@ -131,22 +131,15 @@ async def test_an_old_schema_is_one_snapshot_and_a_cut_restore_is_never_served(
         query(old, "INSERT INTO inboxes VALUES ('too late', 1)")
         return dump(*arguments)
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(rows, "dump", dump_while_writing)
+    with mock.patch.object(rows, "dump", dump_while_writing):
         assert (await back_up(old.own, str(file))).schema == "0002"
     with pytest.raises(OperatorError, match="is not a backup"):
         await back_up(old.own, __file__)
 
-    def cut(_connection, _cursor, statement, *_):
-        if "max(messages.id)" in statement:
-            raise RuntimeError
-
-    event.listen(Engine, "before_cursor_execute", cut)
-    try:
+    with mock.patch.object(DataFolder, "drop_indexes", side_effect=RuntimeError):  # The last step.
+        cut_short = restoring(old, file, replace=True, keep_schema=True)
         with pytest.raises(RuntimeError):
-            await restoring(old, file, replace=True)
-    finally:
-        event.remove(Engine, "before_cursor_execute", cut)
+            await cut_short
     with pytest.raises(OperatorError, match=r"has not finished.*before-restore"):
         await migrate(database)
     await database.close()
@@ -159,6 +152,14 @@ async def test_an_old_schema_is_one_snapshot_and_a_cut_restore_is_never_served(
         (1, "kept"),
         (42 if url else 2, ""),
     ]
+
+
+async def test_a_damaged_database_is_not_replaced_unsaved(tmp_path):
+    (tmp_path / "feida.db").write_bytes(damaged := b"not SQLite" * 999)
+    (file := tmp_path / "file").write_bytes(packed(Header(FORMAT, "0001")))
+    with pytest.raises(OperatorError, match="out of the folder"):
+        await restoring(place(tmp_path), file, replace=True)
+    assert (tmp_path / "feida.db").read_bytes() == damaged
 
 
 def packed(header, *members):

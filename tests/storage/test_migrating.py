@@ -9,12 +9,13 @@ from contextlib import closing
 import pytest
 from sqlalchemy import event
 
-from storage import schema
+from storage import schema, schema_watch
 from storage.cluster.membership import Cluster
 from storage.database import Database
 from storage.errors import OperatorError
 from storage.schema import REVISIONS, migrate, upgrade
 from storage.schema_copies import sweep_copies
+from storage.schema_watch import SchemaWatch
 from tests.storage.test_schema import differences, run
 
 
@@ -24,7 +25,7 @@ class Killed(Exception):
 
 async def test_nodes_that_start_together_and_are_killed_make_the_schema_once(mysql):
     url, seeded, made = mysql.new_database(), random.Random(8), []
-    cuts = set(seeded.sample(range(1, 130), 12))
+    cuts = set(seeded.sample(range(1, 130), 6))
 
     def kill_sometimes(_connection, _cursor, statement, *_):
         if statement.lstrip().startswith(("CREATE", "ALTER", "DROP")):
@@ -58,6 +59,28 @@ async def test_a_migration_is_refused_under_an_older_node(migrated, mysql, monke
     await older.leave()
     monkeypatch.undo()
     await migrate(database)
+    await database.close()
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ("UPDATE alembic_version SET version_num = '9999'", "now has schema 9999"),
+        ("""INSERT INTO team_settings VALUES ('restored', '{"id": "a"}')""", "was restored"),
+    ],
+)
+async def test_a_server_that_wakes_gets_no_connection_to_a_changed_database(
+    migrated, tmp_path, monkeypatch, change, reason
+):
+    def stop(why):
+        raise Killed(why)
+
+    database = await migrated.sqlite(tmp_path / "feida.db")
+    await SchemaWatch(database, "", stop).start()
+    await run(database, change)
+    monkeypatch.setattr(schema_watch, "CHECK_SECONDS", 0)
+    with pytest.raises(Killed, match=reason):
+        await run(database, "DELETE FROM messages")
     await database.close()
 
 

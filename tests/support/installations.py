@@ -5,15 +5,14 @@ import sqlite3
 from contextlib import closing
 from types import SimpleNamespace
 
-import aiohttp
 import pymysql
 from yarl import URL
 
 from tests.media.site import PNG
-from tests.support.admin_calls import call, once, transfer
+from tests.support.admin_calls import call, transfer
 from tests.support.clients import TcpClient, eventually
 from tests.support.desk import Staffer
-from tests.support.server import API_KEY, free_port
+from tests.support.server import free_port
 from tests.support.ws_client import NativeClient
 
 ODD_TEXT = "茶 😀 nul:\0 '\"\\ %s \r\n end "
@@ -41,13 +40,8 @@ async def furnish(server, connect):
     assert (await transfer("PUT", grant["url"], PICTURE))[0] == 200
 
     await call(server, "/api/knowledge/items?id=hours", {"answer": "From 7 to 11."}, "PATCH")
-    form = aiohttp.FormData()
-    form.add_field("file", b"# Samovars\n\nA samovar holds five litres.", filename="samovar.md")
-    assert (await transfer("POST", f"{server.url}/api/knowledge/files", form, API_KEY))[0] == 202
-    await once(
-        lambda: call(server, "/api/knowledge/jobs"),
-        lambda got: "done" in str(got["jobs"][0]["state"]),
-    )
+    samovar = {"question": "How big is a samovar?", "answer": "It holds five litres."}
+    await call(server, "/api/knowledge/items", samovar)
     await ann.ask("What are your opening hours?")
     await ann.call("AV", ann.inbox[-1].id, "up")
     asked = await call(server, "/ask", {"question": "Is shipping free?", "userid": "7"}, key=key)
@@ -74,6 +68,7 @@ async def check_furnished(server, connect, made):
     made.staff.server = server
     assert "A private note" in str(await made.staff.transcript(made.guest))
     guest = await connect(NativeClient, server, made.guest.login, made.guest.cursor)
+    await made.staff.attempt("claim", guest)  # In time it leaves someone who is not at the desk.
     await made.staff.do("reply", guest, text="Still here")
     await eventually(lambda: "Still here" in guest.texts)
     return ann
