@@ -37,6 +37,7 @@ _QUIET_SECONDS = 60
 _REGISTER_SECONDS = 600
 _KEY_SECONDS = 3 * _REGISTER_SECONDS
 _USERS_A_ROUND = 1000
+_MAX_MOVED = 100_000
 _MAX_QUEUED_BYTES = 64 * 2**20
 _FAILURES = (RedisError, OSError)
 # A key names its user, so it goes with their last connection.
@@ -72,6 +73,7 @@ class RedisLink:
         self._redis = client_of(url)
         self._prefix = prefix_of(self._redis, database_name)
         self._number = number
+        self._former_numbers: set[int] = set()
         self._hear = hear
         self._on_return = on_return
         self.is_up = False
@@ -83,7 +85,7 @@ class RedisLink:
         self._has_work = asyncio.Event()
         self._next_round = asyncio.Event()
         """Set when what is queued now has gone out, or has been given up."""
-        self._must_restart = False
+        self._must_restart = self._is_closed = False
         self._quiet_until = 0.0
         self._task = asyncio.create_task(self._keep_up())
 
@@ -102,7 +104,7 @@ class RedisLink:
         try:
             async with asyncio.timeout(_SCRIPT_SECONDS):
                 return await self._redis.eval(script, len(keys), *arguments)
-        except _FAILURES as error:
+        except Exception as error:  # Whoever waits for the result would wait for good.
             if monotonic() > self._quiet_until:
                 log.warning("Redis failed, so this node counts limits alone: %s", error)
                 self._quiet_until = monotonic() + _QUIET_SECONDS
@@ -127,6 +129,7 @@ class RedisLink:
 
     def renumber(self, number: int) -> None:
         if number != self._number:
+            self._former_numbers.add(self._number)
             self._number, self._must_restart = number, True
             self._has_work.set()
 
@@ -134,37 +137,57 @@ class RedisLink:
         if self.is_up:
             self._has_work.set()
             await self._next_round.wait()
+        self._is_closed = True
         self._task.cancel()
         await asyncio.wait([self._task])
+        self._former_numbers.add(self._number)
+        with suppress(*_FAILURES):
+            if self.is_up:
+                await self._give_back_numbers()
         with suppress(*_FAILURES):
             await self._redis.aclose()
 
     async def _keep_up(self) -> None:
         is_warned = False
-        while True:
+        while not self._is_closed:
             try:
+                # This fails too, if it has to say goodbye over TLS to a Redis that is hung.
+                await self._redis.connection_pool.disconnect()
                 async with self._redis.pubsub() as inbox:
                     await self._start_over(inbox)
                     if is_warned:
                         log.warning("Redis is back, and this node is in touch with the others.")
                     is_warned = False
-                    async with asyncio.TaskGroup() as both:
-                        both.create_task(self._listen(inbox)).add_done_callback(self._stop_sending)
-                        both.create_task(self._keep_sending())
-            except* Exception as failures:
-                if not is_warned:
-                    error = failures.exceptions[0]
+                    await self._listen_and_send(inbox)
+            except Exception as error:
+                if not (is_warned or self._is_closed):
                     fault = None if isinstance(error, _FAILURES) else error
                     log.warning("Redis failed, so pushes are late: %s", error, exc_info=fault)
                 is_warned = True
             self.is_up = False
             self._take_round()[1].set()
+            if len(self._moved) > _MAX_MOVED:
+                self._moved.clear()  # Those here are registered anyway, and other keys expire.
             self.first_try.set()
             await asyncio.sleep(_RETRY_SECONDS)
-            await self._redis.connection_pool.disconnect()
+
+    async def _listen_and_send(self, inbox: PubSub) -> None:
+        """Until one fails. After a failed TaskGroup, Python 3.11.2's timeouts end the task."""
+        both = [asyncio.create_task(self._listen(inbox)), asyncio.create_task(self._keep_sending())]
+        try:
+            ended, _ = await asyncio.wait(both, return_when=asyncio.FIRST_COMPLETED)
+            ended.pop().result()
+        finally:
+            # redis-py's `wait_for` can swallow a cancellation, which would leave this node deaf.
+            self._must_restart = True
+            self._has_work.set()
+            for task in both:
+                task.cancel()
+            await asyncio.gather(*both, return_exceptions=True)
 
     async def _start_over(self, inbox: PubSub) -> None:
         self._must_restart = False
+        await self._give_back_numbers()
         async with asyncio.timeout(_SILENT_SECONDS):
             await inbox.subscribe(self._channel(self._number), self._channel(None))
             for _ in inbox.channels:
@@ -178,6 +201,16 @@ class RedisLink:
             self._on_return()
         self.first_try.set()
 
+    async def _give_back_numbers(self) -> None:
+        """One may have gone to another node meanwhile, whose users' bits this one then cleared.
+
+        That node finds its key gone, and registers them again.
+        """
+        if former := set(self._former_numbers):
+            async with asyncio.timeout(_SILENT_SECONDS):
+                await self._redis.delete(*map(self._channel, former))
+            self._former_numbers -= former
+
     async def _listen(self, inbox: PubSub) -> None:
         to_all = self._channel(None).encode()
         while True:
@@ -186,15 +219,10 @@ class RedisLink:
             if message and message["type"] == "message" and message["data"]:
                 self._hear(message["data"], message["channel"] == to_all)
 
-    def _stop_sending(self, _listener: object) -> None:
-        """redis-py's `wait_for` can swallow a cancellation, which would leave this node deaf."""
-        self._must_restart = True
-        self._has_work.set()
-
     async def _keep_sending(self) -> None:
         beat_at, registered_at = 0.0, monotonic()
         stale: list[str] = []
-        while not self._must_restart:
+        while not (self._must_restart or self._is_closed):
             if monotonic() - registered_at > _REGISTER_SECONDS:
                 stale, registered_at = list(self._users), monotonic()
             if monotonic() - beat_at > _BEAT_SECONDS:
@@ -221,7 +249,7 @@ class RedisLink:
             pipeline.expire(own, _KEY_SECONDS)
             _, is_known = await pipeline.execute()
         if not is_known:
-            raise _StartOver("it was emptied")
+            raise _StartOver("it was emptied, or another node has used this one's number")
 
     def _take_round(self) -> tuple[list[tuple[Target, Raw]], asyncio.Event]:
         taken = self._queue, self._next_round
