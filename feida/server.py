@@ -59,6 +59,7 @@ log = logging.getLogger(__name__)
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _SHUTDOWN_SECONDS = 2
+_CANCEL_AGAIN_SECONDS = 3
 _KEEPALIVE_SECONDS = 75  # Longer than a proxy keeps an idle connection.
 _READ_BOTS_SECONDS = 0.25
 _REFRESH_INDEX_SECONDS = 0.5
@@ -284,9 +285,13 @@ async def _warm_up(agent: Agent) -> None:
 
 
 def _run_beside(stack: AsyncExitStack, job: Coroutine[Any, Any, None]) -> None:
-    task = asyncio.create_task(job)
-    stack.push_async_callback(asyncio.wait, [task])
-    stack.callback(task.cancel)
+    stack.push_async_callback(_end, asyncio.create_task(job))
+
+
+async def _end(task: asyncio.Task[None]) -> None:
+    """On Python 3.11 any `wait_for` can lose a cancellation, the database pool's included."""
+    while task.cancel():
+        await asyncio.wait([task], timeout=_CANCEL_AGAIN_SECONDS)
 
 
 def _allow_many_connections() -> None:

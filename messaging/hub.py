@@ -6,9 +6,6 @@ What a method named `…_here` does stays on this node. A note to another node m
 
 import asyncio
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TypeVar
-
-from msgspec import Struct
 
 from messaging import hub_notes as notes
 from messaging.archive import Archive
@@ -20,15 +17,11 @@ from messaging.marks import Marks
 from messaging.streams import is_native
 from protocol.model import Message
 from protocol.replies import Changed, Push, Recalled, Transparent
-from storage.cluster.bus import Unreachable
 from storage.cluster.membership import Cluster
 
 MAX_TABS = 8
 _RECHECK_BATCH = 500
 _MAX_TRAVELLING_BYTES = 32 * 1024
-_ASK_SECONDS = 5
-
-_Answer = TypeVar("_Answer")
 
 
 class Hub:
@@ -88,15 +81,8 @@ class Hub:
 
     async def online(self, user_ids: Collection[str]) -> set[str]:
         """Those connected to any node. Raises Unreachable."""
-        found = await self.ask_others(notes.WhoIsOnline(list(user_ids)), list[str])
+        found = await self._cluster.ask_all(notes.WhoIsOnline(list(user_ids)), list[str])
         return set(filter(self.feeds_of, user_ids)).union(*found)
-
-    async def ask_others(self, question: Struct, kind: type[_Answer]) -> list[_Answer]:
-        """Raises Unreachable unless every other live node answers."""
-        answers = await self._cluster.ask_others(question, kind, _ASK_SECONDS)
-        if None in answers:
-            raise Unreachable
-        return [answer for answer in answers if answer is not None]
 
     def deliver(
         self,

@@ -22,8 +22,10 @@ async def repeat(job: Callable[[], Awaitable[None]], seconds: float) -> None:
             log.exception("%s failed", name)
 
 
-async def rest(has_work: asyncio.Event, seconds: float) -> None:
+async def rest(has_work: asyncio.Event, seconds: float | None) -> None:
     """Until there is work, or for that long. Work that comes afterwards ends the next rest."""
     with suppress(TimeoutError):
-        await asyncio.wait_for(has_work.wait(), seconds)
+        # Python 3.11's `wait_for` loses a cancellation that comes together with work.
+        async with asyncio.timeout(seconds):
+            await has_work.wait()
     has_work.clear()

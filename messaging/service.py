@@ -129,7 +129,7 @@ class Messaging:
     async def flush_everywhere(self) -> None:
         """Raises Unreachable."""
         await self.flush()
-        await self.hub.ask_others(SaveNow(), bool)
+        await self.cluster.ask_all(SaveNow(), bool)
 
     async def _save_now(self, _: SaveNow) -> bool:
         await self.flush()

@@ -18,7 +18,7 @@ from messaging.live_streams import LiveStreams
 from messaging.periodic import repeat, rest
 from messaging.turns import Pending, Turn, Turns
 from storage.cluster.membership import Cluster
-from storage.database import DATABASE_ERRORS, driver_error
+from storage.database import DATABASE_ERRORS, driver_error, in_time
 
 log = logging.getLogger(__name__)
 
@@ -170,9 +170,10 @@ class TurnLeases:
 
     async def _read_when_due(self) -> None:
         await rest(self._has_news, self._sweep_at - monotonic())
-        if monotonic() >= self._sweep_at:
-            await self._sweep()
-        await self._arrange()
+        async with in_time():
+            if monotonic() >= self._sweep_at:
+                await self._sweep()
+            await self._arrange()
 
     async def _move_when_due(self) -> None:
         await rest(self._has_moves, _SWEEP_SECONDS)
@@ -287,7 +288,8 @@ class TurnLeases:
             moves = dict(islice(along, _CHATS_AT_ONCE))
             try:
                 if route.old_run == self._run or await self._cluster.gone([route.old_run]):
-                    await self._move_along(route, moves)
+                    async with in_time():
+                        await self._move_along(route, moves)
             except DATABASE_ERRORS as error:
                 log.warning("Turns will be moved later: %s", driver_error(error))
             finally:

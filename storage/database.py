@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import pymysql
 from pymysql.constants import ER
-from sqlalchemy import URL, Executable, Row, event, make_url
+from sqlalchemy import URL, Executable, Row, event, exc, make_url
 from sqlalchemy.exc import DBAPIError, DisconnectionError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
@@ -184,6 +184,16 @@ class Database:
         if self._watcher is not None:
             self._watcher.close()
         await self.engine.dispose()
+
+
+@asynccontextmanager
+async def in_time() -> AsyncIterator[None]:
+    """For short work that others queue behind, which one dead connection would hold up for good."""
+    try:
+        async with asyncio.timeout(_BUSY_SECONDS):
+            yield
+    except TimeoutError:
+        raise exc.TimeoutError("the database did not answer") from None
 
 
 def _ping_if_idle(connection: Any, record: Any, _proxy: object) -> None:

@@ -5,12 +5,11 @@ from collections.abc import Awaitable, Callable, Mapping
 from itertools import islice
 from typing import Generic, TypeVar
 
-from sqlalchemy import exc
+from storage.database import in_time
 
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
 _KEYS_A_QUERY = 500
-_READ_SECONDS = 30
 
 
 class Lookup(Generic[_Key, _Value]):
@@ -32,7 +31,8 @@ class Lookup(Generic[_Key, _Value]):
             keys = list(islice(self._waiting, _KEYS_A_QUERY))
             asked = [(key, each) for key in keys for each in self._waiting.pop(key)]
             try:
-                values = await self._read_in_time(keys)
+                async with in_time():
+                    values = await self._read(keys)
             except Exception as error:
                 for _, each in asked:
                     if not each.done():
@@ -42,11 +42,3 @@ class Lookup(Generic[_Key, _Value]):
                     if not each.done():
                         each.set_result(values.get(key))
         self._worker = None
-
-    async def _read_in_time(self, keys: list[_Key]) -> Mapping[_Key, _Value]:
-        """Or one dead connection would hold up every later caller."""
-        try:
-            async with asyncio.timeout(_READ_SECONDS):
-                return await self._read(keys)
-        except TimeoutError:
-            raise exc.TimeoutError("the database did not answer") from None

@@ -62,7 +62,7 @@ class Copies:
     async def drop_everywhere(self) -> None:
         """On every live node. Raises Unreachable."""
         await self.drop_here()
-        await self._messaging.hub.ask_others(_DropCopies(), bool)
+        await self._messaging.cluster.ask_all(_DropCopies(), bool)
 
     async def drop_here(self) -> bool:
         """Whether there was an erasure that this node had not acted on."""

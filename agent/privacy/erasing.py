@@ -153,7 +153,7 @@ class CustomerEraser:
         same = update(erasures).filter_by(person=row.person, began_at=row.began_at)
         if row.customer_id:
             # An answer is kept out by the time at which it began, on whichever node's clock.
-            if clocks := await self._messaging.hub.ask_others(_WhatTime(), int):
+            if clocks := await self._messaging.cluster.ask_all(_WhatTime(), int):
                 began_at = max(row.began_at, now_ms(), *clocks)
                 await self._write(same.values(began_at=began_at))
                 same = update(erasures).filter_by(person=row.person, began_at=began_at)

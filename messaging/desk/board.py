@@ -7,7 +7,6 @@ Other nodes with a stream open are told which conversations changed, and read fo
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable, Collection, Iterable
-from contextlib import suppress
 from time import monotonic
 
 from msgspec import Struct
@@ -18,6 +17,7 @@ from messaging.desk.rows import chat_key
 from messaging.desk.standings import Name
 from messaging.desk.views import DeskChat, DeskChatName, DeskCounts, DeskEvent, DeskTeam
 from messaging.logins import Login
+from messaging.periodic import rest
 from storage.cluster.bus import Bus
 
 # Writes to a laptop that went to sleep succeed for many minutes. Only a new request shows life.
@@ -129,10 +129,7 @@ class Board:
 
     async def publish(self) -> None:
         """Waits for a change, or while a stream is open for the next look at the team."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_TICK_SECONDS if self._is_in_use else None):
-                await self._has_news.wait()
-        self._has_news.clear()
+        await rest(self._has_news, _TICK_SECONDS if self._is_in_use else None)
         changed, self._changed = self._changed, set()
         self._end_old_streams()
         watchers = [watcher for watcher in self._watchers if not watcher.is_over]

@@ -18,6 +18,7 @@ from messaging.desk.rows import Chat
 from messaging.desk.rules import RULES, HandOffRules
 from messaging.desk.staff import close
 from messaging.desk.team import TEAM, present
+from messaging.periodic import rest
 from messaging.posts import Post, Support
 from messaging.sending import Sending
 from protocol.errors import Refused
@@ -56,8 +57,7 @@ class Upkeep:
         if self._is_busy:
             await asyncio.sleep(_BUSY_SECONDS)
         else:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._has_news.wait(), _IDLE_SECONDS)
+            await rest(self._has_news, _IDLE_SECONDS)
         self._has_news.clear()
         self._is_busy = True  # So that a failure is tried again soon.
         try:

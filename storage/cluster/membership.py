@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 _Answer = TypeVar("_Answer")
 _BEAT_SECONDS = 0.5
+_ASK_ALL_SECONDS = 5
 _FAILURES = (*DATABASE_ERRORS, OSError)
 
 
@@ -91,6 +92,13 @@ class Cluster:
         others = [node for node in self.nodes.values() if node.run != self.node.run]
         return await asyncio.gather(*map(ask, others))
 
+    async def ask_all(self, question: Struct, kind: type[_Answer]) -> list[_Answer]:
+        """Raises Unreachable unless every other live node answers."""
+        answers = await self.ask_others(question, kind, _ASK_ALL_SECONDS)
+        if None in answers:
+            raise Unreachable
+        return [answer for answer in answers if answer is not None]
+
     async def join(
         self, database: Database, label: str, redis_url: str, lease_seconds: int
     ) -> None:
@@ -136,7 +144,8 @@ class Cluster:
         is_warned = False
         while not self.refusal.done():
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._has_news.wait(), _BEAT_SECONDS)
+                async with asyncio.timeout(_BEAT_SECONDS):
+                    await self._has_news.wait()
             self._has_news.clear()
             try:
                 await self._read()
@@ -147,6 +156,8 @@ class Cluster:
                 if not is_warned:
                     log.warning("This node has lost its lease: %s", driver_error(error))
                 is_warned = True
+            except Exception:
+                log.exception("Reading the nodes failed")
 
     async def _read(self) -> None:
         # A caller that is cancelled must not take the lease's connection with it.
