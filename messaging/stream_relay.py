@@ -62,6 +62,7 @@ class _Written(Struct, eq=False):
 
 class _Mirror(Struct):
     stream: Stream
+    writer: int
     offset: int = 0
     heard_at: float = 0
 
@@ -91,6 +92,7 @@ class StreamRelay:
 
     def note_opening(self, stream: Stream) -> None:
         self._raise_lease(*stream.origin)
+        stream.on_late_bubble = self._share_bubbles
         if not stream.is_mirror:
             self._written[stream.origin] = written = _Written(stream, stream.audience)
             heading = _Heading(stream.bot, stream.group, stream.audience, is_late=False)
@@ -163,10 +165,10 @@ class StreamRelay:
     def _hear_text(self, note: _StreamText, sender: int) -> None:
         if note.origin[1] < self._lowest_leases.get(note.origin[0], 0):
             return
-        if (mirror := self._mirrors.get(note.origin) or self._open_mirror(note)) is None:
+        if (mirror := self._mirrors.get(note.origin) or self._open_mirror(note, sender)) is None:
             self._bus.send(sender, _StreamWanted(note.origin, 0, {}))
             return
-        stream, mirror.heard_at = mirror.stream, monotonic()
+        stream, mirror.writer, mirror.heard_at = mirror.stream, sender, monotonic()
         stream.bubbles |= note.bubbles
         if note.heading:
             self._streams.withdraw(stream, stream.audience - note.heading.audience)
@@ -180,14 +182,25 @@ class StreamRelay:
                 self._streams.close(stream)
         is_opening = note.heading is not None and not note.heading.is_late
         if is_opening or not is_whole or stream.bubbles.keys() - note.bubbles.keys():
-            self._bus.send(sender, _StreamWanted(note.origin, mirror.offset, stream.bubbles))
+            self._ask_writer(mirror)
 
-    def _open_mirror(self, note: _StreamText) -> _Mirror | None:
+    def _ask_writer(self, mirror: _Mirror) -> None:
+        stream = mirror.stream
+        self._bus.send(mirror.writer, _StreamWanted(stream.origin, mirror.offset, stream.bubbles))
+
+    def _share_bubbles(self, origin: Origin) -> None:
+        """The device may have moved to another node before the next beat."""
+        if mirror := self._mirrors.get(origin):
+            self._ask_writer(mirror)
+        elif written := self._written.get(origin):
+            self._send_news(written)
+
+    def _open_mirror(self, note: _StreamText, writer: int) -> _Mirror | None:
         if (heading := note.heading) is None or note.offset:
             return None
         stream = Stream(note.turn, note.lease, heading.bot, heading.audience, heading.group)
         stream.origin, stream.is_mirror, stream.bubbles = note.origin, True, dict(note.bubbles)
-        self._mirrors[note.origin] = mirror = _Mirror(stream)
+        self._mirrors[note.origin] = mirror = _Mirror(stream, writer)
         self._streams.open(stream, is_late=heading.is_late)
         return mirror
 

@@ -6,6 +6,7 @@ and a reload. Nothing says how much of it arrived, so a device that may hold one
 text: it gets the closing frame, and the stored answer replaces the bubble.
 """
 
+from collections.abc import Callable
 from typing import Protocol, TypeAlias
 
 from msgspec import Struct
@@ -47,6 +48,8 @@ class Stream(Struct, eq=False):
     origin: Origin = (0, 0)
     is_mirror: bool = False
     """Another node is writing it."""
+    on_late_bubble: Callable[[Origin], None] | None = None
+    """Told of a bubble that no new text has caused."""
 
     def __post_init__(self) -> None:
         if not self.origin[0]:
@@ -102,6 +105,8 @@ class Reader:
         if not self._is_muted:
             self._open()
         self.write()
+        if stream.on_late_bubble and self._key in stream.bubbles:
+            stream.on_late_bubble(stream.origin)
 
     def write(self) -> bool:
         """Send what is new, as one frame. False if some has to wait for a slow reader."""

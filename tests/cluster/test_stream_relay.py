@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from msgspec.msgpack import decode, encode
 
 from messaging import stream_relay
+from messaging.lanes import StreamLanes
 from messaging.live_streams import LiveStreams
 from messaging.logins import Login
 from messaging.stream_relay import StreamRelay
@@ -18,6 +19,7 @@ from protocol.model import Content, Conversation, Message
 from protocol.replies import Notice, Pulled, StreamPiece
 from protocol.requests import Pull
 from tests.messaging.test_feed_order import World
+from tests.support.inside import Recorder
 
 READER = 0
 
@@ -173,3 +175,19 @@ def test_no_hole_no_open_bubble_and_no_mirror_is_left(kind, steps):
     assert [m for m in world.received if m.turn] == [m for m in world.stored if m.turn]
     assert not (world.shown or world.feed.streams.streams)
     assert not any(relay._mirrors or relay._written for relay in world.relays)
+
+
+async def test_a_late_devices_bubble_is_known_on_the_other_node_before_any_beat():
+    """Or the device, if it moved there at once, would be sent the same text again."""
+    world = Reading("native")
+    world.feed = await world.hub.join(Login("me", "this", Role.MEMBER), world)
+    for act, node in [*FOLLOWED, ("write", 1), ("deliver", 1)]:
+        getattr(world, act)(node)
+    written, (mirror,) = world.writers[1], world.feed.streams.streams
+    for node, stream in ((READER, mirror), (1, written)):
+        lanes = StreamLanes(Recorder(), key := ("me", f"on {node}"))
+        lanes.open(stream, is_late=True)
+        lanes.after_pull([], 0, is_caught_up=True)
+        for sender in (READER, 1):
+            world.deliver(sender)
+        assert key in written.bubbles and key in mirror.bubbles
