@@ -143,6 +143,14 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
             raise ValueError("its host or port is not valid") from None
         return value
 
+    @field_validator(*_MODEL_URLS)
+    @classmethod
+    def _has_no_password(cls, value: str | None) -> str | None:
+        # The SDKs always send a key, and the HTTP client refuses to send both.
+        if value and "@" in URL(value).raw_authority:
+            raise ValueError("it cannot hold a user or password, so give the server an API key")
+        return value
+
     @field_validator(
         "trusted_proxies",
         "keyless_networks",

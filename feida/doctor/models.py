@@ -1,7 +1,5 @@
 """Asks each provider for one short answer and one verdict."""
 
-from yarl import URL
-
 from agent.providers.choice import settings_of
 from agent.providers.faults import Fault
 from agent.providers.lineup import host_of, model_of
@@ -33,7 +31,8 @@ _OF_BACKUP = [f"FEIDA_BACKUP_{n}" for n in ("API_KEY", "BASE_URL", "ANSWER_MODEL
 async def check_model(settings: Settings, stored: Stored) -> Findings:
     lineup = lineup_of(settings)
     if not (stored.is_read or lineup.is_pinned):
-        yield warning("A model chosen in the console could not be read.", "Fix the database first.")
+        fix = "Check again once the database is ok."
+        yield warning("If a model was chosen in the console, it could not be read.", fix)
     is_chosen, provider = stored.choice and not lineup.is_pinned, lineup.first
     if is_chosen and stored.choice:
         provider = settings_of(stored.choice, lineup.stall_seconds)
@@ -52,8 +51,6 @@ async def check_backup_model(settings: Settings) -> Findings:
 
 async def _try(provider: ProviderSettings, *places: str) -> Finding:
     name = f"{model_of(provider) or 'The model'} at {host_of(provider)}"
-    if URL(provider.base_url).user:  # The HTTP client refuses to send it beside a key.
-        return failed(f"{name} has a password in its address.", f"Take it out of {places[1]}.")
     result = await try_provider(provider)
     if result.fault is None:
         return ok(f"{name} answers, with its first text in {result.first_text_ms} ms.")

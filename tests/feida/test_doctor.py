@@ -29,6 +29,8 @@ def test_it_makes_nothing_and_names_a_bad_setting(new_server):
     assert list(server.folder.iterdir()) == []
     server.settings["FEIDA_DATABASE_URL"] = f"postgres://me:{SECRET}@host/name"
     assert "write it as mysql://" in examine(server)[0]["settings"]
+    server.settings = {"OPENAI_BASE_URL": f"http://me:{SECRET}@127.0.0.1:{free_port()}/v1"}
+    assert "(OPENAI_BASE_URL): it cannot hold a user" in examine(server)[0]["settings"]
 
 
 def test_it_passes_a_cluster_and_notices_another_redis(pair, model, new_server):
@@ -56,7 +58,7 @@ def test_each_fault_is_named_with_its_fix(new_server, mysql, model, tmp_path):
         "FEIDA_DATABASE_URL": url.replace("root@", f"root:{SECRET}@"),
         "FEIDA_REDIS_URL": f"redis://:{SECRET}@{closed}",
         "ANTHROPIC_API_KEY": SECRET,
-        "FEIDA_BACKUP_BASE_URL": f"http://me:{SECRET}@{closed}/v1",
+        "FEIDA_BACKUP_BASE_URL": f"http://{closed}/v1",
         "FEIDA_ENCODER": str(tmp_path / "no-encoder"),
         "FEIDA_CHROMA_URL": f"http://{closed}",
         "FEIDA_S3_BUCKET": "alone",
