@@ -21,7 +21,7 @@ def backup(
     """Save the database, media and API key in one file. The server can go on running."""
     from rich.filesize import decimal
 
-    from feida.backups.saving import back_up
+    from feida.backups.saving import STANDARD_STREAM, back_up
     from feida.console import note
 
     saved = uvloop.run(back_up(settings_from(data=data), archive))
@@ -30,10 +30,11 @@ def backup(
         f"in {decimal(saved.bytes)}."
     )
     if saved.missing_files:
+        where = "The backup" if saved.file == STANDARD_STREAM else saved.file
         note(
-            f"feida: The backup lacks {saved.missing_files:,} media files, which were not found. "
-            "Run it with the server's --data and FEIDA_S3_ settings. Several nodes need S3, or "
-            "each has only its own files."
+            f"feida: {where} lacks {saved.missing_files:,} media files, which were not found. "
+            "Run it with the server's --data and settings. If nodes keep files on their own "
+            "disks, Redis and every node must be running."
         )
         raise typer.Exit(1)
 
@@ -80,9 +81,13 @@ def restore(
 def _summary(report: "Report") -> list[str]:
     moment = datetime.fromtimestamp(report.made_at / 1000, UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
     backup = f"the backup of {moment}, at schema {report.backup_schema}"
+    lack = f"It lacks {report.missing_files:,} media files, which were not found when it was made."
     if not report.schema:
-        return [f"This is {backup}, and it is whole. Nothing was changed."]
+        verdict = f". {lack}" if report.missing_files else ", and it is whole."
+        return [f"This is {backup}{verdict} Nothing was changed."]
     lines = [f"Restored {backup}: {report.rows:,} rows and {report.files:,} media files."]
+    if report.missing_files:
+        lines.append(lack)
     lines.append(f"It is in {report.database}, at schema {report.schema}.")
     if report.left_out:
         lines.append(f"Left out, as no part of that schema: {', '.join(report.left_out)}.")

@@ -10,15 +10,18 @@ from typing import Annotated, TypeAlias
 from pydantic import BaseModel, Field, SecretStr, field_validator
 
 from messaging.media import MB, Limits, Media
-from messaging.periodic import repeat
+from messaging.periodic import repeat, rest
 from messaging.upload_tickets import Tickets
 from storage.cluster.membership import Cluster
 from storage.cluster.peer_files import PeerStore
-from storage.database import Database
+from storage.cluster.removed_files import remove_listed
+from storage.database import DATABASE_ERRORS, Database
 from storage.errors import OperatorError
 from storage.files import DiskStore, FileStore, Spool, StoreError
 
 _SWEEP_SECONDS = 600
+_REMOVALS_SECONDS = 3600
+_SETTLE_SECONDS = 2
 _Megabytes: TypeAlias = Annotated[int, Field(ge=0, le=2**30)]
 _S3_ESSENTIALS = ("s3_endpoint", "s3_bucket", "s3_access_key", "s3_secret_key")
 _ENDPOINT = re.compile(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(?::(\d{1,5}))?/?", re.ASCII)
@@ -70,8 +73,9 @@ async def open_media(
 ) -> AsyncIterator[Media]:
     """Call while holding the data folder: it clears unfinished uploads. Raises OperatorError."""
     store = await open_store(settings, folder_path)
-    if cluster.is_shared and isinstance(store, DiskStore):
-        store = PeerStore(store, cluster)
+    disk = store if isinstance(store, DiskStore) else None
+    if disk and cluster.is_shared:
+        store = PeerStore(disk, database, cluster)
     limits = Limits(
         file=settings.max_upload_mb * MB,
         guest_file=settings.max_guest_upload_mb * MB,
@@ -85,6 +89,8 @@ async def open_media(
     if len(cluster.nodes) == 1:  # Or they may be under way on another node.
         await media.sweep(older_than_ms=0)
     jobs = [asyncio.create_task(repeat(media.sweep, _SWEEP_SECONDS))]
+    if disk:
+        jobs.append(asyncio.create_task(_catch_up_on_removals(disk, database, cluster)))
     if isinstance(store, PeerStore):
         jobs.append(asyncio.create_task(store.warn_if_apart(spool)))
     try:
@@ -93,6 +99,22 @@ async def open_media(
         for job in jobs:
             job.cancel()
         await asyncio.wait(jobs)
+
+
+async def _catch_up_on_removals(disk: DiskStore, database: Database, cluster: Cluster) -> None:
+    """At start, and whenever this node may have missed a note."""
+    (is_due := asyncio.Event()).set()
+    cluster.bus.gap_watchers.append(is_due.set)
+
+    async def remove_missed() -> None:
+        await rest(is_due, _REMOVALS_SECONDS)
+        try:
+            await remove_listed(database, disk)
+        except DATABASE_ERRORS:
+            is_due.set()
+            raise
+
+    await repeat(remove_missed, _SETTLE_SECONDS)
 
 
 async def open_store(settings: MediaSettings, folder_path: Path) -> FileStore:

@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 from asyncio import to_thread
-from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Protocol
@@ -28,13 +28,15 @@ class FileMissing(StoreError):
     pass
 
 
-class FileStore(Protocol):
+class FileSource(Protocol):
     """Every call raises StoreError."""
 
+    def read(self, file_id: str, span: range) -> AsyncGenerator[bytes, None]: ...
+
+
+class FileStore(FileSource, Protocol):
     async def keep(self, file_id: str, spooled: Path) -> None:
         """Store the whole file durably, or nothing. It may be moved."""
-
-    def read(self, file_id: str, span: range) -> AsyncGenerator[bytes, None]: ...
 
     async def remove(self, file_id: str) -> None:
         """Does nothing if there is no such file."""
@@ -98,6 +100,11 @@ class DiskStore:
     async def has(self, file_id: str) -> bool:
         with disk_errors():
             return await to_thread((self._folder / location(file_id)).exists)
+
+    async def having(self, file_ids: Iterable[str]) -> list[str]:
+        here = (each for each in file_ids if (self._folder / location(each)).exists())
+        with disk_errors():
+            return await to_thread(list, here)
 
     async def read(self, file_id: str, span: range) -> AsyncGenerator[bytes, None]:
         path = self._folder / location(file_id)

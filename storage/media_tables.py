@@ -21,6 +21,9 @@ uploads = Table(
     Index("uploads_by_type", "content_type"),
 )
 
+# Written only by nodes that keep files on disk. One of them may be away for any length of time.
+removed_files = Table("removed_files", metadata, Column("id", String(32), primary_key=True))
+
 upload_secret = Table(
     "upload_secret",
     metadata,

@@ -81,7 +81,7 @@ EXEMPT: Final = {
     **dict.fromkeys(("imports", "import_results", "sites", "site_pages", "graph_blocks"), _TEAM),
     **dict.fromkeys(("vote_heads", "weight_heads", "weight_sets", "weight_parts"), _SUMS),
     **dict.fromkeys(("report_marks", "report_totals", "nodes"), _SUMS),
-    **dict.fromkeys(("leases", "erasure_counts", "report_hand_offs"), _SUMS),
+    **dict.fromkeys(("leases", "erasure_counts", "report_hand_offs", "removed_files"), _SUMS),
     "import_parts": _TEAM,
     **dict.fromkeys(("message_erasures", "knowledge_loose_chunks"), _SUMS),
 }

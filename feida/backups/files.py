@@ -11,9 +11,10 @@ from typing import IO
 from feida.backups.archive import CHUNK_BYTES, Archive, Writer
 from feida.data_folder import DataFolder
 from storage.errors import OperatorError
-from storage.files import FileMissing, FileStore, StoreError, location, sync
+from storage.files import FileMissing, FileSource, FileStore, StoreError, location, sync
 
 _IMPORTS = "imports"
+_MISSING = "missing-media-count"
 _MEDIA_NAME = re.compile(r"media/\w+/(\w+)", re.ASCII)
 _LOCAL_NAME = re.compile(rf"data/(api-key|{_IMPORTS}/\w+/\w[\w.]*)", re.ASCII)
 
@@ -41,7 +42,7 @@ class FileList:
         self._rows.close()
 
 
-async def dump_media(store: FileStore, file_id: str, size: int, writer: Writer) -> bool:
+async def dump_media(store: FileSource, file_id: str, size: int, writer: Writer) -> bool:
     """False if the store has no such file. Raises StoreError."""
     async with aclosing(store.read(file_id, range(size))) as chunks:
         try:
@@ -57,6 +58,16 @@ async def dump_media(store: FileStore, file_id: str, size: int, writer: Writer) 
     if left:
         raise OperatorError(f"{location(file_id)} is not as long as when it was uploaded.")
     return True
+
+
+def note_missing(count: int, writer: Writer) -> None:
+    """Whoever restores it may never have seen what the backup printed."""
+    if count:
+        writer.add(_MISSING, b"%d\n" % count)
+
+
+def missing_in(archive: Archive) -> int:
+    return sum(int(content.read()) for _, content in archive.members(_MISSING))
 
 
 def media_in(archive: Archive) -> Iterator[tuple[str, IO[bytes]]]:

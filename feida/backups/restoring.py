@@ -56,6 +56,8 @@ class Report(Struct, rename="camel"):
     database: str = ""
     rows: int = 0
     files: int = 0
+    missing_files: int = 0
+    """Those that were not found when the backup was made."""
     left_out: list[str] = []
     erased_again: int = 0
     way_back: str = ""
@@ -66,6 +68,7 @@ async def restore(
 ) -> Report:
     with saving.failing_as("The restore failed"), _opened(name, settings) as archive:
         report = Report(archive.header.made_at, archive.header.schema)
+        report.missing_files = files.missing_in(archive)
         if dry_run:
             return report
         folder = DataFolder(settings.data)
@@ -235,9 +238,9 @@ class _Restore:
         path = self._copy_named("before-restore", ".tar.zst")
         with self._connect() as connection:
             failure = "Nothing was replaced, since what is there could not be saved"
-            with saving.failing_as(failure), saving.new_file(str(path)) as file:
+            with saving.failing_as(failure), saving.new_file(str(path)) as new:
                 header = saving.begin(connection)
-                await saving.write(connection, header, self._folder, self._store, file, loaded)
+                await saving.write(connection, header, self._folder, self._store, new.file, loaded)
             set_mark(connection, str(path))
         self._is_marked, self._report.way_back = True, str(path)
 
@@ -257,8 +260,8 @@ class _Restore:
             if team_settings.name in self._archive.header.columns or not self._keeps_schema:
                 last_id = await new.value(select(func.max(messages.c.id))) or 0
                 await RESTORED.write(new, Restored(secrets.token_hex(16), last_id))
-                key = aside / self._folder.api_key_file.name
-                await settle_restored(new, key, is_shared=bool(self._settings.redis_url))
+                folder = DataFolder(aside, makes=False)
+                await settle_restored(new, folder, is_shared=bool(self._settings.redis_url))
         finally:
             if new is not self._database:
                 await new.close()
@@ -269,9 +272,11 @@ class _Restore:
         if is_key_at_risk and key.read_bytes() != (aside / key.name).read_bytes():
             shutil.copy(key, kept := self._copy_named(key.name, ""))
             note(f"The API key that this folder had is now in {kept}.")
-        self._folder.shared_key_file.unlink(missing_ok=True)
+        (digest := self._folder.shared_key_file).unlink(missing_ok=True)
         for place in files.local_files(aside):
             files.put_in_place(aside / place, self._folder.path / place)
+        if (aside / digest.name).exists():
+            files.put_in_place(aside / digest.name, digest)
         self._folder.drop_indexes()  # An older Feida would not think of it.
 
     def _copy_named(self, start: str, ending: str) -> Path:

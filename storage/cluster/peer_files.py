@@ -16,6 +16,8 @@ from msgspec import Meta, Struct
 from protocol.errors import Refused
 from storage.cluster.bus import Unreachable
 from storage.cluster.membership import Cluster
+from storage.cluster.removed_files import list_as_removed
+from storage.database import Database
 from storage.files import CHUNK_BYTES, DiskStore, FileMissing, Spool, StoreError
 
 log = logging.getLogger(__name__)
@@ -46,9 +48,10 @@ class _RemoveFile(Struct):
 
 
 class PeerStore:
-    def __init__(self, disk: DiskStore, cluster: Cluster) -> None:
+    def __init__(self, disk: DiskStore, database: Database, cluster: Cluster) -> None:
         self.keep = disk.keep
         self._disk = disk
+        self._database = database
         self._cluster = cluster
         self._fetching = asyncio.Semaphore(_CHUNKS_AT_ONCE)
         cluster.bus.answer(_FindFile, self._find_here)
@@ -62,6 +65,7 @@ class PeerStore:
                 yield chunk
 
     async def remove(self, file_id: str) -> None:
+        await list_as_removed(self._database, file_id)
         had_it = await self._remove_here(question := _RemoveFile(file_id))
         answers = await self._cluster.ask_others(question, bool, _ASK_SECONDS)
         if None in answers and not (had_it or any(answers)):
