@@ -44,10 +44,10 @@ async def start_watching(database: Database, folder: DataFolder) -> SchemaWatch:
     return watch
 
 
-async def keep_watching(watch: SchemaWatch, database: Database) -> None:
+async def keep_watching(watch: SchemaWatch, folder: DataFolder) -> None:
     await asyncio.gather(
         repeat(watch.check, CHECK_SECONDS),
-        repeat(lambda: asyncio.to_thread(sweep_copies, database), _SWEEP_SECONDS),
+        repeat(lambda: asyncio.to_thread(sweep_copies, folder.path), _SWEEP_SECONDS),
     )
 
 

@@ -89,7 +89,7 @@ async def serve(settings: Settings) -> None:
         start_log(settings, label)
         core = await stack.enter_async_context(open_core(settings, node_label=label))
         watch = await start_watching(core.database, folder)
-        _run_beside(stack, keep_watching(watch, core.database))
+        _run_beside(stack, keep_watching(watch, folder))
         media = await stack.enter_async_context(
             open_media(settings, folder.path, core.database, core.cluster)
         )
@@ -105,7 +105,7 @@ async def serve(settings: Settings) -> None:
 
         is_shared = core.cluster.is_shared
         key = await ServerKey.open(
-            _reveal(settings.api_key), folder, core.database if is_shared else None
+            _reveal(settings.api_key), folder, core.database, is_shared=is_shared
         )
         services = _services(settings, folder, core, messaging, media, http, votes, secret, key)
         services.rereading.readers.append(services.webhooks.reread)

@@ -44,23 +44,26 @@ class ServerKey:
         self._database = shared_in
 
     @classmethod
-    async def open(cls, given: str, folder: DataFolder, shared_in: Database | None) -> "ServerKey":
+    async def open(
+        cls, given: str, folder: DataFolder, database: Database, *, is_shared: bool
+    ) -> "ServerKey":
         """Call while holding the folder. Raises OperatorError."""
         if given:
             return cls(given, folder)
         file = folder.api_key_file
         if not re.fullmatch(r"[!-~]*", own := _read(file)):
             raise OperatorError(f"The key in {file} must be ASCII, with no spaces.")
-        if shared_in is None:
+        # What a cluster left in SQL is kept current, or a replaced key would return with the next.
+        if not (is_shared or (await _SHARED.read(database)).key):
             if not own:
                 _write(file, own := _new_key())
             return cls(own, folder)
         last_shared = _read(folder.shared_key_file)
-        shared = await _SHARED.change(shared_in, partial(_choose, own, last_shared))
+        shared = await _SHARED.change(database, partial(_choose, own, last_shared))
         if own not in ("", shared.key) and not last_shared:
             _write(former := file.with_suffix(".former"), own)
             log.warning("The cluster has its own API key. This folder's is kept in %s.", former)
-        (key := cls(shared.key, folder, shared_in))._save(own)
+        (key := cls(shared.key, folder, database))._save(own)
         return key
 
     def value(self) -> str:
@@ -82,13 +85,14 @@ class ServerKey:
             _write(self._folder.shared_key_file, digest)
 
 
-async def settle_restored(database: Database, file: Path, *, is_shared: bool) -> None:
+async def settle_restored(database: Database, folder: DataFolder, *, is_shared: bool) -> None:
     """A backup may have the key in only one of the two places, and go where the other counts."""
-    own, shared = _read(file), await _SHARED.read(database)
-    if shared.key and not own:
-        _write(file, shared.key)
-    elif own and is_shared and not shared.key:  # Or the first node to start would bring its own.
-        await _SHARED.write(database, _Shared(own))
+    own, shared = _read(folder.api_key_file), await _SHARED.read(database)
+    if own and is_shared and not shared.key:  # Or the first node to start would bring its own.
+        await _SHARED.write(database, shared := _Shared(own))
+    if shared.key and own in ("", shared.key):
+        # With its digest, so that a key which is replaced before the first start stays replaced.
+        ServerKey(shared.key, folder)._save(own)
 
 
 def _choose(own: str, last_shared: str, shared: _Shared) -> _Shared:

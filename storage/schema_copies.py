@@ -20,7 +20,7 @@ _KEPT_DAYS = 14
 
 async def copy_before_migrating(database: Database, revision: str) -> None:
     """Call while holding the schema's lock. Raises OperatorError."""
-    folder = _folder_of(database)
+    folder = Path(database.engine.url.database or "").with_name(FOLDER)
     copy, partial = folder / f"schema-{revision}.db", folder / "schema.partial"
     try:
         await asyncio.to_thread(folder.mkdir, exist_ok=True)
@@ -31,21 +31,15 @@ async def copy_before_migrating(database: Database, revision: str) -> None:
     except (*DATABASE_ERRORS, OSError) as error:
         raise await asyncio.to_thread(_give_up, database, partial, error) from error
     log.warning("Upgrading the database. A copy stays in %s for %d days.", copy, _KEPT_DAYS)
-    await asyncio.to_thread(sweep_copies, database)
+    await asyncio.to_thread(sweep_copies, folder.parent)
 
 
-def sweep_copies(database: Database) -> None:
-    """Blocks."""
-    if not database.is_sqlite:
-        return
-    made = {copy: copy.stat().st_mtime for copy in _folder_of(database).glob("schema-????.db")}
+def sweep_copies(data_folder: Path) -> None:
+    """Blocks. A server that has moved to MySQL may have some too."""
+    made = {copy: copy.stat().st_mtime for copy in data_folder.glob(f"{FOLDER}/schema-????.db")}
     for rank, copy in enumerate(sorted(made, key=made.__getitem__, reverse=True)):
         if rank >= _KEPT or made[copy] < time.time() - _KEPT_DAYS * 86_400:
             copy.unlink(missing_ok=True)
-
-
-def _folder_of(database: Database) -> Path:
-    return Path(database.engine.url.database or "").with_name(FOLDER)
 
 
 def _give_up(database: Database, partial: Path, error: Exception) -> OperatorError:

@@ -5,8 +5,12 @@ import asyncio
 import aiohttp
 import pytest
 
+from feida.backups.archive import Archive
+from feida.backups.files import media_in
+from feida.backups.saving import back_up
 from feida.data_folder import DataFolder
-from feida.server_key import ServerKey
+from feida.server_key import ServerKey, settle_restored
+from feida.settings import Settings
 from messaging.sign_in.links import Links
 from protocol.errors import Refused
 from tests.support.clients import WsClient
@@ -25,7 +29,9 @@ def test_keys_and_bots(pair):
     assert two.request("/api/bots", key=made["secret"])[0] == 401
 
 
-async def test_a_file_on_one_disk_is_served_and_erased_through_another_node(pair, connect):
+async def test_a_file_on_one_disk_is_served_saved_and_erased_through_another_node(
+    pair, connect, tmp_path
+):
     one, two = pair
     assert "FEIDA_S3_ENDPOINT" in one.log + two.log
     ann, data = await connect(WsClient, two), bytes(range(251)) * 2500
@@ -36,6 +42,13 @@ async def test_a_file_on_one_disk_is_served_and_erased_through_another_node(pair
         part = await http.get(grant["domain"], headers={"Range": "bytes=100-300000"})
         assert await part.read() == data[100:300001]
     (stored,) = one.data.glob(f"media/*/{grant['domain'][-32:]}")
+    settings = {
+        name: two.settings[f"FEIDA_{name.upper()}"] for name in ("database_url", "redis_url")
+    }
+    await back_up(Settings(data=two.data, **settings), str(file := tmp_path / "backup"))
+    with file.open("rb") as saved:
+        files = {file_id: content.read() for file_id, content in media_in(Archive(saved, "It"))}
+    assert files[stored.name] == data
     erasing = (f"/api/customers/{ann.user_id}", None)
     assert (await asyncio.to_thread(two.request, *erasing, method="DELETE"))[0] == 200
     assert not stored.exists()
@@ -46,8 +59,8 @@ async def test_nodes_agree_on_the_servers_key(database, tmp_path):
     released.api_key_file.write_text("in-use\n")
     stray.api_key_file.write_text("from-a-trial\n")
 
-    async def start(folder):
-        key = await ServerKey.open("", folder, database)
+    async def start(folder, is_shared=True):
+        key = await ServerKey.open("", folder, database, is_shared=is_shared)
         assert folder.api_key_file.read_text().strip() == key.value()
         return key
 
@@ -62,6 +75,14 @@ async def test_nodes_agree_on_the_servers_key(database, tmp_path):
     released.api_key_file.unlink()
     (made,) = {(await start(each)).value() for each in (released, new, stray)}
     assert made.startswith("feida_")
+
+    new.api_key_file.write_text("changed-while-alone")
+    await start(new, is_shared=False)
+    assert (await start(DataFolder(tmp_path / "later"))).value() == "changed-while-alone"
+
+    await settle_restored(database, restored := DataFolder(tmp_path / "restored"), is_shared=True)
+    restored.api_key_file.unlink()
+    assert (await start(restored)).value().startswith("feida_")
 
 
 async def test_any_nodes_link_makes_the_first_admin_and_only_one_does(database):

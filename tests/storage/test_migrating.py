@@ -107,7 +107,7 @@ async def test_sqlite_is_copied_first_and_the_copies_are_few_and_do_not_last(tmp
         held = copy.execute("SELECT version_num, user_id FROM alembic_version, inboxes").fetchall()
     assert held == [("0003", "only in the log")]
     make_older(copies / "schema-0002.db", 13)
-    sweep_copies(database)
+    sweep_copies(copies.parent)
     assert sorted(os.listdir(copies)) == ["mine.db", "schema-0003.db"]
     await database.close()
 
