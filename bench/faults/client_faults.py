@@ -1,14 +1,16 @@
 """Faults of the clients' making."""
 
 import asyncio
+from functools import partial
 
+from bench.faults.crowd import EMPTY_HEAD, enrol
 from bench.faults.device import Device
-from bench.faults.stage import SET_UP_SECONDS, Stage
+from bench.faults.stage import Stage
 from protocol.model import Conversation
 
 _LONG_TEXT = "x" * 60_000
 _LONG_TEXTS = 4
-_ARRIVING_TOGETHER = 50
+_GREETED_AT_ONCE = 250
 
 
 async def stop_reading(stage: Stage) -> None:
@@ -45,12 +47,15 @@ async def _go_deaf(stage: Stage, device: Device) -> None:
 async def storm(stage: Stage) -> None:
     """A crowd reconnects in one instant, and each of them has a message waiting."""
     load, crowd = stage.load, stage.load.crowd
-    while len(crowd) < stage.plan.crowd:
-        await _add_to_crowd(stage)
-    for device in crowd:
-        load.say(stage.random.choice(load.talkers), Conversation(device.login.user_id), "hello")
-    sent = len(stage.history.sends)
-    await stage.until(lambda: stage.has_acks_below(sent), "the crowd's messages")
+    senders = load.talkers[:: len(load.talkers) // 4]
+    if not crowd:
+        logins = await asyncio.to_thread(enrol, stage.site.engine, stage.plan.crowd)
+        crowd += [load.add_device(login, n, EMPTY_HEAD) for n, login in enumerate(logins)]
+    for first in range(0, len(crowd), _GREETED_AT_ONCE):
+        for device in crowd[first : first + _GREETED_AT_ONCE]:
+            load.say(stage.random.choice(senders), Conversation(device.login.user_id), "hello")
+        is_stored = partial(stage.has_acks_below, len(stage.history.sends))
+        await stage.until(is_stored, "the crowd's messages")
     stage.strike(await stage.aim())
     stage.note_end()
     for device in crowd:
@@ -60,16 +65,3 @@ async def storm(stage: Stage) -> None:
     await stage.catch_up()
     for device in crowd:
         device.stop()
-
-
-async def _add_to_crowd(stage: Stage) -> None:
-    """They connect once, so that they have cursors to come back with."""
-    crowd = stage.load.crowd
-    places = range(len(crowd), min(len(crowd) + _ARRIVING_TOGETHER, stage.plan.crowd))
-    new = await asyncio.gather(*(stage.load.add_device(f"crowd{n}", n) for n in places))
-    for device in new:
-        device.start()
-    await stage.until(lambda: all(d.is_online for d in new), "connecting", SET_UP_SECONDS)
-    for device in new:
-        device.stop()
-    crowd += new

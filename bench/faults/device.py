@@ -51,7 +51,7 @@ class Device:
         self._random = random
         self._record = Connection()
         self._is_opening = True
-        self._cursor = 0
+        self.cursor = 0
         self._patience = REPLY_SECONDS
         self._wanted: Server | None = None
         self._unsent: list[Outgoing] = []
@@ -130,7 +130,7 @@ class Device:
                 self.answers.add(message_id)
             else:
                 self.awaited.pop(last_mark_in(text), None)
-        self._cursor = max(self._cursor, head)
+        self.cursor = max(self.cursor, head)
         if self._is_opening:
             self._is_opening = False
             self._post_unsent()
@@ -162,7 +162,7 @@ class Device:
 
     async def _visit(self, node: Server) -> None:
         self.node, self._record, self._is_opening = node, Connection(), True
-        link = LINKS[self.kind](self.login, self._cursor, self)
+        link = LINKS[self.kind](self.login, self.cursor, self)
         port = node.tcp_port if self.kind == "tcp" else node.port
         try:
             await asyncio.get_running_loop().create_connection(lambda: link, "127.0.0.1", port)

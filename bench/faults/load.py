@@ -18,7 +18,7 @@ from bench.faults.plan import Plan
 from feida import Client
 from messaging.records import conversation_key
 from protocol.model import GROUP, Conversation
-from tests.support.server import Server
+from tests.support.server import Login, Server
 
 LISTENER = "listener"
 _TICK_SECONDS = 0.25
@@ -57,10 +57,10 @@ class Load:
         """Makes the users and groups, and sets their devices connecting."""
         users = self._users
         for n, user in enumerate(users):
-            self.talkers += [await self.add_device(user, n + k) for k in range(2 + n % 2)]
+            self.talkers += [await self._sign_in(user, n + k) for k in range(2 + n % 2)]
             self._friends[user] = [Conversation(users[(n + k) % len(users)]) for k in (-1, 1)]
         for k in range(max(len(LINKS), len(self._nodes))):
-            self.listeners.append(await self.add_device(LISTENER, k))
+            self.listeners.append(await self._sign_in(LISTENER, k))
         for first in range(0, len(users), _GROUP_SIZE):
             owner, *others = members = users[first : first + _GROUP_SIZE]
             login = await asyncio.to_thread(self._nodes[0].login, owner, "founder")
@@ -71,13 +71,16 @@ class Load:
         for device in self.regulars:
             device.start()
 
-    async def add_device(self, user: str, place: int) -> Device:
+    async def _sign_in(self, user: str, place: int) -> Device:
+        login = await asyncio.to_thread(self._nodes[0].login, user, f"{_kind_at(place)}{place}")
+        return self.add_device(login, place)
+
+    def add_device(self, login: Login, place: int, cursor: int = 0) -> Device:
         """Neighbouring places differ in node and in kind."""
         home = self._nodes[place % len(self._nodes)]
-        kind = list(LINKS)[(place + place // (len(LINKS) * 2)) % len(LINKS)]
-        login = await asyncio.to_thread(home.login, user, f"{kind}{place}")
-        device = Device(login, kind, home, self._nodes, self._history, self._random)
-        self._devices_of[user].append(device)
+        device = Device(login, _kind_at(place), home, self._nodes, self._history, self._random)
+        device.cursor = cursor
+        self._devices_of[login.user_id].append(device)
         return device
 
     async def run(self) -> None:
@@ -138,3 +141,8 @@ class Load:
                     other.awaited[number] = None
         device.send(Outgoing(number, chat, text, is_question))
         return number
+
+
+def _kind_at(place: int) -> str:
+    """It shifts now and then, or with three nodes each would have only one kind."""
+    return list(LINKS)[(place + place // (len(LINKS) * 2)) % len(LINKS)]

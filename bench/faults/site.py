@@ -67,8 +67,8 @@ class Site:
                 self.nodes.append(node := Server(folder / f"node{index}", settings, plan.command))
                 set_clock(node.folder, 0)
             await asyncio.to_thread(self.nodes[0].ingest, _SHOP)
-            # This indexes the manual, which each node would otherwise do for itself.
-            await asyncio.to_thread(self.nodes[0].run, "knowledge", "status", "--bot", "guide")
+            if not Server.fill:  # This indexes the manual, or each node would do so for itself.
+                await asyncio.to_thread(self.nodes[0].run, "knowledge", "status", "--bot", "guide")
             for node in self.nodes[1:]:
                 shutil.copytree(self.nodes[0].data, node.data)
             if plan.database == "mysql":

@@ -13,7 +13,7 @@ from bench.faults.site import Site
 from protocol.model import Conversation
 from tests.support.server import Server
 
-SET_UP_SECONDS = 90
+_SET_UP_SECONDS = 90
 _AIM_SECONDS = 30
 _SLOW_SECONDS = 5
 _POLL_SECONDS = 0.03
@@ -66,7 +66,7 @@ class Stage:
         for device in regulars:
             if device.node is not device.home:
                 device.move(device.home)
-        await self.until(lambda: all(d.is_online for d in regulars), "connecting", SET_UP_SECONDS)
+        await self.until(lambda: all(d.is_online for d in regulars), "connecting", _SET_UP_SECONDS)
 
     async def aim(self, node: Server | None = None) -> Server:
         """Returns a node on which a question has been asked, once the model is answering it."""
@@ -81,7 +81,7 @@ class Stage:
         if not self._talkers_on(node):
             device = self.random.choice(self.load.talkers)
             device.move(node)
-            await self.until(lambda: device.is_online, "connecting", SET_UP_SECONDS)
+            await self.until(lambda: device.is_online, "connecting", _SET_UP_SECONDS)
         return self.random.choice(self._talkers_on(node) or self.load.talkers)
 
     def burst(self, node: Server) -> int:

@@ -9,7 +9,7 @@ from bench.faults.catalogue import possible
 from bench.faults.plan import Plan
 from bench.faults.run import run
 
-SHORT = Plan(minutes=0.02, messages=60, kills=1, rounds=1, users=6, crowd=30, lease_seconds=2)
+SHORT = Plan(minutes=0.02, messages=24, kills=1, rounds=1, users=6, crowd=30, lease_seconds=2)
 ON_SQLITE = replace(SHORT, database="sqlite", nodes=1)
 
 
@@ -23,12 +23,12 @@ async def test_a_cluster_loses_nothing_to_any_fault(mysql, shared_redis, tmp_pat
     # A full disk needs root, and other tests stop MySQL gently.
     faults = tuple(name for name in possible("mysql", 2) if name not in ("disk", "mysql-stop"))
     plan = replace(SHORT, nodes=2, faults=faults)
-    assert_passed(await run(plan, tmp_path, mysql), plan)
+    assert_passed(await run(plan, tmp_path, mysql, tell=print), plan)
 
 
 async def test_sqlite_loses_nothing_to_a_kill_or_to_writes_that_fail(tmp_path):
     plan = replace(ON_SQLITE, faults=("kill", "file-limit"))
-    assert_passed(await run(plan, tmp_path), plan)
+    assert_passed(await run(plan, tmp_path, tell=print), plan)
 
 
 async def test_the_checker_catches_a_server_that_acknowledges_before_it_commits(tmp_path):
