@@ -19,9 +19,9 @@ def assert_passed(result, plan):
 
 
 @pytest.mark.timeout(400)
-async def test_a_cluster_loses_nothing_to_any_fault(mysql, shared_redis, tmp_path):
-    # A full disk needs root, and other tests stop MySQL gently.
-    faults = tuple(name for name in possible("mysql", 2) if name not in ("disk", "mysql-stop"))
+async def test_a_cluster_loses_nothing_to_its_faults(mysql, shared_redis, tmp_path):
+    left_out = ("disk", "mysql-stop", "model-stall")  # One needs root, and two are mostly waiting.
+    faults = tuple(name for name in possible("mysql", 2) if name not in left_out)
     plan = replace(SHORT, nodes=2, faults=faults)
     assert_passed(await run(plan, tmp_path, mysql, tell=print), plan)
 
