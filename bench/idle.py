@@ -8,7 +8,7 @@ from rich.table import Table
 from bench.chart import Bars, headlines
 from bench.measure import cpu_seconds, databases, resident_bytes
 from bench.messages import beside, both_servers
-from bench.pairs import System, connect_all
+from bench.pairs import System, connect_all, settle
 from bench.wire import PEERS
 
 LOGINS = 15_000
@@ -34,7 +34,7 @@ async def _measure(system: System, transport: str, seconds: float) -> tuple[floa
     (pid,) = system.processes["server"]
     # So that what is loaded at first use is not counted.
     chatters = await connect_all(system, transport, range(LOGINS, LOGINS + 50))
-    await asyncio.sleep(seconds)
+    await settle(system)
     before = resident_bytes(pid)
     chatters += await connect_all(system, transport, range(LOGINS))
     await asyncio.sleep(seconds)

@@ -13,6 +13,8 @@ from bench.measure import cpu_seconds, percentile_ms
 
 _WARM_UP_SECONDS = 2
 _CONNECTING_AT_ONCE = 50
+_MOST_SECONDS_TO_SETTLE = 20
+_IDLE_SHARE = 0.15
 
 
 class Chatter(Protocol):
@@ -103,24 +105,35 @@ async def connect_all(system: System, transport: str, users: range) -> list[Chat
     return chatters
 
 
+def _used(system: System) -> dict[str, float]:
+    return {part: sum(map(cpu_seconds, pids)) for part, pids in system.processes.items()}
+
+
+async def settle(system: System) -> None:
+    """Waits a while for what a start, or the last measurement, left it to do."""
+    for _ in range(_MOST_SECONDS_TO_SETTLE):
+        before = _used(system)
+        await asyncio.sleep(1)
+        if all(now - before[part] < _IDLE_SHARE for part, now in _used(system).items()):
+            return
+
+
 async def measure(
     system: System, transport: str, users: range, seconds: float, rate: float = 0
 ) -> Figures:
     """Each user of the first half writes to one of the second. With no `rate`, without a pause."""
     chatters = await connect_all(system, transport, users)
     stored_before, count = system.count_stored(), len(chatters) // 2
+    await settle(system)
     waits: list[float] = []
     beat = count / rate if rate else 0
     pairs = [Pair(chatters[n], chatters[count + n], waits, beat) for n in range(count)]
 
-    def used() -> dict[str, float]:
-        return {part: sum(map(cpu_seconds, pids)) for part, pids in system.processes.items()}
-
     await asyncio.sleep(_WARM_UP_SECONDS)
     waits.clear()
-    started, before = perf_counter(), used()
+    started, before = perf_counter(), _used(system)
     await asyncio.sleep(seconds)
-    elapsed, after, timed = perf_counter() - started, used(), waits.copy()
+    elapsed, after, timed = perf_counter() - started, _used(system), waits.copy()
     await stop(pairs)
     for chatter in chatters:
         chatter.transport.close()
