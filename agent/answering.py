@@ -15,6 +15,7 @@ from agent.learning.votes_lessons import basis_of
 from agent.models import ModelFailure, Models
 from agent.run import Run
 from agent.words import Censor, Words
+from storage.database import is_unreachable
 from storage.telemetry import metrics
 
 log = logging.getLogger(__name__)
@@ -59,6 +60,8 @@ class Answering:
                     return repeated
         except Exception as failure:
             if not stop.is_asked:
+                if run.turn and is_unreachable(failure):
+                    raise  # A chat's turn stays pending, and is answered once the database is back.
                 run.interrupt(notice := _notice_of(failure, run))
                 run.path = "busy" if isinstance(failure, Overloaded) else "failed"
                 run.sources, error = [], notice.en

@@ -9,7 +9,7 @@ from time import monotonic
 from typing import Any, TypeAlias
 
 import pymysql
-from pymysql.constants import ER
+from pymysql.constants import CR, ER
 from sqlalchemy import URL, Executable, Row, event, exc, make_url
 from sqlalchemy.exc import DBAPIError, DisconnectionError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
@@ -24,6 +24,12 @@ _BUSY_SECONDS = 30
 _MAX_REWRITTEN_BYTES = 64 * 2**20
 _BEGIN_READING_LATEST = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; BEGIN"
 _SQLITE_FULL = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
+_MYSQL_AWAY = (
+    CR.CR_CONN_HOST_ERROR,
+    CR.CR_SERVER_GONE_ERROR,
+    CR.CR_SERVER_LOST,
+    ER.SERVER_SHUTDOWN,
+)
 _MYSQL_FULL = (ER.DISK_FULL, ER.RECORD_FILE_FULL, ER.ERROR_ON_WRITE)
 
 Fence: TypeAlias = Callable[[AsyncConnection], Awaitable[None]]
@@ -227,6 +233,12 @@ def is_conflict(error: BaseException) -> bool:
     if isinstance(cause, pymysql.MySQLError):
         return cause.args[:1] in ((ER.DUP_ENTRY,), (ER.LOCK_DEADLOCK,))
     return isinstance(cause, sqlite3.IntegrityError)
+
+
+def is_unreachable(error: BaseException) -> bool:
+    """The statement was not at fault, and may work once MySQL is back."""
+    cause = driver_error(error)
+    return isinstance(cause, pymysql.MySQLError) and any(c in _MYSQL_AWAY for c in cause.args[:1])
 
 
 def is_disk_full(error: BaseException) -> bool:
