@@ -88,7 +88,10 @@ class Agent:
         stop: Stop | None = None,
         turn: str = "",
     ) -> Answer:
-        """Never raises: a failure ends the text with a notice. The text equals what was emitted."""
+        """A failure ends the text with a notice. The text equals what was emitted.
+
+        It raises only if MySQL is away and there is a `turn`, which can be begun again.
+        """
         run = Run(bot, self.registry.library(bot.id), asker, question, emit, turn)
         return await self._answering.answer(run, recall, stop or Stop())
 
