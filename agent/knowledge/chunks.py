@@ -32,10 +32,6 @@ class Chunk(Struct, frozen=True):
         return self.phrasings or f"{self.title}\n{without_targets(self.text)}"
 
 
-def chunk_passage(document_id: str, title: str, text: str) -> Iterator[Chunk]:
-    return (Chunk(document_id, title, part) for part in split_passage(text))
-
-
 def split_passage(text: str) -> Iterator[str]:
     """Cut text between sentences, and between paragraphs where it can.
 

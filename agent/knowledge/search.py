@@ -92,10 +92,6 @@ class Search:
             return judged
         return judged._replace(verdict=judge(evidence, weights_for(judged.method)))
 
-    def rank(self, limit: int, per_document: bool, meanings: Meanings | None = None) -> Found:
-        """Flat search alone."""
-        return self.pick(self.judge(meanings), limit, per_document)
-
     def pick(self, judged: Judgement, limit: int, per_document: bool) -> Found:
         """With `per_document`, only the best chunk of each document is kept."""
         ranked = judged.ranked()

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 from msgspec.json import Decoder, encode
@@ -81,13 +81,6 @@ class Vote(Struct, frozen=True, gc=False):
     """The messages whose text the lesson holds. Only written."""
 
 
-class Changes(NamedTuple):
-    votes: dict[int, Vote | None]
-    """What each changed slot now holds."""
-    head: int
-    """Where to read on from."""
-
-
 _decode_lesson = Decoder(Lesson).decode
 _NO_LESSON = {"quoted": "", "lesson": ""}
 _FREE = _NO_LESSON | {
@@ -102,13 +95,6 @@ class VoteLog:
     async def heads(self) -> dict[str, int]:
         """Each rises whenever its bot's votes change. A bot with no votes yet is left out."""
         return {row.bot_id: row.head for row in await self._database.rows(select(vote_heads))}
-
-    async def changes(self, bot_id: str, after: int) -> Changes:
-        """One page. Repeat from its head until it is empty."""
-        later = select(votes).where(votes.c.bot_id == bot_id, votes.c.id > after)
-        rows = await self._database.rows(later.order_by(votes.c.id).limit(_PAGE))
-        changed = {row.slot: _vote(row) if row.lesson else None for row in rows}
-        return Changes(changed, rows[-1].id if rows else after)
 
     async def newest(self, bot_id: str, count: int) -> list[Vote]:
         """Oldest first. Read in pages, so one that changes meanwhile may be left out."""

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.knowledge.chunks import MAX_CHUNK_BYTES, Chunk, chunk_passage
+from agent.knowledge.chunks import MAX_CHUNK_BYTES, Chunk, split_passage
 from agent.knowledge.reading.limits import UnreadableFile
 from tests.support.documents import read
 
@@ -48,7 +48,7 @@ def test_chunks_end_where_sentences_do(sentence):
 )
 def test_chunking_keeps_every_character_within_the_size_limit(parts):
     text = "".join(parts)
-    chunks = [chunk.text for chunk in chunk_passage("id", "title", text)]
+    chunks = list(split_passage(text))
     assert "".join("".join(chunks).split()) == "".join(text.split())
     assert all(0 < len(chunk.encode()) <= MAX_CHUNK_BYTES for chunk in chunks)
 
@@ -58,7 +58,7 @@ def test_chunking_keeps_every_character_within_the_size_limit(parts):
 )
 def test_repetitive_text_takes_linear_time(unit):
     started = time.process_time()
-    assert list(chunk_passage("id", "title", f"a\n{unit * 100_000}b"))
+    assert list(split_passage(f"a\n{unit * 100_000}b"))
     assert time.process_time() - started < 5
 
 

@@ -3,9 +3,11 @@
 import asyncio
 
 import pytest
+from sqlalchemy import select
 
 from agent.learning import votes
 from agent.learning.votes import Kind, Lesson, Shown, Vote, VoteLog, Voter
+from storage.vote_tables import votes as table
 
 
 def vote(voter, answer, kind=Kind.UP, bot="shop", address=""):
@@ -18,9 +20,9 @@ class Follower:
         self.log, self.head, self.slots = log, 0, {}
 
     async def read(self):
-        while (changes := await self.log.changes("shop", self.head)).votes:
-            self.slots |= changes.votes
-            self.head = changes.head
+        later = select(table).where(table.c.bot_id == "shop", table.c.id > self.head)
+        for row in await self.log._database.rows(later.order_by(table.c.id)):
+            self.slots[row.slot], self.head = votes._vote(row) if row.lesson else None, row.id
         return sorted(filter(None, self.slots.values()), key=lambda each: each.id)
 
     async def seen(self):
