@@ -9,6 +9,7 @@ from sqlalchemy import Column, ColumnElement, delete, select
 
 from agent.bots import Bot
 from agent.bots.store import BotStore
+from agent.deleting import delete_in_pages
 from agent.knowledge.chunk_rows import ChunkRows, pages
 from agent.knowledge.imports.uploads import Uploads
 from agent.knowledge.keys import unpack_ids
@@ -29,13 +30,21 @@ _SWEEP_SECONDS = 60
 # An answer or an upload that was under way at the removal can still leave a row this much later.
 _WATCH_SECONDS = 900
 _SOURCES_AT_ONCE = 100
-_UNANSWERED = (misses.c.id, miss_lessons.c.id)
-_LEARNED = (
+# The tables that need no step of their own, each as a column to page by.
+_PAGED_BY = (
+    api_rounds.c.id,
+    votes.c.slot,
+    vote_heads.c.bot_id,
+    blocks.c.document,
     weight_heads.c.bot_id,
     weight_sets.c.version,
     weight_parts.c.part,
     voted_questions.c.vote,
     desk_lessons.c.message_id,
+    misses.c.id,
+    miss_lessons.c.id,
+    widget_settings.c.bot_id,
+    widget_visitors.c.user_id,
 )
 
 
@@ -63,12 +72,8 @@ class Eraser:
         for some in pages(keys, _SOURCES_AT_ONCE):
             await self._erase_sources(some)
         await self._rows.sweep()
-        await self._delete(api_rounds.c.id, api_rounds.c.bot_id == bot_id)
-        await self._delete(votes.c.slot, votes.c.bot_id == bot_id)
-        await self._delete(vote_heads.c.bot_id, vote_heads.c.bot_id == bot_id)
-        await self._delete(blocks.c.document, blocks.c.bot_id == bot_id)
-        for key in (*_LEARNED, *_UNANSWERED, widget_settings.c.bot_id, widget_visitors.c.user_id):
-            await self._delete(key, key.table.c.bot_id == bot_id)
+        for key in _PAGED_BY:
+            await delete_in_pages(self._database, key, key.table.c.bot_id == bot_id)
         await self._open_library(bot_id).erase()
 
     def note_change(self, _before: Bot | None, after: Bot | None) -> None:
@@ -92,18 +97,13 @@ class Eraser:
 
     async def _erase_sources(self, keys: Sequence[str]) -> None:
         for table in (edits, examples):
-            await self._delete(table.c.id, table.c.source.in_(keys))
+            await delete_in_pages(self._database, table.c.id, table.c.source.in_(keys))
         are_these = sources.c.id.in_(keys)
         manifests = await self._values(sources.c.manifest, are_these)
         chunk_ids = [chunk_id for packed in manifests for chunk_id in unpack_ids(packed)]
         async with self._database.brief_transaction() as connection:
             await connection.execute(delete(sources).where(are_these))
             await self._rows.drop(connection, chunk_ids)
-
-    async def _delete(self, key: Column[Any], condition: ColumnElement[bool]) -> None:
-        for page in pages(await self._values(key, condition)):
-            async with self._database.brief_transaction() as connection:
-                await connection.execute(delete(key.table).where(condition, key.in_(page)))
 
     async def _values(self, column: Column[Any], condition: ColumnElement[bool]) -> list[Any]:
         return [value for (value,) in await self._database.rows(select(column).where(condition))]

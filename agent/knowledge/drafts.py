@@ -148,14 +148,8 @@ class Attempt:
         return pages_by_size(rows), dropped
 
     async def _swap(self, connection: AsyncConnection, drafts: list[Draft]) -> None:
-        is_bot = bots.c.id == self.bot_id
         # First, because the bot's row is the lock that orders its writers.
-        await connection.execute(
-            update(bots).where(is_bot).values(knowledge_version=bots.c.knowledge_version + 1)
-        )
-        version = await connection.scalar(select(bots.c.knowledge_version).where(is_bot))
-        if version is None:
-            raise Refused(Status.NOT_FOUND, "There is no such bot.")
+        version = await raise_version(connection, self.bot_id)
         if await _any_stale(connection, drafts):
             raise Overtaken
         for rows in pages_by_size([self._source_row(draft, version) for draft in drafts]):
@@ -172,6 +166,15 @@ class Attempt:
         manifest = keys.pack_ids(cast(list[int], draft.slots))
         content = (draft.fingerprint, draft.content_digest, draft.documents, len(draft.slots))
         return (draft.key, self.bot_id, version, draft.location, *content, now_ms(), 0, manifest)
+
+
+async def raise_version(connection: AsyncConnection, bot_id: str) -> int:
+    """Every search reads it, so every process sees the change at its next one."""
+    is_bot, version = bots.c.id == bot_id, bots.c.knowledge_version
+    await connection.execute(update(bots).where(is_bot).values(knowledge_version=version + 1))
+    if (raised := await connection.scalar(select(version).where(is_bot))) is None:
+        raise Refused(Status.NOT_FOUND, "There is no such bot.")
+    return int(raised)
 
 
 async def _any_stale(connection: AsyncConnection, drafts: list[Draft]) -> bool:

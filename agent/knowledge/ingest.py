@@ -1,7 +1,6 @@
 """Loads files and folders into a bot's knowledge. Each file succeeds or fails alone."""
 
 import asyncio
-import logging
 import os
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
@@ -18,11 +17,8 @@ from agent.knowledge.replacing import UNCHANGED, Changes, EditView, ItemChange
 from agent.knowledge.store import Content, KnowledgeStore, Source
 from protocol.errors import Refused
 
-log = logging.getLogger(__name__)
-
 FAILED = "failed"
 SKIPPED = "skipped"
-_MANUAL = "manual:"
 _FILES_A_COMMIT = 100
 
 
@@ -144,24 +140,6 @@ class Ingester:
             else Report.of(file.shown, next(changes), cast(Reading, outcome.chunks).notes)
             for file, outcome in waiting
         ]
-
-    async def mirror(self, files: Sequence[File], prefix: str) -> list[Report]:
-        """Make `files` the only sources whose location starts with `prefix`."""
-        known = {source.location: source for source in await self.store.sources(self.bot_id)}
-        reports = [report async for report in self._load(files, known)]
-        gone = known.keys() - {file.location for file in files}
-        await self.store.retire(self.bot_id, [old for old in gone if old.startswith(prefix)])
-        return reports
-
-
-async def ingest_manual(store: KnowledgeStore, bot_id: str, folder: Path) -> None:
-    """Keep a bot's knowledge equal to the manual that this release ships, wherever it lies."""
-    found = (await asyncio.to_thread(list_folder, folder)).files
-    files = [File(f.path, f.name, _MANUAL + f.name) for f in found if is_readable(f.path)]
-    async with FileReader() as reader:
-        for report in await Ingester(store, reader, bot_id).mirror(files, _MANUAL):
-            if report.status == FAILED:
-                log.warning("The manual's %s was not read: %s", report.source, report.reason)
 
 
 def _fingerprints(files: Sequence[File]) -> list[str]:

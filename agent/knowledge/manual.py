@@ -5,15 +5,21 @@ rolling upgrade or rollback the manual changes once, when a node of the new vers
 """
 
 import asyncio
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent.knowledge.ingest import ingest_manual
+from agent.knowledge.files import File, list_folder
+from agent.knowledge.ingest import FAILED, Ingester
+from agent.knowledge.reading.reader import FileReader, is_readable
 from agent.knowledge.store import KnowledgeStore
 from storage.cluster.leases import leased
 from storage.cluster.membership import Cluster
 from storage.cluster.seats import LIVE_NODES
 
+log = logging.getLogger(__name__)
+
+_PREFIX = "manual:"
 _LOOK_SECONDS = 0.1
 _LOOKS = 300
 
@@ -47,3 +53,15 @@ class Manual:
                 await ingest_manual(self.store, self.bot_id, self.folder)
                 lease.is_kept = True
         return bool(lease and lease.is_kept)
+
+
+async def ingest_manual(store: KnowledgeStore, bot_id: str, folder: Path) -> None:
+    """Its sources are named apart from the folder, which differs between installations."""
+    found = (await asyncio.to_thread(list_folder, folder)).files
+    files = [File(f.path, f.name, _PREFIX + f.name) for f in found if is_readable(f.path)]
+    async with FileReader() as reader:
+        async for report in Ingester(store, reader, bot_id).load(files):
+            if report.status == FAILED:
+                log.warning("The manual's %s was not read: %s", report.source, report.reason)
+    gone = {each.location for each in await store.sources(bot_id)} - {f.location for f in files}
+    await store.retire(bot_id, [old for old in gone if old.startswith(_PREFIX)])

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from agent.knowledge.query import Said, questions_in
-from agent.knowledge.reading.limits import MAX_FILE_BYTES, UnreadableFile
+from agent.knowledge.reading.limits import UnreadableFile, check_size
 from agent.knowledge.reading.source import Source, tidy
 from agent.knowledge.terms import wording
 from storage.errors import OperatorError
@@ -35,8 +35,7 @@ class Labelled(Struct):
 def read_labelled(path: Path, known_ids: Container[str]) -> list[Labelled]:
     """Raises OperatorError."""
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise UnreadableFile(f"it is over the limit of {MAX_FILE_BYTES >> 20} MB")
+        check_size(path.stat().st_size)
         text = tidy(Source(path.read_bytes()).text())
     except (OSError, UnreadableFile) as error:
         reason = error.strerror if isinstance(error, OSError) else error

@@ -4,12 +4,11 @@ import asyncio
 from collections.abc import Sequence
 
 from msgspec import Struct
-from sqlalchemy import delete, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy import delete, select
 
 from agent.knowledge import keys
 from agent.knowledge.documents import find_documents, unknown_id
-from agent.knowledge.drafts import Attempt
+from agent.knowledge.drafts import Attempt, raise_version
 from agent.knowledge.keyword_index import Snapshot
 from agent.knowledge.store import KnowledgeStore
 from messaging.clock import now_ms
@@ -17,7 +16,6 @@ from protocol.errors import Refused, Status
 from storage.bulk import Bulk
 from storage.graph_tables import blocks
 from storage.knowledge_tables import chunks
-from storage.tables import bots
 
 
 class Block(Struct, rename="camel"):
@@ -39,13 +37,13 @@ async def block(store: KnowledgeStore, bot_id: str, document_ids: Sequence[str])
     await store.amend(bot_id, look)
     rows = [(bot_id, key, name, now_ms()) for key, name in names.items()]
     async with store.database.transaction() as connection:
-        await _raise_version(connection, bot_id)
+        await raise_version(connection, bot_id)
         await Bulk(connection).insert(blocks, rows, replace=True)
 
 
 async def unblock(store: KnowledgeStore, bot_id: str, document_ids: Sequence[str]) -> None:
     async with store.database.transaction() as connection:
-        await _raise_version(connection, bot_id)
+        await raise_version(connection, bot_id)
         for name in dict.fromkeys(document_ids):
             key = keys.document_key(bot_id, name)
             gone = await connection.execute(delete(blocks).filter_by(bot_id=bot_id, document=key))
@@ -58,15 +56,6 @@ async def list_blocks(store: KnowledgeStore, bot_id: str) -> list[Block]:
     title = titles.order_by(chunks.c.id).limit(1).scalar_subquery()
     query = select(blocks.c.document_id, blocks.c.blocked_at, title).filter_by(bot_id=bot_id)
     return [Block(*row) for row in sorted(map(tuple, await store.database.rows(query)))]
-
-
-async def _raise_version(connection: AsyncConnection, bot_id: str) -> None:
-    """Every search reads it, so every process sees the change at its next one."""
-    raised = (
-        update(bots).filter_by(id=bot_id).values(knowledge_version=bots.c.knowledge_version + 1)
-    )
-    if not (await connection.execute(raised)).rowcount:
-        raise Refused(Status.NOT_FOUND, "There is no such bot.")
 
 
 class Blocking:

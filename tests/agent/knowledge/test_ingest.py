@@ -3,7 +3,8 @@
 import os
 
 from agent.knowledge import drafts, files
-from agent.knowledge.ingest import Ingester, ingest_manual
+from agent.knowledge.ingest import Ingester
+from agent.knowledge.manual import ingest_manual
 from agent.knowledge.reading.reader import FileReader
 from tests.support.databases import on_sqlite
 from tests.support.knowledge import BOT, texts
