@@ -6,7 +6,6 @@ began with. So any number of servers can follow at once, and each thing is count
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
 from time import monotonic
 from typing import Any
 
@@ -21,6 +20,7 @@ from agent.insights.stragglers import Stragglers
 from agent.insights.tally import LONGEST_MS, Conversation, Counted, HandOff, Tally
 from agent.insights.wordings import miss_digest
 from agent.knowledge.chunk_rows import pages, rows_among
+from messaging.periodic import rest
 from storage.bulk import Bulk
 from storage.database import Database
 from storage.report_tables import (
@@ -82,9 +82,7 @@ class Follower:
                 )
 
     async def rest(self, seconds: float) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._is_wanted.wait(), seconds)
-        self._is_wanted.clear()
+        await rest(self._is_wanted, seconds)
 
     async def _count_batch(self) -> bool:
         """Whether there may be more."""

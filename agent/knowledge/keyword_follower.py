@@ -76,7 +76,8 @@ class KeywordFollower:
         with suppress(TimeoutError):
             while self.is_reaching(version):
                 patience = self._wait_until - monotonic() if self.snapshot else None
-                await asyncio.wait_for(self._progress.wait(), patience)
+                async with asyncio.timeout(patience):
+                    await self._progress.wait()
         if self.snapshot is None or self._deletions is None:
             raise IndexUnavailable(self._bot_id)
         index, stamp = self.snapshot, (self._content, version, 0)

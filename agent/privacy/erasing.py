@@ -114,7 +114,8 @@ class CustomerEraser:
             if (left := deadline - monotonic()) <= 0:
                 return False
             with suppress(TimeoutError):  # Another node may be the one that does it.
-                await asyncio.wait_for(progress.wait(), min(left, _ELSEWHERE_SECONDS))
+                async with asyncio.timeout(min(left, _ELSEWHERE_SECONDS)):
+                    await progress.wait()
 
     async def finish_erasures(self) -> None:
         """A server repeats this."""

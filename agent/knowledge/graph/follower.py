@@ -56,7 +56,8 @@ class GraphFollower:
         self.hurry()
         with suppress(TimeoutError):
             while self.version < version and self._is_updating and self._is_quick:
-                await asyncio.wait_for(self._progress.wait(), self._wait_until - monotonic())
+                async with asyncio.timeout(self._wait_until - monotonic()):
+                    await self._progress.wait()
 
     def hurry(self) -> None:
         self._follow_soon()
@@ -68,7 +69,8 @@ class GraphFollower:
     async def load(self) -> None:
         """For a command, which would otherwise end before the graph is of any use to it."""
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.settle(_SHORT_BACKLOG), _LOAD_SECONDS)
+            async with asyncio.timeout(_LOAD_SECONDS):
+                await self.settle(_SHORT_BACKLOG)
 
     async def settle(self, most_pending: float = inf) -> None:
         """Wait until it and SQL hold what the keyword index does, or it has failed."""
@@ -105,7 +107,8 @@ class GraphFollower:
         try:
             while self.version != self.keywords.version and self.keywords.snapshot:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._is_wanted.wait(), _IDLE_SECONDS)
+                    async with asyncio.timeout(_IDLE_SECONDS):
+                        await self._is_wanted.wait()
                 await self._catch_up()
         except Exception as error:
             log.error("Could not build %s's graph: %s", self._bot_id, driver_error(error))

@@ -45,7 +45,8 @@ async def fetch(name: str, folder: Path) -> None:
             if not await asyncio.to_thread(is_converted, folder):
                 await asyncio.to_thread(shutil.rmtree, scratch, True)
                 try:
-                    await asyncio.wait_for(_convert(name, scratch, folder), _FETCH_SECONDS)
+                    async with asyncio.timeout(_FETCH_SECONDS):
+                        await _convert(name, scratch, folder)
                 finally:
                     await asyncio.to_thread(shutil.rmtree, scratch, True)
     except OSError as error:

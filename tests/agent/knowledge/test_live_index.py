@@ -10,6 +10,7 @@ from filelock import FileLock
 from agent.knowledge import edits
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.items import Target
+from agent.knowledge.keyword_follower import KeywordFollower
 from agent.knowledge.keyword_index import FORMAT
 from agent.knowledge.shared_read import SharedRead
 from tests.support.databases import on_sqlite
@@ -131,3 +132,15 @@ async def test_callers_share_a_read_but_never_one_that_began_before_them():
     gate.set()
     assert await asyncio.gather(first, *later) == ["old", "new", "new", "new"]
     assert reads == ["old", "new"]
+
+
+@on_sqlite
+async def test_a_search_that_is_stopped_as_the_index_catches_up_ends(knowledge, tmp_path):
+    follower = KeywordFollower(knowledge, BOT, tmp_path)
+    await follower.refresh()
+    await knowledge.put(BOT, "shop", [faq("refund")])
+    searching = asyncio.create_task(follower.current())
+    follower.on_change = searching.cancel
+    await asyncio.wait([searching])
+    await follower.close()
+    assert searching.cancelled()
