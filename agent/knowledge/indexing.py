@@ -2,7 +2,6 @@
 
 import asyncio
 import shutil
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
@@ -11,12 +10,12 @@ from pathlib import Path
 from filelock import AsyncFileLock, FileLock, Timeout
 from sqlalchemy import URL
 
+from agent.knowledge.child_database import database_for
 from agent.knowledge.chunk_rows import pages
-from agent.knowledge.keyword_index import IndexDamaged, KeywordIndex, Snapshot
+from agent.knowledge.keyword_index import KeywordIndex, Snapshot
 from agent.knowledge.live_chunks import LiveChunks
 from agent.knowledge.processes import LOW_PRIORITY, child_process, take_order
 from agent.knowledge.store import KnowledgeStore
-from storage.database import DATABASE_ERRORS, Database, driver_error
 
 _SMALL_CHANGE = 300
 
@@ -97,13 +96,8 @@ def _absent(wanted: list[int], held: set[int]) -> list[int]:
 
 
 async def _work(order: Order) -> None:
-    database = Database(order.database_url)
-    try:
+    async with database_for(f"index {order.bot_id}'s knowledge", order.database_url) as database:
         await _apply(LiveChunks(KnowledgeStore(database), order.bot_id), order.folder, None)
-    except (*DATABASE_ERRORS, IndexDamaged, OSError, ValueError) as error:
-        sys.exit(f"Could not index {order.bot_id}'s knowledge: {driver_error(error)}")
-    finally:
-        await database.close()
 
 
 if __name__ == "__main__":

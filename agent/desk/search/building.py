@@ -1,7 +1,6 @@
 """Indexes the messages that no slice covers, newest first. It runs as a child process."""
 
 import asyncio
-import sys
 from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,9 +12,10 @@ from agent.desk.search.matching import index_terms, searchable_text
 from agent.desk.search.rows import SUPPORT_MESSAGES, rows_in
 from agent.desk.search.slices import Shelf, Slice, Span, gaps_between
 from agent.insights.exchanges import time_of
+from agent.knowledge.child_database import database_for
 from agent.knowledge.processes import take_order
 from messaging.clock import first_id_at, now_ms
-from storage.database import DATABASE_ERRORS, Database, driver_error
+from storage.database import Database
 from storage.tables import messages
 
 SLICE_ROWS = 25_000
@@ -79,13 +79,8 @@ def _terms(page: Sequence[Any]) -> Iterator[tuple[int, list[str]]]:
 
 
 async def _work(order: Order) -> None:
-    database = Database(order.database_url)
-    try:
+    async with database_for("index conversations", order.database_url) as database:
         await build(database, Shelf(order.folder))
-    except (*DATABASE_ERRORS, OSError, ValueError) as error:
-        sys.exit(f"Could not index conversations: {driver_error(error)}")
-    finally:
-        await database.close()
 
 
 if __name__ == "__main__":

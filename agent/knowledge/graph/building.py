@@ -1,7 +1,6 @@
 """Makes the nodes of new chunks. Run as a module, it does so in its own process."""
 
 import asyncio
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,14 +8,14 @@ import numpy as np
 from filelock import AsyncFileLock
 from sqlalchemy import URL, select
 
+from agent.knowledge.child_database import database_for
 from agent.knowledge.chunk_rows import pages, rows_among
 from agent.knowledge.graph.arrays import Keys
 from agent.knowledge.graph.nodes import Row, describe
 from agent.knowledge.graph.rows import NodeRows
-from agent.knowledge.keyword_index import IndexDamaged, KeywordIndex, Snapshot
+from agent.knowledge.keyword_index import KeywordIndex, Snapshot
 from agent.knowledge.processes import LOW_PRIORITY, child_process, take_order
 from agent.knowledge.store import KnowledgeStore
-from storage.database import DATABASE_ERRORS, Database, driver_error
 from storage.knowledge_tables import chunks, sources
 
 
@@ -50,19 +49,14 @@ async def build_apart(order: Order) -> None:
 
 
 async def _work(order: Order) -> None:
-    database = Database(order.database_url)
-    store, rows = KnowledgeStore(database), NodeRows(database, order.bot_id)
-    try:
+    async with database_for(f"build {order.bot_id}'s graph", order.database_url) as database:
+        store, rows = KnowledgeStore(database), NodeRows(database, order.bot_id)
         async with AsyncFileLock(f"{order.index_folder}.lock"):
             index = KeywordIndex(order.index_folder).snapshot()
         # Another process may have made them while this one waited for its turn.
         missing = order.ids[~np.isin(order.ids, (await rows.read(order.ids)).ids)]
         for page in pages(missing.tolist()):
             await rows.write(await make_rows(store, index, list(page)))
-    except (*DATABASE_ERRORS, IndexDamaged, OSError) as error:
-        sys.exit(f"Could not build {order.bot_id}'s graph: {driver_error(error)}")
-    finally:
-        await database.close()
 
 
 if __name__ == "__main__":

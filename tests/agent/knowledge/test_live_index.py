@@ -7,11 +7,12 @@ import psutil
 import pytest
 from filelock import FileLock
 
-from agent.knowledge import edits
+from agent.knowledge import edits, indexing
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.items import Target
 from agent.knowledge.keyword_follower import KeywordFollower
 from agent.knowledge.keyword_index import FORMAT
+from agent.knowledge.processes import child_process
 from agent.knowledge.shared_read import SharedRead
 from tests.support.databases import on_sqlite
 from tests.support.knowledge import BOT, faq
@@ -144,3 +145,13 @@ async def test_a_search_that_is_stopped_as_the_index_catches_up_ends(knowledge, 
     await asyncio.wait([searching])
     await follower.close()
     assert searching.cancelled()
+
+
+@on_sqlite
+async def test_a_child_that_cannot_index_says_why(knowledge, folder, capfd):
+    folder.write_text("A file is in the way.")
+    order = indexing.Order(knowledge.database.engine.url, BOT, folder)
+    async with child_process(indexing.__name__, order) as process:
+        assert await process.wait() == 1
+    logged = capfd.readouterr().err
+    assert f"Could not index {BOT}'s knowledge" in logged and "File exists" in logged
