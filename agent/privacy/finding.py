@@ -1,10 +1,12 @@
 """Finding a customer, and counting what is held of them."""
 
-from typing import Any, Literal
+from functools import partial
+from typing import Literal
 
 from msgspec import Struct
-from sqlalchemy import Column, ColumnElement, func, or_, select
+from sqlalchemy import ColumnElement, func, select
 
+from agent.desk.search.by_customer import holds_text
 from agent.privacy.account import CUSTOMERS
 from agent.privacy.chats import chats_of
 from agent.privacy.holdings import has_id, rounds_of, voters_of
@@ -45,11 +47,7 @@ class Holdings(Struct, rename="camel"):
 
 async def search_customers(database: Database, text: str) -> list[Customer]:
     """An exact id first. The rest is read with no index, once for each search by an admin."""
-
-    def holds(*columns: Column[Any]) -> ColumnElement[bool]:
-        return or_(*(func.lower(c).contains(text.lower(), autoescape=True) for c in columns))
-
-    visitor = widget_visitors.c
+    holds, visitor = partial(holds_text, database, text), widget_visitors.c
     searches = (
         select(users.c.id).where(with_account(text)),
         select(users.c.id).where(holds(*users.c["id", "display_name", "email", "mobile"])),

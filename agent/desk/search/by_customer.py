@@ -42,7 +42,7 @@ class CustomerMatch(NamedTuple):
 
 async def find_customers(database: Database, query: str) -> list[CustomerMatch]:
     """The most recently active."""
-    holds, visitor = partial(_holds, database, query), widget_visitors.c
+    holds, visitor = partial(holds_text, database, query), widget_visitors.c
     by_user, by_contact, by_site = await asyncio.gather(
         _by_user(database, query),
         database.rows(
@@ -78,7 +78,7 @@ async def find_customers(database: Database, query: str) -> list[CustomerMatch]:
 
 async def _by_user(database: Database, query: str) -> list[Any]:
     """Conversations, each with its customer's fields. The latest matches are among them."""
-    holds = _holds(database, query, *_USER_FIELDS)
+    holds = holds_text(database, query, *_USER_FIELDS)
     ids = [key for (key,) in await database.rows(select(users.c.id).where(holds).limit(_MANY))]
     parts = [_CHAT.customer_id == query]
     if len(ids) < _MANY:
@@ -88,7 +88,7 @@ async def _by_user(database: Database, query: str) -> list[Any]:
     return [row for part in parts for row in await database.rows(_LATEST.where(part))]
 
 
-def _holds(database: Database, query: str, *columns: Column[Any]) -> ColumnElement[bool]:
+def holds_text(database: Database, query: str, *columns: Column[Any]) -> ColumnElement[bool]:
     """`lower` is most of a scan's cost. SQLite needs none for ASCII, and has none for the rest."""
     texts: Sequence[ColumnElement[str]] = columns
     spellings = {query.lower()}
