@@ -9,10 +9,9 @@ from pathlib import Path
 from time import perf_counter, sleep
 from typing import NamedTuple
 
-import psutil
-from msgspec.json import Encoder
 from rich.table import Column, Table
 
+from bench.bot_server import ingest_documents, processes_of, vectors_by_bot
 from bench.catalogue import Shop
 from bench.measure import cpu_seconds, databases, new_server, percentile_ms
 from bench.pairs import Pair, stop
@@ -42,11 +41,9 @@ class _Stage(NamedTuple):
 
     def cpu(self) -> tuple[float, float]:
         """The server's, and that with its children's and the database's."""
-        assert self.server.process
-        pid = self.server.process.pid
-        others = [child.pid for child in psutil.Process(pid).children()]
-        others += [self.mysql.process.pid] if self.mysql else []
-        return cpu_seconds(pid), sum(map(cpu_seconds, [pid, *others]))
+        pids = [process.pid for process in processes_of(self.server)]
+        pids += [self.mysql.process.pid] if self.mysql else []
+        return cpu_seconds(pids[0]), sum(map(cpu_seconds, pids))
 
     async def peers(self, count: int) -> list[Peer]:
         return [
@@ -100,8 +97,7 @@ async def _staged(folder: Path, mysql: MysqlServer | None) -> AsyncIterator[_Sta
                 server.request("/api/bots", {"id": bot, "sequential": bot == "sequential"})
                 documents = [d for lang in ("en", "zh") for d in _shop(lang, style).documents()]
                 lines = [{**d, "id": str(number)} for number, d in enumerate(documents)]
-                (file := folder / f"{bot}.jsonl").write_bytes(Encoder().encode_lines(lines))
-                server.ingest(file, bot=bot)
+                ingest_documents(server, bot, folder, lines)
             await asyncio.to_thread(_wait_for_vectors, server)
             yield _Stage(server, mysql, model)
         finally:
@@ -110,8 +106,8 @@ async def _staged(folder: Path, mysql: MysqlServer | None) -> AsyncIterator[_Sta
 
 def _wait_for_vectors(server: Server) -> None:
     while any(
-        bot["vectors"]["state"] in ("loading", "fetching") or bot["vectors"].get("pending")
-        for bot in server.request("/api/status")[1]["search"].values()
+        vectors["state"] in ("loading", "fetching") or vectors.get("pending")
+        for vectors in vectors_by_bot(server).values()
     ):
         sleep(0.5)
 

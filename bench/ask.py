@@ -10,12 +10,12 @@ from time import process_time
 from typing import NamedTuple
 
 import msgspec
-import psutil
 from rich.table import Column, Table
 
 from agent.bots import ASSISTANT
 from agent.knowledge.meaning.link import NO_ENCODER, why_off
 from bench.ask_traffic import Question, Traffic
+from bench.bot_server import ingest_documents, processes_of, vectors_by_bot
 from bench.http_load import Call, offer, post
 from bench.measure import cpu_seconds, percentile_ms
 from feida.settings import load_settings
@@ -58,11 +58,7 @@ async def run(folder: Path, seconds: float) -> Table:
 
 async def _measure(folder: Path, encoder: str, seconds: float) -> dict[str, str]:
     traffic, server = Traffic(), Server(folder, {"FEIDA_ENCODER": encoder})
-    file = folder / "shop.jsonl"
-    await asyncio.to_thread(
-        file.write_bytes, msgspec.json.Encoder().encode_lines(traffic.documents())
-    )
-    server.ingest(file)
+    ingest_documents(server, ASSISTANT.id, folder, traffic.documents())
     server.start()
     try:
         await _until_settled(server, encoder)
@@ -75,7 +71,7 @@ async def measure_on(server: Server, traffic: Traffic, seconds: float) -> dict[s
     await _put(server, [traffic.new() for _ in range(_WARM_UP)], _NEW_AT_ONCE)
     questions = [traffic.mixed(REPEATS) for _ in range(int(RATE * seconds))]
     mixed = await _put(server, questions, _CONNECTIONS, RATE)
-    memory = sum(process.memory_info().rss for process in _processes(server))
+    memory = sum(process.memory_info().rss for process in processes_of(server))
     new = await _put(server, [traffic.new() for _ in range(_NEW_QUESTIONS)], _NEW_AT_ONCE)
     popular = [traffic.repeat() for _ in range(_WARM_UP)]
     await _put(server, popular, 1)  # Those that the flood left to keywords are searched again.
@@ -135,26 +131,20 @@ async def _until_settled(server: Server, encoder: str) -> None:
     wanted = "off" if encoder == NO_ENCODER else "serving"
     async with asyncio.timeout(_SETTLE_SECONDS):
         while True:
-            vectors = server.request("/api/status")[1]["search"][ASSISTANT.id]["vectors"]
+            vectors = vectors_by_bot(server)[ASSISTANT.id]
             if vectors["state"] == "unavailable":
                 raise RuntimeError(vectors["reason"])
             before = sum(_cpu(server)[:2])
             await asyncio.sleep(2)
             # The guide's manual is encoded too, and a child that builds a graph may come or go.
             is_idle = abs(sum(_cpu(server)[:2]) - before) < 0.1
-            is_idle &= len(_processes(server)) == (1 if encoder == NO_ENCODER else 2)
+            is_idle &= len(processes_of(server)) == (1 if encoder == NO_ENCODER else 2)
             if vectors["state"] == wanted and not vectors.get("pending") and is_idle:
                 return
 
 
-def _processes(server: Server) -> list[psutil.Process]:
-    assert server.process
-    own = psutil.Process(server.process.pid)
-    return [own, *own.children()]
-
-
 def _cpu(server: Server) -> tuple[float, float, float]:
-    own, *children = (cpu_seconds(process.pid) for process in _processes(server))
+    own, *children = (cpu_seconds(process.pid) for process in processes_of(server))
     return own, sum(children), process_time()
 
 
