@@ -31,7 +31,8 @@ async def test_a_link_makes_the_admin_who_then_signs_in_by_password(chat, office
     assert "link" not in chat.page.url
     form = {"User ID": "boss", "Name": "Ada", "New password": FIRST}
     await chat.submit(form | {"Repeat the password": SECOND})
-    await expect(chat.alert).to_have_text("The two passwords differ.")
+    refused = chat.page.locator("input:invalid")
+    await expect(refused).to_have_js_property("validationMessage", "The two passwords differ.")
     await chat.submit({"User ID": "the boss", "Repeat the password": FIRST})
     await expect(chat.alert).to_contain_text("no spaces")
     await chat.submit({"User ID": "boss"})

@@ -1,11 +1,12 @@
 <script setup lang="ts">
 import { ref } from "vue";
 import { useEntryForm } from "../../composables/useEntryForm";
-import { MAX_NAME_LENGTH, MIN_PASSWORD_LENGTH } from "../../protocol/types";
+import { MAX_NAME_LENGTH } from "../../protocol/types";
 import type { Account } from "../../stores/account";
 import { words } from "../../text/words";
 import FailureNote from "../base/FailureNote.vue";
 import TextField from "../base/TextField.vue";
+import NewPassword from "./NewPassword.vue";
 
 /** `userId` is null if the link creates the admin. */
 const { account, link, userId } = defineProps<{
@@ -17,15 +18,11 @@ const { account, link, userId } = defineProps<{
 const chosenId = ref(userId ?? "");
 const name = ref("");
 const password = ref("");
-const repeated = ref("");
-const differs = ref(false);
 const { busy, problem, attempt } = useEntryForm(
   (status) => ({ 404: words.value.linkDead })[status],
 );
 
 async function use(): Promise<void> {
-  differs.value = password.value !== repeated.value;
-  if (differs.value) return;
   const admin = { userId: chosenId.value.trim(), displayName: name.value.trim() || undefined };
   const request = { link, password: password.value, ...(userId === null && admin) };
   await account.signIn(await account.server.useLink(request));
@@ -53,24 +50,8 @@ async function use(): Promise<void> {
       :maxlength="MAX_NAME_LENGTH"
       autocomplete="name"
     />
-    <TextField
-      v-model="password"
-      type="password"
-      :label="words.entry.newPassword"
-      :help="words.entry.newPasswordHelp(MIN_PASSWORD_LENGTH)"
-      :minlength="MIN_PASSWORD_LENGTH"
-      autocomplete="new-password"
-      required
-    />
-    <TextField
-      v-model="repeated"
-      type="password"
-      :label="words.entry.repeatPassword"
-      autocomplete="new-password"
-      required
-    />
-    <FailureNote v-if="differs">{{ words.entry.mismatch }}</FailureNote>
-    <FailureNote v-else-if="problem">{{ problem }}</FailureNote>
+    <NewPassword v-model="password" />
+    <FailureNote v-if="problem">{{ problem }}</FailureNote>
     <button class="button" :aria-busy="busy">
       {{ userId === null ? words.entry.adminAction : words.entry.resetAction }}
     </button>

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { computed, ref, watch } from "vue";
 import AppIcon from "../../components/base/AppIcon.vue";
+import FormField from "../../components/base/FormField.vue";
 import IconButton from "../../components/base/IconButton.vue";
 import type { HttpError } from "../../protocol/http";
 import { words } from "../../text/words";
@@ -9,7 +10,6 @@ import ActionsHeading from "../parts/ActionsHeading.vue";
 import DataTable from "../parts/DataTable.vue";
 import EmptyState from "../parts/EmptyState.vue";
 import FormDialog from "../parts/FormDialog.vue";
-import FormField from "../parts/FormField.vue";
 import LoadState from "../parts/LoadState.vue";
 import PageSteps from "../parts/PageSteps.vue";
 import ScreenFrame from "../parts/ScreenFrame.vue";

@@ -1,10 +1,10 @@
 <script setup lang="ts">
 import { computed, reactive, ref } from "vue";
 import FailureNote from "../../components/base/FailureNote.vue";
+import FormField from "../../components/base/FormField.vue";
 import { locale, words } from "../../text/words";
 import { api } from "../api";
 import { botName, bots } from "../chosenBot";
-import FormField from "../parts/FormField.vue";
 import { useTask } from "../requests";
 import { toast } from "../toast";
 import { useNow } from "./labels";

@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { ref } from "vue";
+import FormField from "../../components/base/FormField.vue";
 import { HttpError } from "../../protocol/http";
 import { api } from "../api";
 import EntryPicker from "../knowledge/EntryPicker.vue";
@@ -7,7 +8,6 @@ import { entryWords } from "../knowledge/entryWords";
 import FilledText from "../knowledge/FilledText.vue";
 import type { Passage } from "../knowledge/types";
 import FormDialog from "../parts/FormDialog.vue";
-import FormField from "../parts/FormField.vue";
 import { toast } from "../toast";
 import { missWords as say } from "./missWords";
 import type { MissGroup } from "./types";

@@ -1,8 +1,8 @@
 <script setup lang="ts">
 import { ref } from "vue";
+import FormField from "../../components/base/FormField.vue";
 import type { HttpError } from "../../protocol/http";
 import FormDialog from "../parts/FormDialog.vue";
-import FormField from "../parts/FormField.vue";
 import { entryWords as say } from "./entryWords";
 import FilledText from "./FilledText.vue";
 import { linesOf } from "./format";

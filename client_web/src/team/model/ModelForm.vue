@@ -2,12 +2,12 @@
 import { computed, nextTick, shallowRef, useTemplateRef, watch } from "vue";
 import AppIcon from "../../components/base/AppIcon.vue";
 import FailureNote from "../../components/base/FailureNote.vue";
+import FormField from "../../components/base/FormField.vue";
 import TextField from "../../components/base/TextField.vue";
 import { words } from "../../text/words";
 import { api } from "../api";
 import { botName } from "../chosenBot";
 import ChoiceCards from "../parts/ChoiceCards.vue";
-import FormField from "../parts/FormField.vue";
 import { useTask } from "../requests";
 import { toast } from "../toast";
 import { useDraft } from "./draft";

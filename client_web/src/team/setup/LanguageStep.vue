@@ -1,10 +1,10 @@
 <script setup lang="ts">
 import { ref } from "vue";
+import FormField from "../../components/base/FormField.vue";
 import { language } from "../../stores/preferences";
 import { api } from "../api";
 import { refreshBots } from "../chosenBot";
 import ChoiceCards from "../parts/ChoiceCards.vue";
-import FormField from "../parts/FormField.vue";
 import LoadState from "../parts/LoadState.vue";
 import { useLoad } from "../requests";
 import { BOT, type Language } from "./setup";

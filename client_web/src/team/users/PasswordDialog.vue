@@ -1,8 +1,7 @@
 <script setup lang="ts">
-import { ref, useTemplateRef, watchEffect } from "vue";
+import { ref } from "vue";
 import TextField from "../../components/base/TextField.vue";
-import { MIN_PASSWORD_LENGTH } from "../../protocol/types";
-import { words } from "../../text/words";
+import NewPassword from "../../components/entry/NewPassword.vue";
 import { api } from "../api";
 import FormDialog from "../parts/FormDialog.vue";
 import { toast } from "../toast";
@@ -12,13 +11,6 @@ defineProps<{ userId: string }>();
 
 const current = ref("");
 const chosen = ref("");
-const repeated = ref("");
-const repeating = useTemplateRef<HTMLElement>("repeating");
-
-watchEffect(() => {
-  const problem = chosen.value === repeated.value ? "" : words.value.entry.mismatch;
-  repeating.value?.querySelector("input")?.setCustomValidity(problem);
-});
 
 async function change(): Promise<void> {
   await api.put("me/password", { current: current.value, new: chosen.value });
@@ -43,24 +35,7 @@ async function change(): Promise<void> {
       autofocus
       required
     />
-    <TextField
-      v-model="chosen"
-      type="password"
-      :label="words.entry.newPassword"
-      :help="words.entry.newPasswordHelp(MIN_PASSWORD_LENGTH)"
-      :minlength="MIN_PASSWORD_LENGTH"
-      autocomplete="new-password"
-      required
-    />
-    <div ref="repeating">
-      <TextField
-        v-model="repeated"
-        type="password"
-        :label="words.entry.repeatPassword"
-        autocomplete="new-password"
-        required
-      />
-    </div>
+    <NewPassword v-model="chosen" />
     <p class="aside">{{ say.password.effect }}</p>
   </FormDialog>
 </template>

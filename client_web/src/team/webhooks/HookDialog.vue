@@ -1,11 +1,11 @@
 <script setup lang="ts">
 import { computed, reactive } from "vue";
+import FormField from "../../components/base/FormField.vue";
 import TextField from "../../components/base/TextField.vue";
 import type { HttpError } from "../../protocol/http";
 import { language } from "../../stores/preferences";
 import { api } from "../api";
 import FormDialog from "../parts/FormDialog.vue";
-import FormField from "../parts/FormField.vue";
 import { teamWords } from "../words";
 import { FORMATS, SUBJECTS, type Webhook } from "./types";
 import { hookWords as say } from "./words";

@@ -1,8 +1,8 @@
 <script setup lang="ts">
 import { reactive, ref, watch } from "vue";
 import FailureNote from "../../components/base/FailureNote.vue";
+import FormField from "../../components/base/FormField.vue";
 import { words } from "../../text/words";
-import FormField from "../parts/FormField.vue";
 import { useTask } from "../requests";
 import { toast } from "../toast";
 import type { Look } from "./types";

@@ -1,9 +1,9 @@
 <script setup lang="ts">
 import { computed, ref } from "vue";
 import FailureNote from "../../components/base/FailureNote.vue";
+import FormField from "../../components/base/FormField.vue";
 import { words } from "../../text/words";
 import CopyField from "../parts/CopyField.vue";
-import FormField from "../parts/FormField.vue";
 import { useTask } from "../requests";
 import { toast } from "../toast";
 import { scriptTag, type Widget } from "./widget";

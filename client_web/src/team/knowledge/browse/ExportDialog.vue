@@ -1,8 +1,8 @@
 <script setup lang="ts">
 import { ref } from "vue";
+import FormField from "../../../components/base/FormField.vue";
 import { api } from "../../api";
 import FormDialog from "../../parts/FormDialog.vue";
-import FormField from "../../parts/FormField.vue";
 import { knowledgeWords as say, sourceName } from "../words";
 
 const FORMATS = { xlsx: "Excel (.xlsx)", csv: "CSV (.csv)", jsonl: "JSON Lines (.jsonl)" };

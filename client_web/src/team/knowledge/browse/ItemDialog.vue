@@ -1,11 +1,11 @@
 <script setup lang="ts">
 import { computed, reactive, shallowRef } from "vue";
+import FormField from "../../../components/base/FormField.vue";
 import TextField from "../../../components/base/TextField.vue";
 import { HttpError } from "../../../protocol/http";
 import { words } from "../../../text/words";
 import { api } from "../../api";
 import FormDialog from "../../parts/FormDialog.vue";
-import FormField from "../../parts/FormField.vue";
 import { toast } from "../../toast";
 import FaqDialog from "../FaqDialog.vue";
 import FilledText from "../FilledText.vue";

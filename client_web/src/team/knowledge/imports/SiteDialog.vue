@@ -1,9 +1,9 @@
 <script setup lang="ts">
 import { reactive, ref } from "vue";
+import FormField from "../../../components/base/FormField.vue";
 import TextField from "../../../components/base/TextField.vue";
 import { api } from "../../api";
 import FormDialog from "../../parts/FormDialog.vue";
-import FormField from "../../parts/FormField.vue";
 import { explain } from "../reasons";
 import type { Job } from "../types";
 import { importWords as say } from "./words";

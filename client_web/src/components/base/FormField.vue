@@ -2,7 +2,7 @@
 import { useId } from "vue";
 
 /** Labels a control of any kind: `<FormField v-slot="field"><select v-bind="field" />`. */
-defineProps<{ label: string; help?: string }>();
+defineProps<{ label: string; help?: string; helpLive?: "polite" }>();
 const id = useId();
 </script>
 
@@ -10,7 +10,7 @@ const id = useId();
   <div>
     <label :for="id">{{ label }}</label>
     <slot v-bind="{ id, class: 'field', 'aria-describedby': help && `${id}-help` }" />
-    <p v-if="help" :id="`${id}-help`" class="help">{{ help }}</p>
+    <p v-if="help" :id="`${id}-help`" class="help" :aria-live="helpLive">{{ help }}</p>
   </div>
 </template>
 
