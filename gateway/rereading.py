@@ -17,13 +17,11 @@ class _Reread(Struct):
 
 
 class Rereading:
-    def __init__(self, cluster: Cluster, *readers: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, cluster: Cluster, *readers: Callable[[], Awaitable[object]]) -> None:
         """Each reader brings what a node keeps in memory up to date with SQL."""
-        self.readers = list(readers)
+        self._readers = readers
         self._cluster = cluster
-
-    def listen(self) -> None:
-        self._cluster.bus.answer(_Reread, self._read)
+        cluster.bus.answer(_Reread, self._read)
 
     async def everywhere(self) -> None:
         """Call after the commit."""
@@ -34,6 +32,6 @@ class Rereading:
             await asyncio.sleep(deadline - monotonic())
 
     async def _read(self, _question: _Reread) -> bool:
-        for reader in self.readers:
+        for reader in self._readers:
             await reader()
         return True

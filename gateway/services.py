@@ -1,8 +1,7 @@
 """What the listeners and routes are given to work with."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 from pathlib import Path
 
 from aiohttp import web
@@ -53,36 +52,12 @@ class Services:
     desk_tools: DeskTools
     webhooks: Webhooks
     data_folder: Path
-    sessions: Sessions = field(default_factory=Sessions)
-
-    @cached_property
-    def insights(self) -> Insights:
-        return Insights(self.knowledge, self.agent, self.cluster)
-
-    @cached_property
-    def privacy(self) -> Privacy:
-        return Privacy(
-            self.knowledge,
-            self.messaging,
-            self.media,
-            self.agent,
-            self.desk_tools,
-            self.insights,
-            self.data_folder,
-        )
-
-    @cached_property
-    def keys(self) -> ApiKeys:
-        return ApiKeys(self.database)
-
-    @cached_property
-    def rereading(self) -> Rereading:
-        agent = self.agent
-        return Rereading(self.cluster, self.keys.forget, agent.registry.read, agent.models.follow)
-
-    @cached_property
-    def audit(self) -> AuditLog:
-        return AuditLog(self.database)
+    sessions: Sessions
+    insights: Insights
+    privacy: Privacy
+    keys: ApiKeys
+    audit: AuditLog
+    rereading: Rereading
 
 
 SERVICES = web.AppKey("services", Services)

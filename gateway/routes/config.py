@@ -69,9 +69,18 @@ def announce_bot(sessions: Sessions, before: Bot | None, after: Bot | None) -> N
         return _face(bot) if bot and (bot.is_published or not is_guest) else None
 
     differs = {guest: seen(before, guest) != seen(after, guest) for guest in (False, True)}
+    _announce(sessions, to_members=differs[False], to_guests=differs[True])
+
+
+def announce_mode(sessions: Sessions) -> None:
+    """The model has changed, and with it perhaps `mode`."""
+    _announce(sessions, to_members=True, to_guests=True)
+
+
+def _announce(sessions: Sessions, *, to_members: bool, to_guests: bool) -> None:
     notice = Changed(Topic.FRIENDS, now_ms())
-    for session in list(sessions):
-        if session.is_connected and differs[session.feed.login.role is Role.GUEST]:
+    for session in [session for session in sessions if session.is_connected]:
+        if to_guests if session.feed.login.role is Role.GUEST else to_members:
             session.push(notice)
 
 

@@ -8,9 +8,6 @@ from agent.providers.settings import ProviderSettings
 from agent.providers.trial import ModelTestResult
 from gateway.api import Call, Routes
 from gateway.http_auth import Access
-from gateway.session import Sessions
-from messaging.clock import now_ms
-from protocol.replies import Changed, Topic
 
 routes = Routes("Model")
 
@@ -91,14 +88,6 @@ async def test_model(call: Call, body: ModelTest) -> ModelTestResult:
     if body.choice:
         call.audit(target=body.choice.provider, detail=body.choice.address)
     return result
-
-
-def announce_mode(sessions: Sessions) -> None:
-    """The notice that a bot has changed, on which the web client fetches its config again."""
-    notice = Changed(Topic.FRIENDS, now_ms())
-    for session in list(sessions):
-        if session.is_connected:
-            session.push(notice)
 
 
 def _shown(provider: ProviderSettings | None) -> ModelAtHost | None:

@@ -58,9 +58,6 @@ class Webhooks:
         self._reading = asyncio.Lock()
         self._has_any = asyncio.Event()
 
-    async def reread(self) -> None:
-        await self.follow()
-
     async def follow(self) -> list[str]:
         """Call before the first message is stored. Returns what is due."""
         async with self._reading:

@@ -1,10 +1,11 @@
 """The loops that a node lives by end when told to, and only then."""
 
 import asyncio
+from contextlib import AsyncExitStack
 from functools import partial
 from unittest import mock
 
-from feida import server
+from feida import background
 from messaging import turn_leases
 from messaging.periodic import repeat, rest
 from messaging.turn_leases import TurnLeases
@@ -25,13 +26,24 @@ async def test_a_loop_ends_though_work_comes_with_its_cancellation(monkeypatch):
         has_work.clear()
         await asyncio.wait_for(has_work.wait(), 60)
 
-    monkeypatch.setattr(server, "_CANCEL_AGAIN_SECONDS", 0.01)
+    monkeypatch.setattr(background, "_CANCEL_AGAIN_SECONDS", 0.01)
     waiting = asyncio.create_task(repeat(wait, 0))
     await eventually(lambda: has_work._waiters)
     has_work.set()
     async with asyncio.timeout(10):
-        await server._end(waiting)
+        await background._end(waiting)
     assert waiting.cancelled()
+
+
+async def test_a_job_that_fails_is_logged_while_the_server_still_runs(caplog):
+    async def warm_up():
+        raise ImportError
+
+    async with AsyncExitStack() as stack:
+        background.run_beside(stack, warm_up())
+        background.run_beside(stack, asyncio.sleep(60))
+        await eventually(lambda: "in warm_up" in caplog.text)
+    assert caplog.text.count("has stopped") == 1
 
 
 async def test_the_lease_is_kept_after_a_watcher_has_raised():
