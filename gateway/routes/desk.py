@@ -1,16 +1,14 @@
 """The desk over HTTP: its lists, a conversation, what staff do to it, and the live stream."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from typing import Annotated, Literal, TypeAlias
-from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct, field
 
 from agent.transcript import Transcript
 from gateway.api import Call, Routes
-from gateway.fields import Id
+from gateway.fields import Id, zone_named
 from gateway.http_auth import Access
 from gateway.http_streams import EVENT_STREAM
 from messaging.clock import now_ms
@@ -240,11 +238,7 @@ async def show_hand_off_rules(call: Call) -> HandOffRules:
 @routes.put("/api/desk/rules", Access.ADMIN)
 async def set_hand_off_rules(call: Call, body: HandOffRules) -> HandOffRules:
     """Replaces the opening hours and the rules. A field that is left out takes its default."""
-    try:
-        await asyncio.to_thread(ZoneInfo, body.time_zone)
-    except (LookupError, ValueError, OSError, ImportError, TypeError) as error:
-        reason = "That is no time zone. Give a name such as Asia/Shanghai."
-        raise Refused(Status.INVALID_PARAMETER, reason) from error
+    await zone_named(body.time_zone)
     await RULES.write(call.services.database, body)
     _desk(call).board.wake()
     return body

@@ -2,7 +2,6 @@
 
 from datetime import date, datetime, timedelta
 from typing import Annotated, Literal
-from zoneinfo import ZoneInfo
 
 from aiohttp import web
 from msgspec import Meta, Struct
@@ -10,7 +9,7 @@ from msgspec import Meta, Struct
 from agent.insights.days import Figures, Span, all_tokens, read_days
 from agent.insights.sheets import SHEETS
 from gateway.api import Call, Routes
-from gateway.fields import Id
+from gateway.fields import Id, TimeZone, zone_named
 from gateway.http_auth import Access
 from gateway.http_streams import CSV, send_csv
 from protocol.errors import Refused, Status
@@ -20,8 +19,6 @@ routes = Routes("Reports")
 _MAX_DAYS = 366
 _USUAL_DAYS = 30
 _EARLIEST, _LATEST = date(2018, 1, 1), date(2100, 1, 1)
-
-TimeZone = Annotated[str, Meta(max_length=64, description="Such as Asia/Shanghai.")]
 
 
 class ReportRange(Struct, rename="camel", forbid_unknown_fields=True):
@@ -47,15 +44,8 @@ class Overview(Struct, rename="camel"):
     """Stored chats are still being counted, so the figures will rise."""
 
 
-def zone_named(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise Refused(Status.INVALID_PARAMETER, "There is no such time zone.") from None
-
-
 async def _span(call: Call, query: ReportRange) -> Span:
-    zone = zone_named(query.time_zone)
+    zone = await zone_named(query.time_zone)
     if not all(_EARLIEST <= day < _LATEST for day in (query.first, query.last) if day):
         raise Refused(Status.INVALID_PARAMETER, f"Give days from {_EARLIEST} to {_LATEST}.")
     last = query.last or datetime.now(zone).date()

@@ -20,10 +20,9 @@ from agent.insights.unanswered import (
 )
 from agent.knowledge.edits import MAX_LINE_LENGTH, MAX_TEXT_LENGTH
 from gateway.api import Call, Routes
-from gateway.fields import Id, Offset
+from gateway.fields import Id, Offset, TimeZone, zone_named
 from gateway.http_auth import Access
 from gateway.http_streams import CSV, send_csv
-from gateway.routes.reports import TimeZone, zone_named
 
 routes = Routes("Reports")
 
@@ -116,7 +115,8 @@ async def list_unanswered(call: Call, query: UnansweredQuery) -> UnansweredList:
 @routes.get("/api/unanswered/export", Access.ADMIN, produces=CSV)
 async def export_unanswered(call: Call, query: UnansweredExport) -> web.StreamResponse:
     """Downloads the unanswered list."""
-    clock, listed = partial(clock_in, zone_named(query.time_zone)), await _listed(call, query.bot)
+    clock = partial(clock_in, await zone_named(query.time_zone))
+    listed = await _listed(call, query.bot)
     rows = unanswered_pages(call.services.insights.unanswered, listed, clock)
     return await send_csv(call.request, "unanswered.csv", UNANSWERED_COLUMNS, rows)
 

@@ -124,6 +124,7 @@ def test_a_bad_range_is_refused(server):
         ("timeZone=../passwd", 400),
         ("timeZone=Asia", 400),
         ("timeZone=%00", 400),
+        ("timeZone=Asia/__init__/x", 400),
         ("first=2026-02-30", 400),
         ("last=0001-01-01", 400),
         ("first=2026-02-02&last=2026-02-01", 400),
