@@ -22,11 +22,11 @@ class Addresses:
 
     def caller(self, request: web.Request) -> str:
         """The key for limits by address."""
-        address, _ = self._trace(request)
-        # One subscriber holds a whole IPv6 /64.
-        return str(
-            ip_network((address, 64), strict=False) if isinstance(address, IPv6Address) else address
-        )
+        return _key_of(self._trace(request)[0])
+
+    def tcp_caller(self, peer: str) -> str:
+        """The same key as over HTTP."""
+        return _key_of(_parse(peer))
 
     def names_its_client(self, tcp_peer: str) -> bool:
         return self.tcp_proxy_protocol and self._is_proxy(_parse(tcp_peer))
@@ -78,6 +78,13 @@ class Addresses:
 
     def _is_proxy(self, address: IPv4Address | IPv6Address | None) -> bool:
         return address is not None and any(address in network for network in self.trusted_proxies)
+
+
+def _key_of(address: IPv4Address | IPv6Address | None) -> str:
+    """One subscriber holds a whole IPv6 /64."""
+    return str(
+        ip_network((address, 64), strict=False) if isinstance(address, IPv6Address) else address
+    )
 
 
 def _parse(text: str) -> IPv4Address | IPv6Address | None:

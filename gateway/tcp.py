@@ -38,15 +38,16 @@ async def serve_tcp(
     if not theirs or not ours:
         writer.close()  # It was reset before it could be served.
         return
-    base_url = services.addresses.base_url_at(ours[0])
-    session = TcpSession(services.dispatch, writer.transport, theirs[0], base_url)
+    addresses = services.addresses
+    address, base_url = addresses.tcp_caller(theirs[0]), addresses.base_url_at(ours[0])
+    session = TcpSession(services.dispatch, writer.transport, address, base_url)
     parser = PacketParser(_MAX_CONNECT_BYTES)
     services.sessions.add(session)
     try:
         with suppress(MalformedFrame, OSError, EOFError, asyncio.LimitOverrunError):
-            if services.addresses.names_its_client(theirs[0]):
+            if addresses.names_its_client(theirs[0]):
                 line = await reader.readuntil(b"\r\n")
-                session.address = proxy_header.client_in(line) or session.address
+                session.address = addresses.tcp_caller(proxy_header.client_in(line) or theirs[0])
             while session.is_open and (data := await reader.read(_READ_BYTES)):
                 for packet in parser.feed(data):
                     await session.receive(tcp_requests.decode(packet))
