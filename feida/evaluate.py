@@ -69,7 +69,8 @@ async def open_set(
             raise OperatorError(f"{path} has no {name}. Give a set's folder, or a file of queries.")
     # A set never touches the operator's own data.
     with TemporaryDirectory(prefix="feida-eval-") as data:
-        apart = settings.model_copy(update={"data": Path(data), "database_url": None})
+        no_servers = dict.fromkeys(("database_url", "redis_url", "chroma_url"))
+        apart = settings.model_copy(update={"data": Path(data), **no_servers})
         async with open_core(apart, with_manual=False) as core:
             await _load_set(core, path, feedback)
             yield core, ASSISTANT.id, path / "queries.jsonl"
