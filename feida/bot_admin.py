@@ -10,7 +10,6 @@ from feida.bot_options import option_name
 from feida.console import excerpt, note, show, show_json, table
 from feida.settings import Settings
 from feida.wiring import Core, note_if_new, open_core
-from storage.database import DATABASE_ERRORS, driver_error
 from storage.errors import OperatorError
 
 _UNSET = {"model": "the server's", "fallback": "the standard text"}
@@ -21,10 +20,7 @@ async def administer(
 ) -> None:
     note_if_new(settings)
     async with open_core(settings, with_manual=False) as core:
-        try:
-            await job(BotAdmin(core, as_json=as_json))
-        except DATABASE_ERRORS as error:
-            raise OperatorError(f"{core.database.label} failed: {driver_error(error)}") from error
+        await job(BotAdmin(core, as_json=as_json))
 
 
 class BotAdmin:

@@ -25,7 +25,6 @@ from feida.search_text import wait_for_search
 from feida.settings import Settings
 from feida.site_admin import describe_site, ingest_site, remove_site, sites_named
 from feida.wiring import Core, open_core
-from storage.database import DATABASE_ERRORS, driver_error
 from storage.errors import OperatorError
 
 _T = TypeVar("_T")
@@ -41,10 +40,7 @@ async def administer(
     """Whether all of it went well."""
     async with open_core(settings) as core:
         admin = KnowledgeAdmin(core, core.agent.bot(bot_id).id, as_json=as_json)
-        try:
-            await job(admin)
-        except DATABASE_ERRORS as error:
-            raise OperatorError(f"{core.database.label} failed: {driver_error(error)}") from error
+        await job(admin)
     return not admin.has_failures
 
 

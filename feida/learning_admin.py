@@ -16,7 +16,7 @@ from feida.console import note, show, show_json, table
 from feida.progress import progress_bar
 from feida.search_text import wait_for_search
 from feida.settings import Settings
-from feida.wiring import INSTALL_SEMANTIC, note_if_new, open_core, open_database
+from feida.wiring import INSTALL_SEMANTIC, note_if_new, open_core, open_for_command
 from storage.errors import OperatorError
 
 NO_TORCH = f"GraphSAGE needs torch, which is not installed: {INSTALL_SEMANTIC}."
@@ -59,7 +59,7 @@ async def show_sets(
 ) -> None:
     """After going back to the version `restored`, if there is one."""
     note_if_new(settings)
-    async with open_database(settings) as database:
+    async with open_for_command(settings) as database:
         await BotStore(database).view(bot_id)
         if restored is not None:
             await roll_back(database, bot_id, restored)

@@ -6,7 +6,7 @@ from feida.console import show, show_json, table
 from feida.data_folder import DataFolder
 from feida.listeners import address_to_open
 from feida.settings import Settings
-from feida.wiring import note_if_new, open_database
+from feida.wiring import note_if_new, open_for_command
 from messaging.sign_in.accounts import Account
 from messaging.sign_in.administration import Administration, ChangedAccount
 from messaging.sign_in.codes import CODE_MINUTES
@@ -28,7 +28,7 @@ async def administer(
         else address_to_open(settings, settings.port)
     )
     note_if_new(settings)
-    async with open_database(settings) as database:
+    async with open_for_command(settings) as database:
         await job(UserAdmin(database, address, as_json=as_json))
 
 

@@ -29,7 +29,8 @@ from feida.data_folder import DataFolder
 from feida.model_settings import lineup_of
 from feida.settings import Settings
 from storage.cluster.membership import Cluster
-from storage.database import Database
+from storage.database import DATABASE_ERRORS, Database, driver_error
+from storage.errors import OperatorError
 from storage.restores import RESTORED
 from storage.schema import migrate
 
@@ -68,13 +69,24 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
 
 
 @asynccontextmanager
+async def open_for_command(settings: Settings) -> AsyncIterator[Database]:
+    """A failure ends in one line. Not for a server, whose log must not quote the driver."""
+    async with open_database(settings) as database:
+        try:
+            yield database
+        except DATABASE_ERRORS as error:
+            raise OperatorError(f"{database.label} failed: {driver_error(error)}") from error
+
+
+@asynccontextmanager
 async def open_core(
     settings: Settings, *, with_manual: bool = True, node_label: str = ""
 ) -> AsyncIterator[Core]:
     """A server gives its `node_label`, and joins the others on its database."""
     folder = DataFolder(settings.data)
     async with AsyncExitStack() as stack:
-        database = await stack.enter_async_context(open_database(settings))
+        opening = open_database if node_label else open_for_command
+        database = await stack.enter_async_context(opening(settings))
         cluster = Cluster()
         stack.push_async_callback(cluster.leave)
         if node_label:

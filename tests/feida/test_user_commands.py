@@ -2,11 +2,14 @@
 
 import asyncio
 import json
+import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from tests.support.clients import TcpClient, WsClient
-from tests.support.server import Login
+from tests.support.server import Login, Server
 
 
 async def user(server, *arguments):
@@ -78,3 +81,14 @@ def test_users_are_listed_and_mistakes_take_one_line(new_server):
     ]:
         done = server.run("user", *arguments)
         assert done.returncode == 1 and cause in done.stderr and done.stderr.count("\n") == 1
+
+
+def test_a_database_that_fails_is_reported_in_one_line(tmp_path):
+    server = Server(tmp_path).prepare()
+    with closing(sqlite3.connect(server.data / "feida.db")) as database:
+        database.executescript("DROP TABLE links; DROP TABLE weight_sets")
+
+    for command in (("user", "admin-link"), ("weights", "list")):
+        done = server.run(*command)
+        assert done.returncode == 1
+        assert re.fullmatch(r"feida: SQLite at .* failed: no such table: \w+\n", done.stderr)
