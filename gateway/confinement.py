@@ -12,8 +12,8 @@ from protocol import replies, requests
 from protocol.errors import Refused, Status
 from protocol.hand_off import Standing
 from protocol.model import PRIVATE, Conversation, Message
+from protocol.people import READ_MARK_SCOPE, setting_key
 
-_READ_MARK_SCOPE = 1000
 # Their replies are narrowed, their handlers keep to `only_bot`, or they name only what the user
 # was given in this chat.
 _HARMLESS = (
@@ -90,4 +90,4 @@ def _is_own_message(login: Login, message: Message) -> bool:
 
 
 def _is_own_mark(login: Login, scope: int, key: str) -> bool:
-    return (scope, key) == (_READ_MARK_SCOPE, f"{PRIVATE}-0-{login.only_bot}")
+    return (scope, key) == (READ_MARK_SCOPE, setting_key(Conversation(login.only_bot)))

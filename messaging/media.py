@@ -19,6 +19,7 @@ from messaging.logins import Login
 from messaging.upload_tickets import Ticket, Tickets
 from messaging.users import Role
 from protocol.errors import Refused, Status
+from protocol.model import IMAGE_MEDIA
 from protocol.replies import UploadUrl
 from storage.database import DATABASE_ERRORS, Database, is_conflict
 from storage.files import FileStore, Spool, StoreError
@@ -28,7 +29,6 @@ from storage.tables import users
 log = logging.getLogger(__name__)
 
 MB = 2**20
-_IMAGE = 1
 _TICKET_MS = 10 * 60_000
 _DAY_MS = 24 * 3_600_000
 _UPLOAD_SECONDS = 3600
@@ -82,7 +82,7 @@ class Media:
         ticket = Ticket(secrets.token_hex(16), login.user_id, by_guest, name, now_ms() + _TICKET_MS)
         if not self._max_size(ticket):
             raise Refused(Status.NO_PERMISSION, "Uploads are switched off.")
-        if by_guest and media_type != _IMAGE:
+        if by_guest and media_type != IMAGE_MEDIA:
             raise Refused(Status.NO_PERMISSION, _ONLY_IMAGES)
         if await self._quota_left(ticket) < _LEAST_CHARGE:
             raise Refused(Status.RATE_LIMITED, _QUOTA_SPENT)

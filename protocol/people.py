@@ -1,8 +1,11 @@
 """Users, friends, groups, and what a user keeps beside messages."""
 
 from enum import IntEnum
+from typing import Final
 
 from msgspec import Struct
+
+from protocol.model import Conversation
 
 
 class UserType(IntEnum):
@@ -119,3 +122,12 @@ class Setting(Struct):
     key: str
     value: str
     updated_at: int
+
+
+READ_MARK_SCOPE: Final = 1000
+"""Of the settings in which Feida's web client keeps the last message read in each chat."""
+
+
+def setting_key(chat: Conversation) -> str:
+    """How a setting names a chat."""
+    return f"{chat.type}-{chat.line}-{chat.target}"

@@ -1,1 +1,1 @@
-"""The database: its engine, tables and migrations."""
+"""The database and its tables, the file stores, and what joins one server to others."""

@@ -1,8 +1,8 @@
 """Named API keys and the audit log, as the newest migration leaves them."""
 
-from sqlalchemy import BigInteger, Column, Integer, String, Table
+from sqlalchemy import BigInteger, Column, String, Table
 
-from storage.tables import ID_LENGTH, NAME_LENGTH, metadata
+from storage.tables import ID_LENGTH, NAME_LENGTH, RowId, metadata
 
 NOTE_LENGTH = 200
 
@@ -23,7 +23,7 @@ api_keys = Table(
 audit_log = Table(
     "audit_log",
     metadata,
-    Column("id", BigInteger().with_variant(Integer(), "sqlite"), primary_key=True),
+    Column("id", RowId, primary_key=True),
     Column("at", BigInteger, nullable=False),
     Column("actor_kind", String(16), nullable=False),
     Column("actor", String(ID_LENGTH), nullable=False),

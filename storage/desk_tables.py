@@ -2,16 +2,15 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, String, Table, Text
 
-from storage.tables import ID_LENGTH, metadata
+from storage.tables import ID_LENGTH, ConversationKey, metadata
 
 _Id = String(ID_LENGTH)
-_ConversationKey = String(2 * ID_LENGTH + 1)
 
 # One for each private chat of a customer and a bot. `messaging/desk/rows.py` explains the columns.
 desk_chats = Table(
     "desk_chats",
     metadata,
-    Column("conversation", _ConversationKey, primary_key=True),
+    Column("conversation", ConversationKey, primary_key=True),
     Column("bot_id", _Id, nullable=False),
     Column("customer_id", _Id, nullable=False),
     Column("state", String(16), nullable=False),
@@ -39,7 +38,7 @@ hand_offs = Table(
     "hand_offs",
     metadata,
     Column("id", BigInteger, primary_key=True, autoincrement=False),  # Lies among message ids.
-    Column("conversation", _ConversationKey, nullable=False),
+    Column("conversation", ConversationKey, nullable=False),
     Column("bot_id", _Id, nullable=False),
     Column("customer_id", _Id, nullable=False),
     Column("reason", String(16), nullable=False),

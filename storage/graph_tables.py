@@ -1,11 +1,8 @@
 """The tables of the bots' knowledge graphs, as the newest migration leaves them."""
 
 from sqlalchemy import BigInteger, Column, Integer, String, Table, Text
-from sqlalchemy.dialects.mysql import MEDIUMTEXT
 
-from storage.tables import ID_LENGTH, metadata
-
-_LongText = Text().with_variant(MEDIUMTEXT(), "mysql")
+from storage.tables import ID_LENGTH, LongText, metadata
 
 # A chunk's node and the edges that leave it, as packed digests. The manifests give the order.
 nodes = Table(
@@ -17,7 +14,7 @@ nodes = Table(
     Column("node", Text, nullable=False),  # Its key, and its place in its document and page.
     Column("links", Text, nullable=False),  # Addresses, which need not be known yet.
     Column("alike", Text, nullable=False),  # The keys of similar nodes.
-    Column("questions", _LongText, nullable=False),  # The keys of its confirmed questions.
+    Column("questions", LongText, nullable=False),  # The keys of its confirmed questions.
 )
 
 blocks = Table(
@@ -25,6 +22,6 @@ blocks = Table(
     metadata,
     Column("bot_id", String(ID_LENGTH), primary_key=True),
     Column("document", BigInteger, primary_key=True, autoincrement=False),
-    Column("document_id", _LongText, nullable=False),
+    Column("document_id", LongText, nullable=False),
     Column("blocked_at", BigInteger, nullable=False),
 )

@@ -1,12 +1,10 @@
 """The tables of followed sites and background imports, as the newest migration leaves them."""
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, String, Table, Text
-from sqlalchemy.dialects.mysql import MEDIUMTEXT
 
-from storage.tables import ID_LENGTH, metadata
+from storage.tables import ID_LENGTH, LongText, metadata
 
 _Key = String(32)
-_LongText = Text().with_variant(MEDIUMTEXT(), "mysql")
 
 sites = Table(
     "sites",
@@ -51,7 +49,7 @@ imports = Table(
     Column("reason", Text, nullable=False),
     Column("created_at", BigInteger, nullable=False),
     Column("finished_at", BigInteger),
-    Column("files", _LongText, nullable=False),  # JSON: the names of an upload's files.
+    Column("files", LongText, nullable=False),  # JSON: the names of an upload's files.
     Index("imports_by_state", "state", "kind"),
     Index("imports_by_bot", "bot_id", "id"),
 )
@@ -62,7 +60,7 @@ import_results = Table(
     Column("import_id", _Key, primary_key=True),
     Column("position", Integer, primary_key=True, autoincrement=False),
     Column("status", String(16), nullable=False),
-    Column("report", _LongText, nullable=False),  # JSON.
+    Column("report", LongText, nullable=False),  # JSON.
 )
 
 # In a cluster, an upload's files until its import ends.
@@ -72,5 +70,5 @@ import_parts = Table(
     Column("import_id", _Key, primary_key=True),
     Column("part", Integer, primary_key=True, autoincrement=False),  # 0 is empty, and comes last.
     Column("file", Integer, nullable=False),
-    Column("body", _LongText, nullable=False),  # In Base64.
+    Column("body", LongText, nullable=False),  # In Base64.
 )

@@ -1,13 +1,10 @@
 """The tables of the bots' knowledge, as the newest migration leaves them."""
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, String, Table, Text
-from sqlalchemy.dialects.mysql import MEDIUMTEXT
 
-from storage.tables import ID_LENGTH, metadata
+from storage.tables import ID_LENGTH, LongText, RowId, metadata
 
 _Key = String(32)
-_LongText = Text().with_variant(MEDIUMTEXT(), "mysql")
-_RowId = BigInteger().with_variant(Integer(), "sqlite")
 
 sources = Table(
     "knowledge_sources",
@@ -22,7 +19,7 @@ sources = Table(
     Column("chunk_count", Integer, nullable=False),
     Column("updated_at", BigInteger, nullable=False),
     Column("held_until", BigInteger, nullable=False),  # A writer that lost a race asks for a turn.
-    Column("manifest", _LongText, nullable=False),  # The live chunks' ids, in order, packed.
+    Column("manifest", LongText, nullable=False),  # The live chunks' ids, in order, packed.
     Index("knowledge_sources_by_version", "bot_id", "version"),
 )
 
@@ -30,19 +27,19 @@ sources = Table(
 chunks = Table(
     "knowledge_chunks",
     metadata,
-    Column("id", _RowId, primary_key=True, autoincrement=False),
+    Column("id", RowId, primary_key=True, autoincrement=False),
     Column("source", _Key, nullable=False),
     Column("document", BigInteger, nullable=False),  # A digest of the bot and `document_id`.
     Column("digest", BigInteger, nullable=False),  # Of all that follows.
     Column("wording", BigInteger, nullable=False),  # Of the title, text and phrasings.
-    Column("document_id", _LongText, nullable=False),
-    Column("title", _LongText, nullable=False),
-    Column("text", _LongText, nullable=False),
-    Column("phrasings", _LongText, nullable=False),
+    Column("document_id", LongText, nullable=False),
+    Column("title", LongText, nullable=False),
+    Column("text", LongText, nullable=False),
+    Column("phrasings", LongText, nullable=False),
     Column("page", Integer, nullable=False),
-    Column("url", _LongText, nullable=False),
-    Column("links", _LongText, nullable=False),
-    Column("learned", _LongText, nullable=False),
+    Column("url", LongText, nullable=False),
+    Column("links", LongText, nullable=False),
+    Column("learned", LongText, nullable=False),
     Index("knowledge_chunks_by_document", "document"),
 )
 
@@ -50,26 +47,26 @@ chunks = Table(
 loose_chunks = Table(
     "knowledge_loose_chunks",
     metadata,
-    Column("id", _RowId, primary_key=True, autoincrement=False),
+    Column("id", RowId, primary_key=True, autoincrement=False),
     Column("erase_at", BigInteger, nullable=False),
-    Column("chunk_ids", _LongText, nullable=False),
+    Column("chunk_ids", LongText, nullable=False),
 )
 
 edits = Table(
     "knowledge_edits",
     metadata,
-    Column("id", _RowId, primary_key=True, autoincrement=False),
+    Column("id", RowId, primary_key=True, autoincrement=False),
     Column("source", _Key, nullable=False),
     Column("document", BigInteger, nullable=False),
     Column("is_conflict", Boolean, nullable=False),
-    Column("body", _LongText, nullable=False),  # JSON.
+    Column("body", LongText, nullable=False),  # JSON.
     Index("knowledge_edits_by_source", "source", "document"),
 )
 
 examples = Table(
     "knowledge_examples",
     metadata,
-    Column("id", _RowId, primary_key=True, autoincrement=False),
+    Column("id", RowId, primary_key=True, autoincrement=False),
     Column("source", _Key, nullable=False),
     Column("document", BigInteger, nullable=False),
     Column("turn", BigInteger, nullable=False),  # Its order among the document's examples.

@@ -1,11 +1,8 @@
 """The tables of learned weights, as the newest migration leaves them."""
 
 from sqlalchemy import BigInteger, Column, Integer, String, Table, Text
-from sqlalchemy.dialects.mysql import MEDIUMTEXT
 
-from storage.tables import ID_LENGTH, metadata
-
-_LongText = Text().with_variant(MEDIUMTEXT(), "mysql")
+from storage.tables import ID_LENGTH, LongText, metadata
 
 weight_heads = Table(
     "weight_heads",
@@ -29,7 +26,7 @@ weight_parts = Table(
     Column("bot_id", String(ID_LENGTH), primary_key=True),
     Column("version", Integer, primary_key=True, autoincrement=False),
     Column("part", Integer, primary_key=True, autoincrement=False),
-    Column("body", _LongText, nullable=False),  # Deflated, in Base64.
+    Column("body", LongText, nullable=False),  # Deflated, in Base64.
 )
 
 # What sets know of a vote's question. A row counts only while the log holds its vote.

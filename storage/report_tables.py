@@ -1,21 +1,18 @@
 """What reports are read from. It follows turns, hand-offs and thumbs, and holds no text."""
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, String, Table, Text
-from sqlalchemy.dialects.mysql import MEDIUMTEXT
 
-from storage.tables import ID_LENGTH, metadata
+from storage.tables import ID_LENGTH, LongText, RowId, metadata
 
 _Id = String(ID_LENGTH)
 _Word = String(16)
-_LongText = Text().with_variant(MEDIUMTEXT(), "mysql")
-_RowId = BigInteger().with_variant(Integer(), "sqlite")
 
 report_marks = Table(
     "report_marks",
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),  # There is one row.
     Column("revision", BigInteger, nullable=False),  # Raised by each batch, and each erasure.
-    Column("marks", _LongText, nullable=False),  # JSON: how far each table has been counted.
+    Column("marks", LongText, nullable=False),  # JSON: how far each table has been counted.
 )
 
 # Sums that name nobody, so they outlast what they were counted from.
@@ -30,7 +27,7 @@ report_totals = Table(
 report_turns = Table(
     "report_turns",
     metadata,
-    Column("id", _RowId, primary_key=True, autoincrement=False),
+    Column("id", RowId, primary_key=True, autoincrement=False),
     Column("bot_id", _Id, nullable=False),
     Column("customer", _Id, nullable=False),  # Empty in a group.
     Column("started_at", BigInteger, nullable=False),  # When its conversation did. 0 in a group.
@@ -80,7 +77,7 @@ report_thumbs = Table(
 misses = Table(
     "misses",
     metadata,
-    Column("id", _RowId, primary_key=True, autoincrement=False),  # Its turn's.
+    Column("id", RowId, primary_key=True, autoincrement=False),  # Its turn's.
     Column("bot_id", _Id, nullable=False),
     Column("customer", _Id, nullable=False),
     Column("reason", _Word, nullable=False),
@@ -95,7 +92,7 @@ misses = Table(
 miss_lessons = Table(
     "miss_lessons",
     metadata,
-    Column("id", _RowId, primary_key=True, autoincrement=False),
+    Column("id", RowId, primary_key=True, autoincrement=False),
     Column("turn_id", BigInteger, nullable=False),
     Column("bot_id", _Id, nullable=False),
     Column("customer", _Id, nullable=False),

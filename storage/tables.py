@@ -1,4 +1,4 @@
-"""Every table, as the newest migration leaves it."""
+"""The tables of users, chats and bots, and the column types that every `*_tables.py` shares."""
 
 from typing import Any
 
@@ -28,10 +28,10 @@ SETTING_KEY_LENGTH = 160
 _Id = String(ID_LENGTH)
 _Name = String(NAME_LENGTH)
 _Digest = String(64)
-_ConversationKey = String(2 * ID_LENGTH + 1)
-_LongText = Text().with_variant(MEDIUMTEXT(), "mysql")
+ConversationKey = String(2 * ID_LENGTH + 1)
+LongText = Text().with_variant(MEDIUMTEXT(), "mysql")
 # SQLite makes only INTEGER keys the row id, which saves an index.
-_RowId = BigInteger().with_variant(Integer(), "sqlite")
+RowId = BigInteger().with_variant(Integer(), "sqlite")
 
 
 def _table(name: str, *parts: Any) -> Table:
@@ -90,8 +90,8 @@ sync_marks = _table(
 
 messages = _table(
     "messages",
-    _key("id", _RowId),
-    _required("conversation", _ConversationKey),
+    _key("id", RowId),
+    _required("conversation", ConversationKey),
     _required("sender", _Id),  # As shown on the wire.
     _required("author", _Id),  # Who really wrote it.
     _required("audience", SmallInteger),
@@ -101,7 +101,7 @@ messages = _table(
     Column("clock_id", BigInteger),
     _required("sent_at", BigInteger),
     _required("size", Integer),
-    _required("body", _LongText),
+    _required("body", LongText),
     Index("messages_by_conversation", "conversation", "id"),
     Index("messages_by_local_id", "author", "local_id", unique=True),
 )
@@ -158,9 +158,7 @@ chat_groups = _table(
     _required("type", SmallInteger),
     _required("extra", Text),
     _required("updated_at", BigInteger),
-    _required(
-        "revision", BigInteger
-    ),  # Random, and new at each change of the group or its members.
+    _required("revision", BigInteger),  # Random, and new at each change of it or its members.
 )
 
 group_members = _table(
@@ -178,7 +176,7 @@ group_members = _table(
 private_chats = _table(
     "private_chats",
     _key("user_id", _Id),
-    _key("conversation", _ConversationKey),
+    _key("conversation", ConversationKey),
 )
 
 recalls = _table(
@@ -211,14 +209,14 @@ user_settings = _table(
 
 turns = _table(
     "turns",
-    _key("id", _RowId),  # The id of its question.
-    _required("conversation", _ConversationKey),
+    _key("id", RowId),  # The id of its question.
+    _required("conversation", ConversationKey),
     _required("state", String(16)),
     _required("lease", Integer),  # Rises at each restart; only its holder can settle the turn.
     Column("answer_id", BigInteger),
     Column("input_tokens", Integer),
     Column("output_tokens", Integer),
-    Column("trace", _LongText),  # How it was answered, as JSON.
+    Column("trace", LongText),  # How it was answered, as JSON.
     Column("run", BigInteger, nullable=False, server_default="0"),  # Of the node that holds it.
     Column("is_stopped", Boolean, nullable=False, server_default="0"),
     Index("turns_by_state", "state", "conversation", "id"),
@@ -226,11 +224,11 @@ turns = _table(
 
 api_rounds = _table(
     "api_rounds",
-    Column("id", _RowId, primary_key=True),
+    Column("id", RowId, primary_key=True),
     _required("bot_id", _Id),
     _required("caller", _Digest),
-    _required("question", _LongText),
-    _required("answer", _LongText),
+    _required("question", LongText),
+    _required("answer", LongText),
     Column("person", _Digest),  # Whose words they are. Null in rows from before it was kept.
     Column("asked_at", BigInteger),
     Index("api_rounds_by_caller", "bot_id", "caller", "id"),
@@ -241,7 +239,7 @@ bots = _table(
     "bots",
     _key("id", _Id),
     _required("knowledge_version", BigInteger),
-    Column("profile", _LongText),  # What the operator has set, as JSON.
+    Column("profile", LongText),  # What the operator has set, as JSON.
     Column("profile_version", BigInteger),
 )
 

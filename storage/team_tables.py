@@ -1,13 +1,12 @@
 """What admins set for the whole server, as the newest migration leaves it."""
 
-from sqlalchemy import Column, String, Table, Text
-from sqlalchemy.dialects.mysql import MEDIUMTEXT
+from sqlalchemy import Column, String, Table
 
-from storage.tables import metadata
+from storage.tables import LongText, metadata
 
 team_settings = Table(
     "team_settings",
     metadata,
     Column("name", String(128), primary_key=True),
-    Column("value", Text().with_variant(MEDIUMTEXT(), "mysql"), nullable=False),  # JSON.
+    Column("value", LongText, nullable=False),  # JSON.
 )

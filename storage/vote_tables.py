@@ -1,11 +1,8 @@
 """The tables of the feedback log, as the newest migration leaves them."""
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, String, Table, Text
-from sqlalchemy.dialects.mysql import MEDIUMTEXT
 
-from storage.tables import ID_LENGTH, metadata
-
-_LongText = Text().with_variant(MEDIUMTEXT(), "mysql")
+from storage.tables import ID_LENGTH, LongText, metadata
 
 # A row is overwritten or emptied, never deleted, so a reader of later ids also sees removals.
 votes = Table(
@@ -21,7 +18,7 @@ votes = Table(
     Column("kind", String(16), nullable=False),
     Column("cast_at", BigInteger, nullable=False),
     Column("quoted", Text, nullable=False),  # The ids of the lesson's messages, between spaces.
-    Column("lesson", _LongText, nullable=False),  # JSON. Empty if the vote teaches nothing.
+    Column("lesson", LongText, nullable=False),  # JSON. Empty if the vote teaches nothing.
     Index("votes_by_change", "bot_id", "id"),
     Index("votes_by_voter", "voter", "bot_id", "id"),
     Index("votes_by_address", "address", "bot_id", "id"),

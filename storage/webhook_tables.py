@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Column, Index, Integer, String, Table, Text
 
-from storage.tables import ID_LENGTH, metadata
+from storage.tables import ID_LENGTH, RowId, metadata
 
 webhooks = Table(
     "webhooks",
@@ -18,7 +18,7 @@ webhooks = Table(
 webhook_deliveries = Table(
     "webhook_deliveries",
     metadata,
-    Column("id", BigInteger().with_variant(Integer(), "sqlite"), primary_key=True),
+    Column("id", RowId, primary_key=True),
     Column("hook_id", String(32), nullable=False),
     Column("event_id", String(40), nullable=False),
     Column("customer_id", String(ID_LENGTH), nullable=False),

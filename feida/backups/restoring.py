@@ -94,9 +94,8 @@ def _opened(name: str, settings: Settings) -> Iterator[Archive]:
         if given.seekable():
             yield _known(Archive(given, label), label)
             return
-        with TemporaryFile(
-            dir=DataFolder(settings.data).path
-        ) as file:  # It is read more than once.
+        # It is read more than once.
+        with TemporaryFile(dir=DataFolder(settings.data).path) as file:
             shutil.copyfileobj(given, file, CHUNK_BYTES)
             yield _known(Archive(file, label), label)
 

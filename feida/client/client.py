@@ -21,13 +21,11 @@ from feida.client.inbox import Event, Inbox, read_position
 from feida.client.messages import Chat, Message, as_chat, new_local_id, write_chat
 from feida.client.people import opened
 from feida.client.web import Credentials, Web
-from protocol.model import FILE, IMAGE, MAX_INT64, TEXT, Thumb
+from protocol.model import FILE, FILE_MEDIA, IMAGE, IMAGE_MEDIA, MAX_INT64, TEXT, Thumb
 from protocol.people import UserType
 
 _TIMEOUT = 60
 _HEARTBEAT = 20
-_IMAGE_MEDIA = 1
-_FILE_MEDIA = 4
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".heic")
 
 
@@ -157,7 +155,7 @@ class Client(HandOffCalls):
     async def send_file(self, to: Chat | str, path: str | PathLike[str]) -> int:
         """Upload a file and send it, as a picture if it is named like one."""
         path = Path(path)
-        media_type = _IMAGE_MEDIA if path.suffix.lower() in _IMAGE_SUFFIXES else _FILE_MEDIA
+        media_type = IMAGE_MEDIA if path.suffix.lower() in _IMAGE_SUFFIXES else FILE_MEDIA
         name = "".join(c if c.isprintable() and c != "\\" else "_" for c in path.name)
         key = f"{media_type}-{self.user_id}-{time.time_ns() // 10**6}-{name}"
         with await asyncio.to_thread(path.open, "rb") as file:
@@ -165,7 +163,7 @@ class Client(HandOffCalls):
             grant = await self.request("GMURL", asked, repeatable=True)
             stored = await self._web.put(grant["url"], file)
         content = {"type": IMAGE, "searchableContent": "[图片]"}
-        if media_type == _FILE_MEDIA:
+        if media_type == FILE_MEDIA:
             size = str(stored["size"])
             content = {"type": FILE, "searchableContent": f"[文件] {name}", "content": size}
         url = f"{grant['domain']}/{quote(key, safe='')}"

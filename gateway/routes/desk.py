@@ -20,14 +20,14 @@ from messaging.desk.service import Desk
 from messaging.desk.staff import Doing
 from messaging.logins import Login
 from protocol.errors import Refused, Status
-from protocol.model import FILE, IMAGE, MAX_INT64, TEXT, Content
+from protocol.model import FILE, FILE_MEDIA, IMAGE, IMAGE_MEDIA, MAX_INT64, TEXT, Content
 from storage.media_tables import NAME_LENGTH
 
 routes = Routes("Desk")
 
 CHAT = "/api/desk/chats/{bot}/{customer}"
 _CONFLICT = (409,)
-_MEDIA_TYPES = {"image": 1, "file": 4}
+_MEDIA_TYPES = {"image": IMAGE_MEDIA, "file": FILE_MEDIA}
 
 _Number: TypeAlias = Annotated[str, Meta(pattern="^-?[0-9]{1,19}$")]
 _Text: TypeAlias = Annotated[str, Meta(max_length=MAX_TEXT_LENGTH)]
