@@ -3,7 +3,6 @@
 import gc
 import itertools
 import os
-from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -11,7 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import processes
 from tests.support.clients import TcpClient, WsClient
-from tests.support.databases import Migrated, NewDatabase, Prepared
+from tests.support.databases import SHOP, Migrated, NewDatabase, Prepared
 from tests.support.desk import dismiss_team
 from tests.support.model_server import ModelServer
 from tests.support.mysql import MysqlServer, find_mysqld
@@ -21,9 +20,9 @@ from tests.support.receiver import ALLOWS_LOOPBACK
 from tests.support.redis import RedisServer
 from tests.support.server import Server, clean_environment
 
-pytest_plugins = ["tests.support.knowledge", "tests.support.libraries", "tests.support.website"]
-
-SHOP = Path(__file__).parent / "support" / "shop"
+pytest_plugins = [
+    f"tests.support.{name}" for name in ("knowledge", "libraries", "resting", "website")
+]
 
 # An encoder takes seconds to load, so a test that needs one names it in its server's settings.
 os.environ["FEIDA_ENCODER"] = "off"
@@ -65,7 +64,7 @@ def _prepared(tmp_path_factory):
 
 def _serving(server):
     yield server.start()
-    assert server.stop() == 0
+    assert not server.stop()  # None if it was resting.
     assert "Traceback" not in server.log
 
 
@@ -151,7 +150,7 @@ def pair(mysql, shared_redis, model_process, tmp_path_factory):
     yield nodes
     for node in nodes:
         _shared_servers.remove(node)
-        assert node.stop() == 0
+        assert not node.stop()
         assert "Traceback" not in node.log
 
 
@@ -183,6 +182,12 @@ def new_server(tmp_path):
     yield make
     for server in made:
         server.kill()
+
+
+@pytest.fixture
+def cold_children(_same_environment):
+    """Each child process, here or in a new server, is a new interpreter and its parent's own."""
+    os.environ.update(processes.COLD_CHILDREN)
 
 
 @pytest.fixture(params=[WsClient, TcpClient], ids=["ws", "tcp"])

@@ -121,7 +121,7 @@ async def test_bad_calls_and_other_callers_are_refused(claude_server, site):
     assert not list((claude_server.data / "imports").iterdir())
 
 
-async def test_a_site_is_synced_on_schedule_until_it_is_removed(new_server, site):
+async def test_a_site_is_synced_on_schedule_until_it_is_removed(new_server, site, cold_children):
     site["/"], site["/hours"] = page("Welcome", "/hours"), page("We open at nine.")
     server = new_server()
     secret_url = site.url.replace("//", "//ann:hush@")
@@ -140,7 +140,9 @@ async def test_a_site_is_synced_on_schedule_until_it_is_removed(new_server, site
     await until(lambda: not importers(server))
 
 
-async def test_a_crawl_outlives_a_killed_server_but_its_process_does_not(new_server, site):
+async def test_a_crawl_outlives_a_killed_server_but_its_process_does_not(
+    new_server, site, cold_children
+):
     site["/robots.txt"] = stall
     server = new_server(FIRST_LOOPBACK).start()
     link = re.search(r"#link=(\S+)", server.log)[1]

@@ -1,12 +1,15 @@
 """Databases with the current schema. A migration is slow, so each is a copy of the first."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
 from storage.database import Database
 from storage.schema import migrate
 from tests.support.server import Server
+
+SHOP = Path(__file__).with_name("shop")
 
 on_sqlite = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
 """For a test whose subject is not SQL, and whose queries other tests run on both databases."""
@@ -48,23 +51,29 @@ class Prepared:
         self._folder = folder
         self._made = {}
 
-    def fill(self, server):
+    def fill(self, server, sources):
         url = server.settings.get("FEIDA_DATABASE_URL")
         if url and not (self.mysql and self.mysql.is_empty(url)):
-            return
-        first = self._first("mysql" if url else "sqlite")
+            return False
+        has_shop = sources == (SHOP,)
+        first = self._first("mysql" if url else "sqlite", has_shop)
         shutil.copytree(first.data, server.data)
         if url:
             self.mysql.copy_of(first.settings["FEIDA_DATABASE_URL"], into=url)
+        return has_shop
 
-    def _first(self, kind):
-        if kind not in self._made:
+    def _first(self, kind, has_shop):
+        name = f"{kind}-shop" if has_shop else kind
+        if name not in self._made:
             settings = NewDatabase(self.mysql if kind == "mysql" else None)()
-            first = Server(self._folder / kind, settings)
-            done = first.run("knowledge", "status", "--bot", "guide")
+            first = Server(self._folder / name, settings)
+            if has_shop:
+                done = first.prepare().run("ingest", SHOP)
+            else:
+                done = first.run("knowledge", "status", "--bot", "guide")
             assert done.returncode == 0, done.stderr
-            self._made[kind] = first
-        return self._made[kind]
+            self._made[name] = first
+        return self._made[name]
 
 
 async def _migrate(database):

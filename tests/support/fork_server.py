@@ -3,6 +3,7 @@
 Run by `tests.support.processes`.
 """
 
+import asyncio
 import atexit
 import contextlib
 import gc
@@ -10,9 +11,11 @@ import importlib
 import json
 import os
 import runpy
+import select
 import signal
 import socket
 import sys
+from pathlib import Path
 
 # Only for speed: a library that is not listed is imported when Feida asks for it.
 LIBRARIES = (
@@ -54,6 +57,8 @@ OWN_MODULES = (
     "agent.knowledge.crawling.sync",
     "agent.providers.chat_completions",
     "agent.providers.claude",
+    "feida.backups.restoring",
+    "feida.backups.saving",
     "feida.bot_admin",
     "feida.cli",
     "feida.doctor.run",
@@ -63,6 +68,7 @@ OWN_MODULES = (
     "feida.server",
     "feida.terminal",
     "feida.user_admin",
+    "storage.cluster.redis_link",
 )
 
 
@@ -77,14 +83,14 @@ def hash_passwords_cheaply() -> None:
 def serve(requests: socket.socket) -> None:
     """Returns only in a forked process, set up to be the command that was asked for."""
     signal.signal(signal.SIGCHLD, _reap)
-    while descriptors := socket.recv_fds(requests, 1, 4)[1]:
-        if os.fork() == 0:
-            requests.close()
-            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            _fork_and_report(*descriptors)
-            return
-        for descriptor in descriptors:
-            os.close(descriptor)
+    # Its input closes however the tests end.
+    while select.select([requests, sys.stdin], [], [])[0] == [requests]:
+        with requests.accept()[0] as asker:
+            if os.fork() == 0:
+                requests.close()
+                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                _fork_and_report(asker)
+                return
     os._exit(0)
 
 
@@ -95,9 +101,10 @@ def _reap(*_: object) -> None:
             pass
 
 
-def _fork_and_report(channel: int, *stdio: int) -> None:
+def _fork_and_report(asker: socket.socket) -> None:
     """Only a parent learns an exit code, so this process stays behind to pass it on."""
-    with socket.socket(fileno=channel) as asker, asker.makefile("rb") as request:
+    stdio = socket.recv_fds(asker, 1, 3)[1]
+    with asker.makefile("rb") as request:
         arguments, environment, folder = json.load(request)
         if pid := os.fork():
             try:
@@ -116,9 +123,13 @@ def _fork_and_report(channel: int, *stdio: int) -> None:
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(folder)
-    sys.path.insert(0, os.getcwd())
-    sys.argv[:] = arguments  # The first is the module to run.
-    sys.orig_argv[1:] = ["-m", *arguments]
+    if arguments[0] == "-P":
+        sys.path[:] = environment["PYTHONPATH"].split(os.pathsep)
+    else:
+        sys.path.insert(0, os.getcwd())
+    sys.orig_argv[1:] = arguments
+    sys.argv[:] = arguments[arguments.index("-m") + 1 :]
+    sys.modules.pop(sys.argv[0], None)  # Or runpy would warn that a child's was loaded.
 
 
 def run_feida(exit_codes: list[int]) -> None:
@@ -143,11 +154,14 @@ if __name__ == "__main__":
     exit_codes: list[int] = []
     atexit.register(leave, exit_codes)
     gc.disable()
-    for module in (*LIBRARIES, *OWN_MODULES):
+    processes = runpy.run_path(str(Path(__file__).with_name("processes.py")))
+    for module in (*LIBRARIES, *OWN_MODULES, *processes["CHILDREN"]):
         importlib.import_module(module)
     hash_passwords_cheaply()
+    requests = socket.socket(fileno=int(sys.argv[1]))
+    asyncio.create_subprocess_exec = processes["forking_children"](requests.getsockname())
     del sys.modules["feida"]  # Each process looks for it, as `python -m` does.
     gc.freeze()  # Or each process would copy all the memory that its collector walks.
     gc.enable()
-    serve(socket.socket(fileno=int(sys.argv[1])))
+    serve(requests)
     run_feida(exit_codes)

@@ -1,19 +1,32 @@
 """Starts commands. In tests, `feida` is forked from a process that has its modules loaded."""
 
+import asyncio
 import json
 import os
 import select
 import socket
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 FEIDA = (sys.executable, "-m", "feida")
 # The other two patch the server before they run it.
 _FORKABLE = {(*FEIDA[:2], name) for name in ("feida", "bench.faults.node", "tests.faults.planted")}
+# The others limit their own memory, or load libraries that nothing else needs.
+CHILDREN = (
+    "agent.desk.search.building",
+    "agent.knowledge.graph.building",
+    "agent.knowledge.imports.child",
+    "agent.knowledge.indexing",
+    "agent.learning.child",
+)
+COLD_CHILDREN = {"PYTEST_COLD_CHILDREN": "1"}
+"""In a process with this variable, they are its own children, as a test that watches one needs."""
 
 # Any other variable may be one that Python or a library reads only as it loads.
 _READ_LATER = ("FEIDA_", "PYTEST_", "HF_")
@@ -23,9 +36,11 @@ _READ_LATER_ENDINGS = ("_API_KEY", "_BASE_URL")
 class _ForkServer:
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._environment = environment
-        self.requests, theirs = socket.socketpair()
+        # Not under pytest's folder: a socket's path must be short.
+        self._folder = tempfile.TemporaryDirectory(prefix="feida-forks-")
+        self.address = os.path.join(self._folder.name, "socket")
         program = Path(__file__).with_name("fork_server.py")
-        with theirs:
+        with socket.create_server(self.address, family=socket.AF_UNIX) as theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", program, str(theirs.fileno())],
                 env=environment,
@@ -43,23 +58,24 @@ class _ForkServer:
         )
 
     def stop(self) -> None:
-        self.requests.close()
-        with self._process:
+        with self._folder, self._process:
             self._process.kill()
 
 
 class Forked(subprocess.Popen[Any]):
     """Has its own pid, environment, folder, streams, signals and exit code, like any process."""
 
+    def __init__(self, address: str, command: Sequence[str], **options: Any) -> None:
+        self._reports = socket.socket(socket.AF_UNIX)
+        self._reports.connect(address)
+        super().__init__(command, **options)
+
     def _execute_child(self, command: Sequence[str], *details: Any) -> None:
-        assert _fork_server
         folder, environment, pipes = details[4], details[5], details[9:15]
         given = (pipes[0], pipes[3], pipes[5])
         stdio = [number if end == -1 else end for number, end in enumerate(given)]
-        self._reports, theirs = socket.socketpair()
-        with theirs:
-            socket.send_fds(_fork_server.requests, [b"."], [theirs.fileno(), *stdio])
-        request = [command[len(FEIDA) - 1 :], environment, str(folder or os.getcwd())]
+        socket.send_fds(self._reports, [b"."], stdio)
+        request = [command[1:], environment, str(folder or os.getcwd())]
         self._reports.sendall(json.dumps(request).encode())
         self._reports.shutdown(socket.SHUT_WR)
         self._close_pipe_fds(*pipes)  # type: ignore[attr-defined]
@@ -86,6 +102,41 @@ class Forked(subprocess.Popen[Any]):
         self._reports.close()
 
 
+class _Child:
+    """What Feida uses of an asyncio process, for a forked one."""
+
+    def __init__(self, process: Forked) -> None:
+        self._process = process
+        self.pid, self.kill = process.pid, process.kill
+
+    async def connect(self, limit: int) -> "_Child":
+        loop, self.stdout = asyncio.get_running_loop(), asyncio.StreamReader(limit)
+        reading = asyncio.StreamReaderProtocol(self.stdout)
+        await loop.connect_read_pipe(lambda: reading, self._process.stdout)
+        self.stdin, _ = await loop.connect_write_pipe(asyncio.Protocol, self._process.stdin)
+        return self
+
+    @property
+    def returncode(self) -> int | None:
+        return self._process.poll()
+
+    async def wait(self) -> int:
+        return await asyncio.to_thread(self._process.wait)
+
+
+def forking_children(address: str) -> Any:
+    """To stand in for `asyncio.create_subprocess_exec`."""
+    start_cold = asyncio.subprocess.create_subprocess_exec
+
+    async def start_child(*command: str, **options: Any) -> Any:
+        if command[-1] not in CHILDREN or COLD_CHILDREN.keys() & os.environ:
+            return await start_cold(*command, **options)
+        limit = options.pop("limit")
+        return await _Child(Forked(address, command, **options)).connect(limit)
+
+    return start_child
+
+
 _fork_server: _ForkServer | None = None
 
 
@@ -93,12 +144,15 @@ _fork_server: _ForkServer | None = None
 def forking(environment: Mapping[str, str]) -> Iterator[None]:
     """Outside this, as in the benchmarks, every start is cold. Only Linux forks safely."""
     global _fork_server
-    _fork_server = _ForkServer(environment) if sys.platform == "linux" else None
-    try:
+    if sys.platform != "linux":
         yield
+        return
+    _fork_server = _ForkServer(environment)
+    try:
+        with patch("asyncio.create_subprocess_exec", forking_children(_fork_server.address)):
+            yield
     finally:
-        if _fork_server:
-            _fork_server.stop()
+        _fork_server.stop()
         _fork_server = None
 
 
@@ -106,8 +160,9 @@ def start(
     command: Sequence[str], *, env: Mapping[str, str], cold: bool = False, **options: Any
 ) -> subprocess.Popen[Any]:
     """Of Popen's options, takes `cwd`, `text` and the three streams."""
-    is_forked = not cold and _fork_server and _fork_server.can_run(command, env)
-    return (Forked if is_forked else subprocess.Popen)(command, env=env, **options)
+    if not cold and _fork_server and _fork_server.can_run(command, env):
+        return Forked(_fork_server.address, command, env=env, **options)
+    return subprocess.Popen(command, env=env, **options)
 
 
 def run(

@@ -45,8 +45,11 @@ class Login:
 
 
 class Server:
-    fill: ClassVar[Callable[["Server"], None] | None] = None
-    """Gives it the schema and the indexed manual, which are most of a first start's work."""
+    fill: ClassVar[Callable[["Server", tuple[Path, ...]], bool] | None] = None
+    """Gives it the schema and the indexed manual, which are most of a first start's work.
+
+    True if `assistant` was given the sources too.
+    """
 
     def __init__(
         self,
@@ -72,10 +75,14 @@ class Server:
         return (self.folder / "server.log").read_text()
 
     def prepare(self) -> "Server":
-        """A cold server still starts from nothing."""
-        if Server.fill and not self.cold and not self.data.exists():
-            Server.fill(self)
+        self._fill()
         return self
+
+    def _fill(self, *sources: Path) -> bool:
+        """A cold server still starts from nothing."""
+        if Server.fill is None or self.cold or self.data.exists():
+            return False
+        return Server.fill(self, sources)
 
     def launch(self) -> subprocess.Popen[bytes]:
         self.prepare()
@@ -128,6 +135,8 @@ class Server:
         )
 
     def ingest(self, *sources: Path, bot: str = "assistant") -> None:
+        if bot == "assistant" and self._fill(*sources):
+            return
         done = self.prepare().run("ingest", *sources, "--bot", bot)
         assert done.returncode == 0, done.stderr
 

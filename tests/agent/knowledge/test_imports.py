@@ -42,7 +42,9 @@ async def one_file():
     yield "a.txt", content()
 
 
-async def test_jobs_are_bounded_cancelled_and_given_up(imports, site, tmp_path, monkeypatch):
+async def test_jobs_are_bounded_cancelled_and_given_up(
+    imports, site, tmp_path, monkeypatch, cold_children
+):
     monkeypatch.setattr(service, "MAX_OPEN_JOBS", 1)
     upload = await imports.upload(BOT, one_file())
     with pytest.raises(Refused, match="waiting"):

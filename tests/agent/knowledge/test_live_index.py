@@ -75,7 +75,7 @@ async def test_each_search_sees_one_whole_version(knowledge, rival, library):
 
 
 async def test_a_large_import_is_indexed_in_a_child_and_deletions_do_not_wait_for_it(
-    knowledge, library
+    knowledge, library, cold_children
 ):
     memos = [Chunk(f"memo{n}", "", f"Refund refund {n}.") for n in range(30)]
     await knowledge.put(BOT, "memos", memos)
