@@ -18,6 +18,7 @@ def assert_passed(result, plan):
     assert {episode.fault for episode in result.history.episodes} == set(plan.faults)
 
 
+@pytest.mark.long
 @pytest.mark.timeout(400)
 async def test_a_cluster_loses_nothing_to_its_faults(mysql, shared_redis, tmp_path):
     left_out = ("disk", "mysql-stop", "model-stall")  # One needs root, and two are mostly waiting.

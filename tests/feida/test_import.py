@@ -66,7 +66,9 @@ def write(folder, **files):
 
 
 @pytest.fixture
-def settings(tmp_path):
+async def settings(migrated, tmp_path):
+    (tmp_path / "data").mkdir()
+    await (await migrated.sqlite(tmp_path / "data" / "feida.db")).close()
     return Settings(data=tmp_path / "data", database_url=None)
 
 
@@ -85,7 +87,7 @@ async def dump(settings):
 
 
 async def test_a_team_moves_in(new_server, new_database, tmp_path, connect):
-    server = new_server(new_database())
+    server = new_server(new_database()).prepare()
     image = {"remoteMediaUrl": "https://old.example/a.png", "data": b"\xff\0"}
     source = write(
         tmp_path / "export",

@@ -186,6 +186,7 @@ async def test_a_reader_that_falls_behind_is_dropped_and_loses_nothing(server, c
     assert back.texts == ["sent while it was stuck"]
 
 
+@pytest.mark.long
 async def test_connections_that_never_log_in_are_closed(claude_server, connect):
     """Every kind at once, since each takes ten seconds."""
     half_request, writer = await asyncio.open_connection("127.0.0.1", claude_server.port)

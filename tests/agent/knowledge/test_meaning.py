@@ -33,6 +33,7 @@ def collections(indexes):
         return chroma.execute("SELECT count(*) FROM collections").fetchone()[0]
 
 
+@on_sqlite
 async def test_vectors_find_paraphrases_and_follow_each_change(knowledge, new_library, tmp_path):
     await knowledge.put(BOT, "hotel", KNOWLEDGE)
     library = new_library(ENCODER)
