@@ -53,7 +53,9 @@ async def test_a_new_webhook_gets_both_nodes_events_once_and_in_order(pair, conn
     assert said() == texts
 
 
-async def test_a_frozen_node_loses_its_crawl_and_catches_up_on_an_erasure(new_nodes, site, connect):
+async def test_a_frozen_node_loses_its_crawl_and_catches_up_on_an_erasure(
+    new_nodes, site, connect, cold_children
+):
     nodes = await asyncio.to_thread(new_nodes(FIRST_LOOPBACK).add, 2)
     may_answer, word, user_id = asyncio.Event(), unique_word(), f"c-{secrets.token_hex(6)}"
     answers = iter([page("The stale page."), page("The fresh page.")])

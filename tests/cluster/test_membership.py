@@ -79,8 +79,9 @@ async def test_a_node_that_leaves_is_gone_and_one_that_just_came_is_not(join):
     assert await one.gone([two.node.run, 7]) == {7}
     await two.begin_leaving()
     await until(lambda: all(one.holds(str(key)) for key in range(50)))
+    one.gaps.clear()  # Joining made one too.
     await two.leave()
-    await until(lambda: one.gaps)
+    await until(lambda: one.gaps and two.node.run not in one.nodes)
     assert await one.gone([one.node.run, two.node.run]) == {two.node.run}
 
 

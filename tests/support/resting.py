@@ -40,6 +40,8 @@ class _Shared:
         if self.is_resting and self._is_on_mysql:
             start_together(self._servers)
         self.is_resting = False
+        for server in self._servers:
+            assert (code := server.process.poll()) is None, f"{server.folder} ended with {code}"
 
     def thaw(self):
         if self.is_resting and not self._is_on_mysql:
