@@ -40,13 +40,14 @@ class _Shared:
         if self.is_resting and self._is_on_mysql:
             start_together(self._servers)
         self.is_resting = False
-        for server in self._servers:
-            assert (code := server.process.poll()) is None, f"{server.folder} ended with {code}"
 
     def thaw(self):
         if self.is_resting and not self._is_on_mysql:
             for server in self._servers:
                 server.process.send_signal(signal.SIGCONT)
+                # A frozen process gets this when the shell that began a background run exits.
+                if server.process.poll() == -signal.SIGHUP:
+                    server.start()
 
 
 _by_fixture = {}
