@@ -18,7 +18,7 @@ from messaging.audit import Actor, AuditFilter, AuditLog
 CHANGES_NOTHING = {
     "serve", "ask", "chat", "search", "eval", "encoder", "bot list", "bot show", "user list",
     "weights list", "knowledge list", "knowledge sites", "knowledge status", "knowledge blocked",
-    "knowledge edits", "knowledge conflicts",
+    "knowledge edits", "knowledge conflicts", "doctor",
 }  # fmt: skip
 
 
