@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from agent.answers import MAX_QUESTION_LENGTH
 from agent.knowledge.searchable import SearchStatus
-from agent.search_test import SearchTest, try_search
+from agent.search_preview import SearchTest, try_search
 from gateway.api import Call, Routes
 from gateway.http_auth import Access
 from gateway.knowledge_calls import BotQuery, bot_of
