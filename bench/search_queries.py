@@ -9,7 +9,6 @@ from time import perf_counter, process_time
 import numpy as np
 from rank_bm25 import BM25Okapi
 
-from agent.knowledge.chunk_rows import pages
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.edits import change_item
 from agent.knowledge.evaluation.labelled import Labelled
@@ -27,6 +26,7 @@ from agent.knowledge.terms import terms
 from agent.knowledge.views import views_of
 from bench.measure import percentile_ms
 from bench.search_import import EDITS
+from storage.paging import pages
 
 _CHAT_LIMIT = 4
 _CLUSTERS = 200

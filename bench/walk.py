@@ -15,7 +15,6 @@ from rich.table import Column, Table
 
 from agent.bots import ASSISTANT
 from agent.knowledge import edits
-from agent.knowledge.chunk_rows import pages
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.graph.beam import beam_search
 from agent.knowledge.graph.sensitive import SensitiveWords
@@ -31,6 +30,7 @@ from bench.measure import percentile_ms
 from bench.search_corpus import Corpus
 from feida.settings import load_settings
 from feida.wiring import open_core
+from storage.paging import pages
 
 _SIZES = (1_000, 10_000, 100_000)
 _QUESTIONS = 2000

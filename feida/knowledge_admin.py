@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from agent.knowledge import edits
-from agent.knowledge.chunk_rows import pages
 from agent.knowledge.crawling.options import CrawlOptions
 from agent.knowledge.crawling.sites import Sites
 from agent.knowledge.crawling.urls import is_web_address
@@ -26,6 +25,7 @@ from feida.settings import Settings
 from feida.site_admin import describe_site, ingest_site, remove_site, sites_named
 from feida.wiring import Core, open_core
 from storage.errors import OperatorError
+from storage.paging import pages
 
 _T = TypeVar("_T")
 

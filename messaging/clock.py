@@ -17,6 +17,10 @@ def first_id_at(ms: int) -> int:
     return max(ms - EPOCH_MS, 0) << _TIME_SHIFT
 
 
+def time_of(message_id: int) -> int:
+    return EPOCH_MS + (message_id >> _TIME_SHIFT)
+
+
 def maker_of(message_id: int) -> int:
     """The number of the node that made this id."""
     return message_id % MAX_NODES

@@ -9,8 +9,7 @@ from sqlalchemy import Column, ColumnElement, delete, select
 
 from agent.bots import Bot
 from agent.bots.store import BotStore
-from agent.deleting import delete_in_pages
-from agent.knowledge.chunk_rows import ChunkRows, pages
+from agent.knowledge.chunk_rows import ChunkRows
 from agent.knowledge.imports.uploads import Uploads
 from agent.knowledge.keys import unpack_ids
 from agent.knowledge.library import Library
@@ -21,6 +20,7 @@ from storage.graph_tables import blocks
 from storage.import_tables import import_results, imports, site_pages, sites
 from storage.knowledge_tables import edits, examples, sources
 from storage.learning_tables import voted_questions, weight_heads, weight_parts, weight_sets
+from storage.paging import delete_in_pages, pages
 from storage.report_tables import miss_lessons, misses
 from storage.tables import api_rounds
 from storage.vote_tables import vote_heads, votes

@@ -9,10 +9,10 @@ from collections.abc import Collection
 from sqlalchemy import select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from agent.knowledge.chunk_rows import pages
 from storage.bulk import Bulk
 from storage.database import Database
 from storage.desk_tool_tables import desk_lessons, message_erasures
+from storage.paging import pages
 
 _PERIOD_BITS = 45  # About five hours.
 

@@ -9,13 +9,13 @@ from sqlalchemy import delete, func, select
 
 from agent.insights.unanswered import Unanswered
 from agent.insights.wordings import miss_digest
-from agent.knowledge.chunk_rows import pages, rows_among
 from agent.knowledge.edits import add_entry
 from agent.knowledge.examples import Example, line_digest, teach
 from agent.knowledge.keys import new_id
 from agent.knowledge.store import KnowledgeStore
 from protocol.errors import Refused, Status
 from storage.bulk import Bulk
+from storage.paging import pages, rows_among
 from storage.report_tables import miss_lessons, misses
 
 

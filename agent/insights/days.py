@@ -14,8 +14,8 @@ from msgspec import Struct
 from sqlalchemy import Row, func, select
 
 from agent.insights.totals import QUARTER_MS, Counts, decode_counts
-from agent.knowledge.chunk_rows import pages
 from storage.database import Database
+from storage.paging import pages
 from storage.report_tables import report_totals
 from storage.tables import token_use
 

@@ -8,13 +8,13 @@ from sqlalchemy import ColumnElement, delete, select, tuple_, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.insights.follower import void_batches
-from agent.knowledge.chunk_rows import pages
 from agent.knowledge.edits import ADDED_ENTRIES, change_item
 from agent.knowledge.examples import forget_match, line_digest
 from agent.knowledge.items import Item, Target, find_item
 from agent.knowledge.store import KnowledgeStore
 from protocol.errors import Refused, Status
 from protocol.model import Message
+from storage.paging import pages
 from storage.report_tables import (
     miss_lessons,
     misses,

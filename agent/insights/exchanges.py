@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, select
 
-from agent.knowledge.chunk_rows import rows_among
 from agent.trace import Trace, read_trace
-from messaging.clock import first_id_at
 from messaging.records import content_of
 from messaging.rounds import as_one_question
-from protocol.model import EPOCH_MS, RECALLED, Content
+from protocol.model import RECALLED, Content
 from storage.database import Database
+from storage.paging import rows_among
 from storage.tables import messages, turns
 
 TURNS = select(turns, messages.c.sender, messages.c.conversation.label("chat")).join_from(
@@ -44,10 +43,6 @@ class Exchange(NamedTuple):
     question: str | None
     """With its fragments. None if it was recalled or erased."""
     answer: Content | None
-
-
-def time_of(message_id: int) -> int:
-    return EPOCH_MS + message_id // first_id_at(EPOCH_MS + 1)
 
 
 async def read_turns(database: Database, ids: Sequence[int]) -> dict[int, StoredTurn]:

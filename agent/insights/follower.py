@@ -19,10 +19,10 @@ from agent.insights.news import Marks, News, read_news, time_of_event
 from agent.insights.stragglers import Stragglers
 from agent.insights.tally import LONGEST_MS, Conversation, Counted, HandOff, Tally
 from agent.insights.wordings import miss_digest
-from agent.knowledge.chunk_rows import pages, rows_among
 from messaging.periodic import rest
 from storage.bulk import Bulk
 from storage.database import Database
+from storage.paging import pages, rows_among
 from storage.report_tables import (
     misses,
     report_conversations,

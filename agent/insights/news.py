@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from msgspec import Struct
 from sqlalchemy import Column, ColumnElement, Row, exists, select
 
-from agent.insights.exchanges import TURNS, StoredTurn, time_of
+from agent.insights.exchanges import TURNS, StoredTurn
 from agent.insights.tally import HandOff
-from messaging.clock import first_id_at, now_ms
+from messaging.clock import first_id_at, now_ms, time_of
 from messaging.turns import TurnState
 from storage.database import Database
 from storage.desk_tables import hand_offs

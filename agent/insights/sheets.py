@@ -10,10 +10,10 @@ from agent.insights.days import Span, read_days
 from agent.insights.tally import Conversation, MissReason
 from agent.insights.turn_list import read_page
 from agent.insights.unanswered import Listed, Unanswered
-from agent.knowledge.chunk_rows import pages
 from messaging.clock import first_id_at
 from storage.database import Database
 from storage.desk_tables import hand_offs
+from storage.paging import pages
 from storage.report_tables import report_conversations, report_turns
 from storage.tables import users
 

@@ -9,8 +9,9 @@ from typing import Final, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
-from agent.insights.exchanges import StoredTurn, time_of
+from agent.insights.exchanges import StoredTurn
 from agent.insights.totals import Additions, rounded
+from messaging.clock import time_of
 from messaging.turns import TurnState
 
 SILENCE_MS: Final = 30 * 60_000

@@ -6,8 +6,8 @@ from typing import Final, TypeAlias
 from msgspec.json import Decoder, encode
 from sqlalchemy import select
 
-from agent.knowledge.chunk_rows import rows_among
 from storage.database import Database
+from storage.paging import rows_among
 from storage.report_tables import report_totals
 
 QUARTER_MS: Final = 15 * 60_000

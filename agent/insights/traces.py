@@ -3,9 +3,10 @@
 from msgspec import Struct
 from sqlalchemy import select
 
-from agent.insights.exchanges import StoredTurn, read_exchanges, time_of
+from agent.insights.exchanges import StoredTurn, read_exchanges
 from agent.insights.passages import TracedPassage, traced_passages
 from agent.service import Agent
+from messaging.clock import time_of
 from storage.database import Database
 from storage.tables import users
 

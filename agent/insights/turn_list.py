@@ -6,7 +6,8 @@ from typing import Any
 from msgspec import Struct
 from sqlalchemy import ColumnElement, select
 
-from agent.insights.exchanges import read_exchanges, read_turns, time_of
+from agent.insights.exchanges import read_exchanges, read_turns
+from messaging.clock import time_of
 from storage.database import Database
 from storage.report_tables import report_turns
 from storage.tables import users

@@ -10,13 +10,14 @@ from msgspec import Struct
 from sqlalchemy import case, func, select
 
 from agent.insights import meanings
-from agent.insights.exchanges import read_exchanges, read_turns, time_of
+from agent.insights.exchanges import read_exchanges, read_turns
 from agent.insights.grouping import group
 from agent.insights.tally import MissReason
 from agent.insights.wordings import as_listed
-from agent.knowledge.chunk_rows import pages, rows_among
 from agent.knowledge.searchable import Searchable
+from messaging.clock import time_of
 from storage.database import Database
+from storage.paging import pages, rows_among
 from storage.report_tables import misses, report_marks
 
 MOST_ASKED = 1000

@@ -10,12 +10,12 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, or_, select
 
 from agent.knowledge import keys
-from agent.knowledge.chunk_rows import rows_among
 from agent.knowledge.drafts import Attempt, Draft, change
 from agent.knowledge.items import Item, Place, items_at
 from agent.knowledge.store import KnowledgeStore
 from storage.graph_tables import blocks
 from storage.knowledge_tables import chunks, sources
+from storage.paging import rows_among
 
 MAX_MATCHES = 1000
 _MAX_WORDS = 8

@@ -4,10 +4,10 @@ A row that no manifest names is listed as loose, by the transaction that made it
 and adopting them both start by deleting that listing, and only one of the two can succeed.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
-from sqlalchemy import Column, ColumnElement, Row, Select, delete, select
+from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.knowledge.chunks import Chunk
@@ -16,19 +16,14 @@ from messaging.clock import now_ms
 from storage.bulk import Bulk
 from storage.database import Database
 from storage.knowledge_tables import chunks, loose_chunks
+from storage.paging import PAGE_ROWS, pages, rows_among
 
-PAGE_ROWS = 500
 # At four bytes a character and with every byte escaped, half of MariaDB's default packet.
 PAGE_CHARACTERS = 1_000_000
 ABANDONED_AFTER_MS = 15 * 60_000
 
 NewRow: TypeAlias = tuple[Any, ...]
-_T = TypeVar("_T")
 _CONTENT = [chunks.c[name] for name in Chunk.__struct_fields__]
-
-
-def pages(values: Sequence[_T], size: int = PAGE_ROWS) -> Iterator[Sequence[_T]]:
-    return (values[start : start + size] for start in range(0, len(values), size))
 
 
 def characters(row: NewRow) -> int:
@@ -45,16 +40,6 @@ def pages_by_size(rows: Sequence[NewRow]) -> list[list[NewRow]]:
             room = PAGE_CHARACTERS
         found[-1].append(row)
         room -= size
-    return found
-
-
-async def rows_among(
-    database: Database, query: Select[*tuple[Any, ...]], column: Column[Any], values: Sequence[Any]
-) -> list[Row[*tuple[Any, ...]]]:
-    """The query's rows whose `column` is one of `values`, however many those are."""
-    found: list[Row[*tuple[Any, ...]]] = []
-    for page in pages(values):
-        found += await database.rows(query.where(column.in_(list(page))))
     return found
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
-from agent.knowledge.chunk_rows import rows_among
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.drafts import Attempt, Draft, Overtaken
 from agent.knowledge.store import KnowledgeStore
 from protocol.errors import Refused, Status
 from storage.knowledge_tables import chunks
+from storage.paging import rows_among
 
 _LONG_DOCUMENT = 2000
 

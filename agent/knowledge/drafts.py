@@ -18,13 +18,14 @@ from sqlalchemy import Table, delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.knowledge import keys
-from agent.knowledge.chunk_rows import ChunkRows, NewRow, pages, pages_by_size, rows_among
+from agent.knowledge.chunk_rows import ChunkRows, NewRow, pages_by_size
 from agent.knowledge.chunks import Chunk
 from messaging.clock import now_ms
 from protocol.errors import Refused, Status
 from storage.bulk import Bulk
 from storage.database import DATABASE_ERRORS, Database, is_conflict
 from storage.knowledge_tables import chunks, sources
+from storage.paging import pages, rows_among
 from storage.tables import bots
 
 MAX_SOURCE_CHUNKS = 250_000

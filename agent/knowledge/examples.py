@@ -14,7 +14,6 @@ from msgspec import Struct
 from sqlalchemy import select
 
 from agent.knowledge import keys
-from agent.knowledge.chunk_rows import pages, rows_among
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.documents import Document, find_documents, read_documents, unknown_id
 from agent.knowledge.drafts import Attempt
@@ -24,6 +23,7 @@ from agent.knowledge.terms import wording
 from messaging.clock import now_ms
 from protocol.errors import Refused, Status
 from storage.knowledge_tables import examples, sources
+from storage.paging import pages, rows_among
 from storage.tables import ID_LENGTH
 
 MAX_PER_DOCUMENT = 300

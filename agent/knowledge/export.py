@@ -13,13 +13,13 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from agent.knowledge import keys
-from agent.knowledge.chunk_rows import pages
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.drafts import Attempt, Overtaken, change, unknown_source
 from agent.knowledge.reading.columns import GUARDED
 from agent.knowledge.replacing import questions_of
 from agent.knowledge.store import KnowledgeStore
 from protocol.errors import Refused, Status
+from storage.paging import pages
 
 COLUMNS = ("id", "question", "similar", "answer", "title", "text", "page", "url", "links")
 _COLUMN_WIDTHS = (18, 40, 40, 60, 30, 80, 6, 20, 20)

@@ -11,11 +11,11 @@ from filelock import AsyncFileLock, FileLock, Timeout
 from sqlalchemy import URL
 
 from agent.knowledge.child_database import database_for
-from agent.knowledge.chunk_rows import pages
 from agent.knowledge.keyword_index import KeywordIndex, Snapshot
 from agent.knowledge.live_chunks import LiveChunks
 from agent.knowledge.processes import LOW_PRIORITY, child_process, take_order
 from agent.knowledge.store import KnowledgeStore
+from storage.paging import pages
 
 _SMALL_CHANGE = 300
 

@@ -10,12 +10,12 @@ from typing import cast
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from agent.knowledge.chunk_rows import PAGE_ROWS, pages
 from agent.knowledge.files import File, fingerprint, list_folder, printable
 from agent.knowledge.reading.reader import FileReader, Reading, UnreadableFile, is_readable
 from agent.knowledge.replacing import UNCHANGED, Changes, EditView, ItemChange
 from agent.knowledge.store import Content, KnowledgeStore, Source
 from protocol.errors import Refused
+from storage.paging import PAGE_ROWS, pages
 
 FAILED = "failed"
 SKIPPED = "skipped"

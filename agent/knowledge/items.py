@@ -8,7 +8,6 @@ from msgspec import Struct
 from sqlalchemy import select
 
 from agent.knowledge import keys
-from agent.knowledge.chunk_rows import rows_among
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.documents import Document, find_documents, read_live, unknown_id
 from agent.knowledge.drafts import Attempt, Draft, Overtaken, change
@@ -17,6 +16,7 @@ from agent.knowledge.replacing import decode_edit, questions_of
 from agent.knowledge.store import KnowledgeStore
 from protocol.errors import Refused, Status
 from storage.knowledge_tables import edits
+from storage.paging import rows_among
 
 Place: TypeAlias = tuple[Draft, int]
 """A chunk's source, and where in its manifest it is."""

@@ -17,14 +17,7 @@ from msgspec.structs import astuple
 from sqlalchemy import Executable, delete, func, select
 
 from agent.knowledge import keys, replacing
-from agent.knowledge.chunk_rows import (
-    PAGE_CHARACTERS,
-    PAGE_ROWS,
-    ChunkRows,
-    characters,
-    pages,
-    rows_among,
-)
+from agent.knowledge.chunk_rows import PAGE_CHARACTERS, ChunkRows, characters
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.drafts import Attempt, Draft, change, check_chunk_count
 from agent.knowledge.replacing import ADDED, CHANGED, REMOVED, REPLACED, UNCHANGED
@@ -32,6 +25,7 @@ from agent.knowledge.replacing import Changes as Changes
 from protocol.errors import Refused, Status
 from storage.database import Database
 from storage.knowledge_tables import chunks, edits, examples, sources
+from storage.paging import PAGE_ROWS, pages, rows_among
 from storage.tables import bots
 
 MAX_LOCATION_LENGTH = 4096

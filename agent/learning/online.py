@@ -8,7 +8,6 @@ from typing import TypeAlias
 
 import numpy as np
 
-from agent.knowledge.chunk_rows import pages
 from agent.knowledge.entries import Entry
 from agent.knowledge.judgement import Judgement
 from agent.knowledge.keys import node_key
@@ -21,6 +20,7 @@ from agent.learning import gate
 from agent.learning.estimates import estimate, node_for
 from agent.learning.voters import Ballot, Ballots
 from messaging.clock import now_ms
+from storage.paging import pages
 
 BATCH = 128
 _NEW_IN_BATCH = 64

@@ -4,7 +4,6 @@ import asyncio
 import random
 from collections.abc import AsyncIterator, Sequence
 
-from agent.knowledge.chunk_rows import pages
 from agent.knowledge.entries import Entry
 from agent.knowledge.evaluation.labelled import Labelled
 from agent.knowledge.evaluation.metrics import DEPTH, Outcome
@@ -18,6 +17,7 @@ from agent.learning.online import Round
 from agent.learning.voters import read_ballots
 from agent.learning.votes import Kind, Lesson, Shown, Vote, VoteLog, Voter
 from messaging.clock import now_ms
+from storage.paging import pages
 
 WRONG_THUMBS = 0.1
 _VOTES_A_USER = 5

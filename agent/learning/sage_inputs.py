@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agent.knowledge.chunk_rows import PAGE_ROWS
 from agent.knowledge.entries import hashes
 from agent.knowledge.graph.arrays import Graph
 from agent.knowledge.keys import question_key
@@ -15,6 +14,7 @@ from agent.knowledge.store import KnowledgeStore
 from agent.knowledge.terms import terms
 from agent.learning.sage import Pairs
 from agent.learning.voters import Ballot
+from storage.paging import PAGE_ROWS
 
 _DIMENSIONS = 128
 _MAX_CHARACTERS = 500

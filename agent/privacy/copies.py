@@ -14,12 +14,12 @@ from msgspec.json import decode, encode
 from sqlalchemy import exists, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from agent.deleting import delete_in_pages
 from agent.desk.tools import DeskTools
 from agent.service import Agent
 from messaging.service import Messaging
 from storage.bulk import Bulk
 from storage.database import Database
+from storage.paging import delete_in_pages
 from storage.privacy_tables import erasure_counts as counts
 from storage.tables import reports, sync_marks, users
 

@@ -14,7 +14,6 @@ from typing import Any
 from msgspec import Struct
 from sqlalchemy import Row, Update, delete, select, update
 
-from agent.deleting import delete_in_pages
 from agent.desk.tools import DeskTools
 from agent.learning.votes_http import REFERENCE_DAYS
 from agent.privacy.account import close_account, delete_accounts, unname_in_audit_log
@@ -39,6 +38,7 @@ from storage.cluster.bus import Unreachable
 from storage.cluster.leases import LeaseLost, leased, takes_on
 from storage.database import Database, driver_error
 from storage.media_tables import uploads
+from storage.paging import delete_in_pages
 from storage.privacy_tables import erasures
 from storage.tables import friendships, inboxes, messages, turns, user_settings, users
 

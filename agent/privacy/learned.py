@@ -5,7 +5,6 @@ from math import inf
 
 from sqlalchemy import select, union
 
-from agent.deleting import delete_in_pages
 from agent.insights.service import Insights
 from agent.knowledge.examples import forget_teacher
 from agent.knowledge.learned.node_rows import NodeRows
@@ -14,6 +13,7 @@ from agent.learning.votes import VoteLog
 from agent.privacy.holdings import has_id, rounds_of, voters_of
 from agent.service import Agent
 from storage.knowledge_tables import examples, sources
+from storage.paging import delete_in_pages
 from storage.report_tables import miss_lessons, report_conversations, report_turns
 from storage.tables import api_rounds
 from storage.vote_tables import votes

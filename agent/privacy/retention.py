@@ -10,7 +10,6 @@ from msgspec import Meta, Struct
 from sqlalchemy import Column, ColumnElement, Row, Select, delete, exists, func, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from agent.deleting import delete_in_pages
 from agent.privacy.account import delete_accounts
 from agent.privacy.chats import empty_chat
 from agent.privacy.fence import person_of
@@ -26,6 +25,7 @@ from storage.cluster.leases import leased, takes_on
 from storage.database import Database
 from storage.desk_tables import desk_chats, hand_offs
 from storage.media_tables import uploads
+from storage.paging import delete_in_pages
 from storage.report_tables import report_hand_offs
 from storage.tables import api_rounds, logins, messages, sync_marks, turns, users
 from storage.team_settings import TeamSetting

@@ -12,8 +12,6 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from msgspec.json import Decoder
 from sqlalchemy import ColumnElement, Row, Update, bindparam, func, select, update
 
-from agent.deleting import delete_in_pages
-from agent.knowledge.chunk_rows import pages
 from gateway.webhooks.attempts import Attempt
 from gateway.webhooks.groups import PACES
 from gateway.webhooks.hooks import Hook, hook_of
@@ -22,6 +20,7 @@ from messaging.clock import now_ms
 from messaging.outbox import DUE_FROM_THE_START, Event, Trial, delivery_rows
 from storage.bulk import Bulk
 from storage.database import Database
+from storage.paging import delete_in_pages, pages
 from storage.webhook_tables import webhook_deliveries as deliveries
 from storage.webhook_tables import webhooks
 

@@ -11,10 +11,9 @@ from agent.desk.erasures import Erasures
 from agent.desk.search.matching import index_terms, searchable_text
 from agent.desk.search.rows import SUPPORT_MESSAGES, rows_in
 from agent.desk.search.slices import Shelf, Slice, Span, gaps_between
-from agent.insights.exchanges import time_of
 from agent.knowledge.child_database import database_for
 from agent.knowledge.processes import take_order
-from messaging.clock import first_id_at, now_ms
+from messaging.clock import first_id_at, now_ms, time_of
 from storage.database import Database
 from storage.tables import messages
 

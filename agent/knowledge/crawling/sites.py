@@ -10,7 +10,6 @@ from msgspec.structs import astuple
 from sqlalchemy import ColumnElement, delete, func, select, update
 from yarl import URL
 
-from agent.knowledge.chunk_rows import pages
 from agent.knowledge.crawling.networks import EVERYWHERE, PRIVATE, Networks, may_reach
 from agent.knowledge.crawling.options import CrawlOptions
 from agent.knowledge.crawling.pages import Version
@@ -20,6 +19,7 @@ from messaging.clock import now_ms
 from protocol.errors import Refused, Status
 from storage.bulk import Bulk
 from storage.import_tables import site_pages, sites
+from storage.paging import pages
 
 MAX_SITES = 1000
 _MIN_INTERVAL_MS = 1000

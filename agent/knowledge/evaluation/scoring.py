@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from time import perf_counter
 from typing import TypeAlias
 
-from agent.knowledge.chunk_rows import pages
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.evaluation.labelled import Labelled
 from agent.knowledge.evaluation.metrics import DEPTH, Outcome
@@ -13,6 +12,7 @@ from agent.knowledge.live_chunks import LiveChunks
 from agent.knowledge.search import Found
 from agent.knowledge.store import KnowledgeStore
 from storage.errors import OperatorError
+from storage.paging import pages
 
 SteadySearch: TypeAlias = Callable[[str, Sequence[str], int, bool], Awaitable[Found]]
 

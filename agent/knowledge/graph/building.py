@@ -9,7 +9,6 @@ from filelock import AsyncFileLock
 from sqlalchemy import URL, select
 
 from agent.knowledge.child_database import database_for
-from agent.knowledge.chunk_rows import pages, rows_among
 from agent.knowledge.graph.arrays import Keys
 from agent.knowledge.graph.nodes import Row, describe
 from agent.knowledge.graph.rows import NodeRows
@@ -17,6 +16,7 @@ from agent.knowledge.keyword_index import KeywordIndex, Snapshot
 from agent.knowledge.processes import LOW_PRIORITY, child_process, take_order
 from agent.knowledge.store import KnowledgeStore
 from storage.knowledge_tables import chunks, sources
+from storage.paging import pages, rows_among
 
 
 @dataclass(frozen=True)

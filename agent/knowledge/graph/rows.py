@@ -7,12 +7,13 @@ from itertools import chain
 import numpy as np
 from sqlalchemy import delete, select
 
-from agent.knowledge.chunk_rows import PAGE_ROWS, pages, pages_by_size
+from agent.knowledge.chunk_rows import pages_by_size
 from agent.knowledge.graph.arrays import Keys
 from agent.knowledge.graph.nodes import FORMAT, Nodes, Row
 from storage.bulk import Bulk
 from storage.database import Database
 from storage.graph_tables import nodes
+from storage.paging import PAGE_ROWS, pages
 
 
 class NodeRows:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from sqlalchemy import delete, insert, select
 
-from agent.knowledge.chunk_rows import pages
 from agent.knowledge.files import File
 from storage.database import Database
 from storage.files import disk_errors
 from storage.import_tables import import_parts as parts
+from storage.paging import pages
 
 _PART_BYTES = 3 * 2**18  # 1 MB in Base64, well under any `max_allowed_packet`.
 _DELETED_AT_ONCE = 16

@@ -6,12 +6,12 @@ from base64 import b64decode, b64encode
 import numpy as np
 from sqlalchemy import delete, exists, select
 
-from agent.knowledge.chunk_rows import pages, rows_among
 from agent.knowledge.learned.nodes import EDGES, NODE, WORDS, Nodes
 from agent.knowledge.learned.sets import restamp
 from storage.bulk import Bulk
 from storage.database import Database
 from storage.learning_tables import voted_questions as questions
+from storage.paging import pages, rows_among
 from storage.vote_tables import votes
 
 _MAX_ROWS = 30_000

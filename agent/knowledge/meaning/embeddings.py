@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import delete, select
 
-from agent.knowledge.chunk_rows import pages, rows_among
 from storage.bulk import Bulk
 from storage.database import Database
 from storage.knowledge_tables import embeddings
+from storage.paging import pages, rows_among
 
 
 class Embeddings:

@@ -12,10 +12,10 @@ from cachetools import LRUCache
 from chromadb.errors import InternalError
 from numpy.typing import NDArray
 
-from agent.knowledge.chunk_rows import pages
 from agent.knowledge.keyword_index import FORMAT
 from agent.knowledge.meaning.chroma import Chroma
 from agent.knowledge.meaning.vectors import pack, unpack
+from storage.paging import pages
 
 _PAGE = 2000
 _NEAREST_LINES = 30

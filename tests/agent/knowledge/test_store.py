@@ -7,12 +7,13 @@ import pytest
 from msgspec.structs import astuple, replace
 
 from agent.knowledge import chunk_rows, drafts
-from agent.knowledge.chunk_rows import PAGE_ROWS, ChunkRows
+from agent.knowledge.chunk_rows import ChunkRows
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.edits import change_item
 from agent.knowledge.examples import Example, teach
 from agent.knowledge.items import Target
 from protocol.errors import Refused
+from storage.paging import PAGE_ROWS
 from tests.support.knowledge import BOT, all_that_sql_holds, faq, live, live_ids, stored_ids, texts
 
 
