@@ -31,7 +31,8 @@ from messaging.periodic import rest
 from messaging.records import conversation_of
 from messaging.service import Messaging
 from messaging.turns import TurnState
-from protocol.model import MAX_INT64, PRIVATE
+from protocol.model import MAX_INT64, Conversation
+from protocol.people import setting_key
 from protocol.replies import Changed, Topic
 from storage.bulk import Bulk
 from storage.cluster.bus import Unreachable
@@ -226,8 +227,7 @@ class CustomerEraser:
         friends = await database.rows(select(friendships.c.user_id).filter_by(friend_id=user_id))
         for column, key in (NAMING | NAMING_IN_OTHERS).items():
             await delete_in_pages(database, key, column == user_id)
-        # A muted or pinned chat is named "type-line-target".
-        named = [user_id, f"{PRIVATE}-0-{user_id}"]
+        named = [user_id, setting_key(Conversation(user_id))]
         await delete_in_pages(database, user_settings.c.user_id, user_settings.c.name.in_(named))
         for (friend,) in friends:
             self._messaging.hub.push(friend, Changed(Topic.FRIENDS, now))
