@@ -17,6 +17,7 @@ from feida.importing.report import Report
 from feida.importing.source import Source
 from feida.settings import Settings
 from feida.wiring import database_of, open_database
+from storage.cluster.membership import Cluster
 from storage.database import DATABASE_ERRORS, Database, driver_error
 from storage.errors import OperatorError
 from storage.tables import messages
@@ -71,7 +72,16 @@ async def _held_database(settings: Settings, *, dry_run: bool) -> AsyncIterator[
                 yield database
                 return
             settings = settings.model_copy(update={"data": spare, "database_url": None})
-        yield await stack.enter_async_context(open_database(settings))
+        database = await stack.enter_async_context(open_database(settings))
+        # As a node with no Redis, it cannot run beside any other, whatever their folders.
+        stack.push_async_callback((alone := Cluster()).leave)
+        try:
+            await alone.join(database, "feida import", "", settings.lease_seconds)
+        except OperatorError:
+            raise OperatorError(
+                f"A Feida server or another import is using {database.label}. Stop it first."
+            ) from None
+        yield database
 
 
 async def _has_tables(database: Database) -> bool:

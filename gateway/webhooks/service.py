@@ -93,7 +93,8 @@ class Webhooks:
     async def _start_workers(self) -> None:
         seconds = _POLL_IN_CLUSTER_SECONDS if self._cluster.is_shared else _POLL_WITH_NONE_SECONDS
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._has_any.wait(), seconds)
+            async with asyncio.timeout(seconds):
+                await self._has_any.wait()
         for hook_id in await self.follow():
             if hook_id not in self._workers and takes_on(self._cluster, hook_id):
                 self._workers[hook_id] = asyncio.create_task(self._work(hook_id))

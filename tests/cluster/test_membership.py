@@ -133,3 +133,10 @@ def test_a_second_server_without_redis_refuses_to_start(mysql, new_server):
 def test_a_pair_shares_its_logins(pair):
     token = pair[0].login().token
     assert pair[1].request("/api/search", {"query": "tea"}, key=token)[0] == 200
+
+
+def test_an_import_refuses_to_run_beside_nodes_with_other_folders(pair, new_server, tmp_path):
+    (tmp_path / "users.jsonl").write_text('{"id": "imported"}\n')
+    done = new_server(pair.settings).run("import", tmp_path)
+    assert done.returncode == 1
+    assert "is using MySQL" in done.stderr

@@ -83,7 +83,8 @@ def load(settings, folder, dry_run=False, skip_invalid=False):
 
 async def dump(settings):
     async with open_database(settings) as database:
-        return {name: set(await database.rows(select(t))) for name, t in metadata.tables.items()}
+        tables = [table for table in metadata.tables.values() if table.name != "nodes"]
+        return {table.name: set(await database.rows(select(table))) for table in tables}
 
 
 async def test_a_team_moves_in(new_server, new_database, tmp_path, connect):
