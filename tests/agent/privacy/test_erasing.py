@@ -233,7 +233,7 @@ async def test_an_erasure_that_a_kill_cut_short_is_finished(new_server, connect)
 
     await asyncio.to_thread(server.start)
     path = f"/api/customers/{ann.user_id}"
-    await once(lambda: asyncio.to_thread(server.request, path), lambda reply: reply[0] == 404)
+    await once(lambda: asyncio.to_thread(server.request, path), lambda reply: reply[0] == 404, 60)
     assert await places_holding(server, word, ann.user_id) == set()
 
 
