@@ -51,6 +51,7 @@ def jobs_of(settings: Settings, parts: Parts) -> Iterator[Job]:
     yield repeat(services.insights.keep_up, seconds=0)
     yield parts.runner.run()
     yield repeat(services.sessions.close_silent, seconds=2)
+    yield repeat(services.sessions.free_closed, seconds=1)
     yield repeat(services.codes.forget_expired, seconds=600)
     yield from _learning(settings, services)
 

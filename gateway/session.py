@@ -1,6 +1,7 @@
 """One client connection, from CONNECT to its close, on either transport."""
 
 import asyncio
+import gc
 import logging
 from abc import ABC, abstractmethod
 from time import monotonic
@@ -25,6 +26,7 @@ MAX_UNREAD_BYTES = 8 * 2**20
 _MAX_SENDS_IN_FLIGHT = 128
 _FRAMES_PER_TURN = 64
 _CLOSE_SECONDS = 2
+_CLOSED_PER_COLLECTION = 200
 
 
 class Session(ABC):
@@ -153,7 +155,6 @@ class Session(ABC):
         self._transport.abort()
 
     def finish(self) -> None:
-        """Call once, when no more frames will come."""
         self.close()
         if self.is_connected:
             self._dispatch.messaging.hub.leave(self.feed)
@@ -200,6 +201,23 @@ class Session(ABC):
 
 class Sessions(set[Session]):
     """Every open connection."""
+
+    _closed = 0
+
+    def drop(self, session: Session) -> None:
+        """Call once, when no more frames will come."""
+        self.remove(session)
+        self._closed += 1
+        session.finish()
+
+    async def free_closed(self) -> None:
+        """Closed ones lie in reference cycles, and Python may not look for those for hours.
+
+        A collection walks the open ones, so it waits until a good share have gone.
+        """
+        if self._closed > max(_CLOSED_PER_COLLECTION, len(self) // 2):
+            self._closed = 0
+            gc.collect()
 
     async def close_silent(self) -> None:
         now = monotonic()

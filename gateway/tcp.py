@@ -53,5 +53,4 @@ async def serve_tcp(
                     await session.receive(tcp_requests.decode(packet))
                     parser.max_body = MAX_FRAME_BYTES
     finally:
-        services.sessions.remove(session)
-        session.finish()
+        services.sessions.drop(session)

@@ -70,6 +70,5 @@ async def serve_websocket(request: web.Request) -> web.StreamResponse:
                 elif message.type is not WSMsgType.PONG:
                     break
     finally:
-        services.sessions.remove(session)
-        session.finish()
+        services.sessions.drop(session)
     return socket

@@ -1,7 +1,7 @@
 """Memory over time, and whether it is flat.
 
 The first quarter of a run fills pools and caches, and holds the first of each fault. So the last
-quarter is held against the second.
+quarter is held against the second. Redis keeps a search for ten minutes, and so fills for two.
 """
 
 import asyncio
@@ -24,6 +24,8 @@ _SAMPLE_SECONDS = 2
 class Series(list[tuple[float, float]]):
     """Seconds since the start, and MiB."""
 
+    filling_quarters = 1
+
     def medians(self, parts: int) -> list[float]:
         """Of equal spans of time. Zero for one with no sample."""
         spans: list[list[float]] = [[] for _ in range(parts)]
@@ -45,8 +47,8 @@ def flatness(series: Series) -> Flatness | None:
     """None if the run was too short to tell."""
     if not series or series[-1][0] < MIN_MINUTES * 60:
         return None
-    _, second, _, last = series.medians(4)
-    return Flatness(second, last)
+    quarters = series.medians(4)
+    return Flatness(quarters[series.filling_quarters], quarters[-1])
 
 
 async def follow(site: Site, memory: dict[str, Series]) -> None:
@@ -54,6 +56,7 @@ async def follow(site: Site, memory: dict[str, Series]) -> None:
     assert site.nodes[0].process
     node, started = psutil.Process(site.nodes[0].process.pid), monotonic()
     of_node, of_redis = memory["first node"], memory["Redis"] = Series(), Series()
+    of_redis.filling_quarters = 2
     while True:
         await asyncio.sleep(_SAMPLE_SECONDS)
         at = monotonic() - started

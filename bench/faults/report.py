@@ -64,6 +64,7 @@ def _memory(name: str, series: Series) -> Iterator[str]:
         yield f"    Not judged: that takes a run of {MIN_MINUTES} minutes."
     else:
         yield (
-            f"    {'FLAT' if found.is_flat else 'NOT FLAT'}: {found.before:.1f} in the second "
-            f"quarter and {found.after:.1f} in the last. The limit is {MAX_GROWTH:.0%} more."
+            f"    {'FLAT' if found.is_flat else 'NOT FLAT'}: {found.before:.1f} in quarter "
+            f"{series.filling_quarters + 1} and {found.after:.1f} in the last. "
+            f"The limit is {MAX_GROWTH:.0%} more."
         )
