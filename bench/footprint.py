@@ -4,22 +4,23 @@ import asyncio
 import socket
 import time
 from contextlib import ExitStack, suppress
+from itertools import cycle
 from pathlib import Path
 
-import msgspec
 import psutil
 from rich.table import Table
 
 from bench.feida_system import Feida
-from bench.measure import databases, new_server, resident_bytes
+from bench.measure import databases, new_server, resident_bytes, run_command
 from bench.pairs import Pair, connect_all, stop
 from bench.search_corpus import Corpus
+from bench.search_import import write_documents
 from feida import Client
 from tests.support.mysql import MysqlServer
 from tests.support.server import Server
 
 _RESTARTS = 3
-_KNOWN, _IMPORTED = 300, 10_000
+_KNOWN, _IMPORTED = 300, 2000
 
 
 async def run(folder: Path, seconds: float) -> Table:
@@ -72,37 +73,30 @@ def _seconds_to_answer(server: Server) -> float:
 
 async def _busy(server: Server, mysql: MysqlServer | None) -> dict[str, str]:
     """With the encoder: one bot imports, another trains and answers, and 100 pairs chat."""
-    corpus, peak = Corpus(), 0
+    corpus, peak, numbers = Corpus(), 0, cycle(range(_KNOWN))
     files = {size: server.folder / f"{size}.jsonl" for size in (_KNOWN, _IMPORTED)}
     for size, file in files.items():
-        chunks = map(corpus.passage, range(size))
-        lines = [{"id": c.document_id, "title": c.title, "text": c.text} for c in chunks]
-        await asyncio.to_thread(file.write_bytes, msgspec.json.Encoder().encode_lines(lines))
+        await write_documents(file, map(corpus.passage, range(size)))
     with ExitStack() as stack:
         stack.callback(server.start().stop)
-        await _command(server, "bot", "add", "other")
-        await _command(server, "ingest", files[_KNOWN])
+        await run_command(server, "bot", "add", "other")
+        await run_command(server, "ingest", files[_KNOWN])
         chatters = await connect_all(Feida([server], mysql), "WebSocket", range(200))
         pairs = [Pair(chatters[n], chatters[n + 100], [], 1) for n in range(100)]
         work = asyncio.gather(
-            _command(server, "train"),
-            _command(server, "ingest", files[_IMPORTED], "--bot", "other"),
+            run_command(server, "train"),
+            run_command(server, "ingest", files[_IMPORTED], "--bot", "other"),
         )
         async with Client.as_guest(server.url) as client:
             while not work.done():
-                async for _ in await client.ask("assistant", corpus.passage(peak % _KNOWN).title):
+                question = corpus.passage(next(numbers)).title
+                async for _ in await client.ask("assistant", question):
                     pass
                 everything = _family(psutil.Process().pid)[1:]
                 peak = max(peak, sum(map(resident_bytes, everything)))
                 await asyncio.wait([work], timeout=0.2)
         await asyncio.gather(work, stop(pairs))
     return {"Peak of all processes while importing, training and chatting, MB": f"{peak >> 20:,}"}
-
-
-async def _command(server: Server, *arguments: object) -> None:
-    done = await asyncio.to_thread(server.run, *arguments)
-    if done.returncode:
-        raise RuntimeError(done.stderr)
 
 
 def _family(pid: int) -> list[int]:

@@ -1,6 +1,8 @@
 """Small measuring tools that the benchmarks share."""
 
+import asyncio
 import resource
+from asyncio.subprocess import DEVNULL
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,7 +11,7 @@ import psutil
 from rich.table import Table
 
 from tests.support.mysql import MysqlServer, find_mysqld
-from tests.support.server import Server
+from tests.support.server import Server, clean_environment
 
 
 @contextmanager
@@ -32,6 +34,15 @@ def new_server(folder: Path, mysql: MysqlServer | None, **settings: str) -> Serv
     """With an empty database, and not yet started."""
     url = mysql.new_database() if mysql else ""
     return Server(folder, {"FEIDA_RATE_LIMITS": "off", "FEIDA_DATABASE_URL": url, **settings})
+
+
+async def run_command(server: Server, *arguments: object) -> None:
+    """`Server.run` has a deadline meant for tests."""
+    command = [*server.command, *map(str, arguments), "--data", str(server.data)]
+    environment = clean_environment(server.settings)
+    process = await asyncio.create_subprocess_exec(*command, env=environment, stdout=DEVNULL)
+    if await process.wait():
+        raise RuntimeError(f"feida {arguments[0]} failed")
 
 
 def cpu_seconds(pid: int) -> float:

@@ -1,8 +1,7 @@
 """An import and edits on a running server with its encoder off, while a guest asks that bot."""
 
 import asyncio
-from asyncio.subprocess import DEVNULL
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -13,9 +12,9 @@ import psutil
 
 from agent.bots import ASSISTANT
 from agent.knowledge.chunks import Chunk
-from bench.measure import percentile_ms, resident_bytes
+from bench.measure import percentile_ms, resident_bytes, run_command
 from feida import Client
-from tests.support.server import API_KEY, Server, clean_environment
+from tests.support.server import API_KEY, Server
 
 EDITS = 5
 _PAUSE_SECONDS = 0.05
@@ -25,8 +24,7 @@ _DEADLINE_SECONDS = 900
 async def measure_import(server: Server, chunks: Sequence[Chunk]) -> dict[str, str]:
     assert server.process
     file = server.folder / "knowledge.jsonl"
-    lines = [{"id": c.document_id, "title": c.title, "text": c.text} for c in chunks]
-    await asyncio.to_thread(file.write_bytes, msgspec.json.Encoder().encode_lines(lines))
+    await write_documents(file, chunks)
     headers = {"Authorization": f"Bearer {API_KEY}"}
     async with (
         asyncio.timeout(_DEADLINE_SECONDS),
@@ -43,7 +41,7 @@ async def measure_import(server: Server, chunks: Sequence[Chunk]) -> dict[str, s
 
         async def take_in() -> float:
             started = perf_counter()
-            await _ingest(server, file)
+            await run_command(server, "ingest", file)
             await until_found(chunks[-1].text, chunks[-1].document_id)
             return perf_counter() - started
 
@@ -72,13 +70,9 @@ async def measure_import(server: Server, chunks: Sequence[Chunk]) -> dict[str, s
     }
 
 
-async def _ingest(server: Server, file: Path) -> None:
-    """`Server.ingest` has a deadline meant for tests."""
-    command = [*server.command, "ingest", str(file), "--data", str(server.data)]
-    environment = clean_environment(server.settings)
-    process = await asyncio.create_subprocess_exec(*command, env=environment, stdout=DEVNULL)
-    if await process.wait():
-        raise RuntimeError("the ingest failed")
+async def write_documents(file: Path, chunks: Iterable[Chunk]) -> None:
+    lines = [{"id": c.document_id, "title": c.title, "text": c.text} for c in chunks]
+    await asyncio.to_thread(file.write_bytes, msgspec.json.Encoder().encode_lines(lines))
 
 
 async def _chat_during(
