@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Callable, Iterable
 from itertools import chain
-from math import sqrt
 from time import monotonic
 
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -108,7 +107,7 @@ class Committer:
 
     def _spacing(self) -> float:
         """More nodes each get a smaller share of the same traffic, and so gather for longer."""
-        return min(_BUSY_SPACING_SECONDS * sqrt(len(self._cluster.nodes)), _MAX_SPACING_SECONDS)
+        return min(_BUSY_SPACING_SECONDS * len(self._cluster.nodes), _MAX_SPACING_SECONDS)
 
     async def _commit(self, posts: list[Post]) -> None:
         started = monotonic()
