@@ -10,6 +10,7 @@ from time import perf_counter
 from typing import NamedTuple, Protocol
 
 from bench.measure import cpu_seconds, percentile_ms
+from storage.paging import pages
 
 _WARM_UP_SECONDS = 2
 _CONNECTING_AT_ONCE = 50
@@ -99,8 +100,7 @@ async def stop(pairs: Sequence[Pair]) -> None:
 
 async def connect_all(system: System, transport: str, users: range) -> list[Chatter]:
     chatters: list[Chatter] = []
-    for start in range(0, len(users), _CONNECTING_AT_ONCE):
-        some = users[start : start + _CONNECTING_AT_ONCE]
+    for some in pages(users, _CONNECTING_AT_ONCE):
         chatters += await asyncio.gather(*(system.connect(transport, number) for number in some))
     return chatters
 

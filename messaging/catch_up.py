@@ -21,6 +21,7 @@ from messaging.periodic import repeat, rest
 from storage.cluster.bus import Bus
 from storage.cluster.membership import Cluster
 from storage.database import Database
+from storage.paging import pages
 
 _USERS_A_QUERY = 500
 _LOOK_SECONDS = 0.5
@@ -112,8 +113,8 @@ class CatchUp:
     async def _check_notices(self) -> None:
         sure_until, user_ids = now_ms() - _CLOCKS_AGREE_MS, self._hub.users_here()
         since = min(self._marks.recalls_known_until, sure_until)
-        for start in range(0, len(user_ids), _USERS_A_QUERY):
-            await self._missed.tell(some := user_ids[start : start + _USERS_A_QUERY], since)
+        for page in pages(user_ids, _USERS_A_QUERY):
+            await self._missed.tell(some := list(page), since)
             await self._end_void_logins(some)
         if self._is_shared:
             self._marks.recalls_known_until = sure_until

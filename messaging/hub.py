@@ -18,6 +18,7 @@ from messaging.streams import is_native
 from protocol.model import Message
 from protocol.replies import Changed, Push, Recalled, Transparent
 from storage.cluster.membership import Cluster
+from storage.paging import pages
 
 MAX_TABS = 8
 _RECHECK_BATCH = 500
@@ -175,8 +176,8 @@ class Hub:
     async def recheck_heads(self, user_ids: Iterable[str] | None = None) -> None:
         """Announce entries that no commit reported, such as one whose reply was lost."""
         online = list(self._feeds if user_ids is None else filter(self.feeds_of, user_ids))
-        for start in range(0, len(online), _RECHECK_BATCH):
-            heads = await self._archive.heads(online[start : start + _RECHECK_BATCH])
+        for page in pages(online, _RECHECK_BATCH):
+            heads = await self._archive.heads(list(page))
             for user_id, head in heads.items():
                 for feed in self.feeds_of(user_id):
                     feed.learn_head(head)
