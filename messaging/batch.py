@@ -14,7 +14,7 @@ from messaging.desk.ledger import Ledger
 from messaging.posts import Post, Scope
 from messaging.turns import TurnState, lock_leases
 from protocol.errors import Refused, Status
-from protocol.model import GROUP, PRIVATE, Message
+from protocol.model import GROUP, PRIVATE
 from protocol.replies import Sent
 from storage.bulk import Bulk
 from storage.desk_tables import desk_chats
@@ -28,6 +28,8 @@ class Written(Struct):
     """For each of `stored`, its place in each inbox."""
     new_chats: set[str] = set()
     ledger: Ledger | None = None
+    locked_inbox: str = ""
+    """One that the transaction held before its last trip left."""
 
 
 async def write_batch(
@@ -57,8 +59,9 @@ async def write_batch(
     )
     heads: dict[str, int] = {}
     if is_shared:
-        heads = await bulk.lock_numbers(inboxes, "head", sorted(await _lock_groups(scope, posts)))
-        ids.rise_above(await bulk.greatest_key(messages))
+        reached = sorted(await _lock_groups(scope, posts))
+        heads, last_id = await bulk.lock_counters(inboxes, reached, then=messages)
+        ids.rise_above(last_id)
     said = [post.message for post in posts if look_for_resends]
     keys = [(message.author or message.sender, message.local_id) for message in said]
     firsts = await _stored_before(scope.connection, keys)
@@ -92,6 +95,8 @@ async def write_batch(
     await _insert(bulk, written, heads, known_chats)
     if ledger:
         await ledger.write()
+    if not written.locked_inbox:
+        await bulk.flush()  # So that `is_stored` has a message's lock to wait for.
     return written
 
 
@@ -115,6 +120,7 @@ async def _insert(
     heads = await bulk.advance_counters(inboxes, steps, heads)
     if not steps.keys() <= heads.keys():
         raise Refused(Status.NOT_FOUND, "no such user")  # They were erased while it waited.
+    written.locked_inbox = next(iter(heads), "")
     message_rows, entry_rows, turn_rows, chat_rows = [], [], [], []
     for post in written.stored:
         message = post.message
@@ -138,8 +144,10 @@ async def _insert(
     await bulk.merge(private_chats, sorted(set(chat_rows)))
 
 
-async def is_stored(connection: AsyncConnection, message: Message) -> bool:
-    """Locking, so that it waits for the end of a transaction that has written the message."""
+async def is_stored(connection: AsyncConnection, written: Written) -> bool:
+    """Locking, so that it waits for the end of that transaction, whose last trip may be late."""
+    await Bulk(connection).lock_rows(inboxes, [written.locked_inbox])
+    message = written.stored[0].message
     same = select(messages.c.id).filter_by(
         id=message.id, sender=message.sender, sent_at=message.sent_at
     )

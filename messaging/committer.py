@@ -20,7 +20,15 @@ from messaging.turns import Turn
 from protocol.errors import Refused, Status
 from protocol.replies import Sent
 from storage.cluster.membership import Cluster
-from storage.database import DATABASE_ERRORS, Database, driver_error, is_conflict, is_disk_full
+from storage.database import (
+    DATABASE_ERRORS,
+    Database,
+    driver_error,
+    is_conflict,
+    is_disk_full,
+    is_locked_out,
+    is_unreachable,
+)
 
 log = logging.getLogger(__name__)
 
@@ -91,16 +99,16 @@ class Committer:
         try:
             while self._queue:
                 started = monotonic()
-                self._batch = self._queue.take_batch()
+                batch = self._batch = self._queue.take_batch()
                 try:
-                    await self._commit(self._batch)
+                    await self._commit(batch)
                 finally:
                     self._batch = []
                     self._batch_ended.set()
                     self._batch_ended.clear()
                 # Under steady load, fewer and fuller commits cost less. A lone sender never waits.
                 pause = started + self._spacing() - monotonic()
-                if pause > 0 and self._queue and not self._queue.is_behind:
+                if pause > 0 and (self._queue or len(batch) > 1) and not self._queue.is_behind:
                     await asyncio.sleep(pause)
         finally:
             self._worker = None
@@ -146,7 +154,9 @@ class Committer:
             try:
                 async with (
                     asyncio.timeout(self._database.patience),
-                    self._database.transaction(reads_latest=is_shared) as connection,
+                    self._database.transaction(
+                        reads_latest=is_shared, holds_writes=True
+                    ) as connection,
                 ):
                     is_writing = True
                     written = await write_batch(
@@ -160,28 +170,33 @@ class Committer:
                     )
             except Exception as error:
                 conflicts += 1
-                if not is_writing or is_disk_full(error):
+                is_late = isinstance(error, TimeoutError)
+                if not is_writing or is_disk_full(error) or is_locked_out(error):
                     raise
-                if written is not None:
-                    # The COMMIT failed. It may have taken effect, and only a message can tell.
-                    if written.stored and await self._is_stored(written.stored[0]):
-                        return written
-                    if not written.stored or conflicts > _MAX_CONFLICTS:
+                if written is not None and not is_conflict(error):
+                    # The trip with the COMMIT failed. Only a message can tell if it took effect.
+                    if not written.stored:
                         raise
-                elif isinstance(error, TimeoutError):
+                    if await self._is_stored(written):
+                        return written
+                    if not (is_late or is_unreachable(error)):
+                        raise _BadBatch from error
+                    if conflicts > _MAX_CONFLICTS:
+                        raise
+                elif is_late:
                     raise
                 elif not is_conflict(error) or conflicts > _MAX_CONFLICTS:
                     raise _BadBatch from error
             else:
                 return written
 
-    async def _is_stored(self, post: Post) -> bool:
+    async def _is_stored(self, written: Written) -> bool:
         """Waits a while for a database that is restarting."""
         async with asyncio.timeout(self._database.patience):
             while True:
                 try:
                     async with self._database.engine.connect() as connection:
-                        return await is_stored(connection, post.message)
+                        return await is_stored(connection, written)
                 except DATABASE_ERRORS:
                     if self._database.is_sqlite:
                         raise

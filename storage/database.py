@@ -16,13 +16,15 @@ from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from protocol.errors import Refused
 from storage.mysql_sockets import MysqlSockets
+from storage.sqlite_threads import SqliteConnection
+from storage.trips import Statement, driver_of
 
 DATABASE_ERRORS = (SQLAlchemyError, sqlite3.Error, pymysql.MySQLError)
 POOL_SIZE = 10
 _IDLE_SECONDS = 0.25
 _BUSY_SECONDS = 30
 _MAX_REWRITTEN_BYTES = 64 * 2**20
-_BEGIN_READING_LATEST = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; BEGIN"
+_READ_LATEST: Statement = ("SET TRANSACTION ISOLATION LEVEL READ COMMITTED", ())
 _SQLITE_FULL = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
 _MYSQL_AWAY = (
     CR.CR_CONN_HOST_ERROR,
@@ -57,7 +59,7 @@ class Database:
             pool_size=POOL_SIZE,
             max_overflow=0,
             hide_parameters=True,
-            connect_args={"timeout": _BUSY_SECONDS}
+            connect_args={"async_creator_fn": SqliteConnection, "timeout": _BUSY_SECONDS}
             if self.is_sqlite
             else {"async_creator_fn": self._sockets.connect},
         )
@@ -117,31 +119,41 @@ class Database:
             return None
 
     @asynccontextmanager
-    async def transaction(self, *, reads_latest: bool = False) -> AsyncIterator[AsyncConnection]:
-        """Commit on leaving. If the commit itself raises, it may still have taken effect.
+    async def transaction(
+        self, *, reads_latest: bool = False, holds_writes: bool = False
+    ) -> AsyncIterator[AsyncConnection]:
+        """Commit on leaving. If leaving raises, the commit may still have taken effect.
 
         With `reads_latest`, each read sees every earlier commit, and no gap between rows is locked.
+        With `holds_writes`, BEGIN and `Bulk`'s writes go with the next read or with the COMMIT,
+        so that is where they lock and fail.
         """
-        begin = _BEGIN_READING_LATEST if reads_latest else "BEGIN"
+        begin: list[Statement] = [_READ_LATEST] if reads_latest and not self.is_sqlite else []
+        begin.append(("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN", ()))
         async with self._write_turn, self.engine.connect() as connection:
-            is_committing = False
+            driver, is_committing = driver_of(connection), False
+            driver.held = [] if holds_writes else None
             try:
-                await connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else begin)
+                if not holds_writes:
+                    await connection.begin()  # Or Alembic would begin and commit one of its own.
+                await driver.write(*begin)
                 if self._fences and (fence := self._fences.get(asyncio.current_task())):
                     await fence(connection)
                 yield connection
                 is_committing = True
-                await connection.exec_driver_sql("COMMIT")
+                await driver.read(("COMMIT", ()))
             except BaseException as error:
-                if is_committing and not is_disk_full(error):
-                    for watcher in self.doubt_watchers:
-                        watcher()
+                driver.held = None
                 if isinstance(error, Refused) or is_conflict(error):
-                    await connection.exec_driver_sql("ROLLBACK")
+                    await _roll_back(connection)
                 else:
+                    if is_committing and not is_disk_full(error):
+                        for watcher in self.doubt_watchers:
+                            watcher()
                     # Its state is unknown, and closing it rolls back.
                     await connection.invalidate()
                 raise
+            driver.held = None
 
     @contextmanager
     def fenced(self, fence: Fence | None) -> Iterator[None]:
@@ -202,6 +214,14 @@ async def in_time() -> AsyncIterator[None]:
         raise exc.TimeoutError("the database did not answer") from None
 
 
+async def _roll_back(connection: AsyncConnection) -> None:
+    try:
+        await driver_of(connection).rollback()
+    except BaseException:
+        await connection.invalidate()
+        raise
+
+
 def _ping_if_idle(connection: Any, record: Any, _proxy: object) -> None:
     """MySQL may have restarted or timed it out. Pinging at every use would double a read's cost."""
     last, record.info["used_at"] = record.info.get("used_at"), monotonic()
@@ -233,6 +253,11 @@ def is_conflict(error: BaseException) -> bool:
     if isinstance(cause, pymysql.MySQLError):
         return cause.args[:1] in ((ER.DUP_ENTRY,), (ER.LOCK_DEADLOCK,))
     return isinstance(cause, sqlite3.IntegrityError)
+
+
+def is_locked_out(error: BaseException) -> bool:
+    """Another process kept SQLite's write lock for too long."""
+    return getattr(driver_error(error), "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
 
 
 def is_unreachable(error: BaseException) -> bool:

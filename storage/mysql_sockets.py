@@ -1,6 +1,7 @@
-"""aiomysql's connections, made to fail as database errors and never to hang unnoticed."""
+"""aiomysql's connections, made to share trips, to fail as database errors and never to hang."""
 
 import asyncio
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 from weakref import WeakSet
@@ -8,11 +9,49 @@ from weakref import WeakSet
 import aiomysql
 from pymysql import OperationalError
 from pymysql.constants import CR
+from pymysql.constants.SERVER_STATUS import SERVER_STATUS_NO_BACKSLASH_ESCAPES
+
+from storage.trips import Driver, Rows, Statement
 
 _REPLY_SECONDS = 5
+_MAX_TRIP_LENGTH = 200_000  # Far below `max_allowed_packet`. A longer statement goes alone.
 
 
-class _Connection(aiomysql.Connection):  # type: ignore[misc]
+class _Connection(aiomysql.Connection, Driver):  # type: ignore[misc]
+    mark = "%s"
+
+    async def query(self, sql: str, unbuffered: bool = False) -> Any:
+        if self.held:
+            await self.read()
+        return await super().query(sql, unbuffered)
+
+    def escape_string(self, text: str) -> str:
+        """Nothing else is special between single quotes, and the driver's way is slow."""
+        if not self.server_status & SERVER_STATUS_NO_BACKSLASH_ESCAPES:
+            text = text.replace("\\", "\\\\")
+        return text.replace("'", "''")
+
+    async def _run(self, statements: Sequence[Statement]) -> list[Rows]:
+        found = []
+        for trip in self._trips(statements):
+            await super().query(trip)
+            found.append(self._result.rows)
+            while self._result.has_next:
+                await self.next_result()
+                found.append(self._result.rows)
+        return found
+
+    def _trips(self, statements: Sequence[Statement]) -> Iterator[str]:
+        trip, escape = "", self.escape
+        for sql, values in statements:
+            sql %= tuple([value if type(value) is int else escape(value) for value in values])
+            if trip and len(trip) + len(sql) > _MAX_TRIP_LENGTH:
+                yield trip
+                trip = ""
+            trip = f"{trip};{sql}" if trip else sql
+        if trip:
+            yield trip
+
     def cut(self) -> None:
         if self._writer:
             self._writer.transport.abort()

@@ -35,7 +35,7 @@ async def cut_commit(moment: Moment, stage: Stage) -> None:
     """First that of a batch of messages, and then that of an answer."""
     node, episode = await stage.aim(), stage.episode
 
-    def count(_index: int) -> None:
+    def count() -> None:
         episode.hits += 1
 
     stage.site.proxy.trap = Trap(mark(stage.burst(node)).encode(), moment, count)

@@ -5,7 +5,7 @@ import signal
 from time import monotonic
 
 from bench.faults.device import REPLY_SECONDS
-from bench.faults.history import mark
+from bench.faults.load import LISTENER
 from bench.faults.node import set_clock
 from bench.faults.proxy import Trap
 from bench.faults.stage import Stage
@@ -34,19 +34,20 @@ async def kill(stage: Stage) -> None:
 
 async def freeze(stage: Stage) -> None:
     """Inside a transaction, and until the others have taken its work and its clients."""
-    site, frozen = stage.site, []
+    site, node, frozen = stage.site, await stage.aim(), asyncio.Event()
 
-    def stop(index: int) -> None:
-        frozen.append(site.nodes[index])
-        stage.strike(site.nodes[index])
-        _signal(site.nodes[index], signal.SIGSTOP)
+    def stop() -> None:
+        frozen.set()
+        stage.strike(node)
+        _signal(node, signal.SIGSTOP)
 
     def live_nodes() -> int:
         with site.engine.connect() as connection:
             return len(connection.execute(LIVE_NODES).all())
 
-    site.proxy.trap = Trap(mark(stage.burst(await stage.aim())).encode(), "insert", stop)
-    if not await stage.until(lambda: frozen, "a transaction to freeze in"):
+    stage.burst(node)
+    site.proxy.trap = Trap(LISTENER.encode(), "lock", stop, site.nodes.index(node))
+    if not await stage.until(frozen.is_set, "a transaction to freeze in"):
         return
     wakes_at, sent = monotonic() + REPLY_SECONDS + 0.5, len(stage.history.sends)
     try:
@@ -56,7 +57,7 @@ async def freeze(stage: Stage) -> None:
             await stage.until(lambda: stage.has_acks_below(sent), "going on without it")
         await asyncio.sleep(wakes_at - monotonic())
     finally:
-        _signal(frozen[0], signal.SIGCONT)
+        _signal(node, signal.SIGCONT)
 
 
 async def roll(stage: Stage) -> None:

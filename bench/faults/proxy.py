@@ -6,9 +6,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
 
-Moment: TypeAlias = Literal["before", "after", "late", "insert"]
+Moment: TypeAlias = Literal["before", "after", "late", "lock"]
 """Cut the connection before MySQL gets the COMMIT, or once it has answered, or cut first and
-deliver it later. `insert` cuts nothing, and springs while the transaction holds its locks."""
+deliver it later. `lock` cuts nothing, and springs as the transaction takes its locks."""
 
 _LATE_SECONDS = 0.7
 _READ_BYTES = 2**18
@@ -16,10 +16,15 @@ _READ_BYTES = 2**18
 
 class Trap(NamedTuple):
     marker: bytes
-    """It springs at the COMMIT of the next transaction that inserts this."""
+    """It springs at the COMMIT of the next transaction that inserts this, or as it locks this."""
     moment: Moment
-    on_sprung: Callable[[int], None]
-    """Given the node's index."""
+    on_sprung: Callable[[], None]
+    node: int | None = None
+    """The index of the only node that it is for."""
+
+    def is_meant_for(self, node: int, sql: bytes) -> bool:
+        verb = b"FOR UPDATE" if self.moment == "lock" else b"INSERT"
+        return self.node in (None, node) and self.marker in sql and verb in sql
 
 
 class Proxy:
@@ -47,17 +52,17 @@ class Proxy:
             try:
                 marked = None
                 while data := await from_node.read(_READ_BYTES):
-                    if (trap := self.trap) and trap.marker in data and b"INSERT" in data:
+                    if (trap := self.trap) and trap.is_meant_for(index, data):
                         marked = trap
-                    if trap and marked is trap and trap.moment == "insert":
+                    if trap and marked is trap and trap.moment == "lock":
                         self.trap = None
-                        trap.on_sprung(index)
+                        trap.on_sprung()
                     elif trap and marked is trap and data.endswith(b"COMMIT"):
                         self.trap = None
                         replies.cancel()
                         await asyncio.wait([replies])
                         await _cut(trap.moment, data, to_node, from_mysql, to_mysql)
-                        trap.on_sprung(index)
+                        trap.on_sprung()
                         break
                     if to_mysql.is_closing():
                         break

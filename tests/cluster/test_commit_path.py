@@ -103,7 +103,12 @@ class Wire:
                 if self.fault and data.endswith(b"COMMIT"):
                     fault, self.fault = self.fault, None
                     replies.cancel()
-                    if fault != "request lost":
+                    if fault == "request late":
+                        writer.close()
+                        await asyncio.sleep(0.3)
+                        onward.write(data)
+                        await back.read(1)
+                    elif fault != "request lost":
                         onward.write(data)
                     if fault == "silence":
                         await reader.read()
@@ -129,7 +134,7 @@ async def test_a_commit_that_gets_no_reply_counts_once_and_opens_its_turn(databa
         messaging = await node(relayed)
         await messaging.users.ensure("bot", Role.BOT)
         alice, tab = await online(messaging, "alice"), await online(messaging, "alice")
-        faults, acknowledged = ["reply lost", "request lost", "silence"], []
+        faults, acknowledged = ["reply lost", "request lost", "request late", "silence"], []
         for fault in faults:
             wire.fault, relayed.patience = fault, 1.5 if fault == "silence" else 30
             acknowledged += await send_all(messaging, alice, "bot", [fault])
