@@ -24,6 +24,7 @@ from bench import (
 )
 from bench.faults import command as faults
 from bench.measure import allow_many_files
+from bench.wide import timing as wide
 
 BENCHMARKS = {
     "messages": messages.run,
@@ -38,6 +39,7 @@ BENCHMARKS = {
     "ask": ask.run,
     "desk": desk.run,
     "reports": reports.run,
+    "wide": wide.run,
 }
 
 parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
