@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 from abc import ABC, abstractmethod
+from functools import partial
 from time import monotonic
 
 from gateway import confinement
@@ -14,6 +15,7 @@ from protocol import replies, requests
 from protocol.errors import MalformedFrame, Refused, Status
 from protocol.markup import defuse_outgoing
 from protocol.requests import Frame
+from protocol.tcp_frames import Sub
 from storage.database import DATABASE_ERRORS, driver_error
 from storage.tables import ID_LENGTH
 from storage.telemetry import metrics
@@ -170,14 +172,14 @@ class Session(ABC):
         self.deadline = monotonic() + _LOGIN_SECONDS  # From here on, any delay is the server's.
         try:
             self._dispatch.connects.spend(f"{self.address} {request.user_id[:ID_LENGTH]}")
-            login = await messaging.logins.by_password(
-                request.user_id, request.client_id, request.password
+            check = partial(
+                messaging.logins.by_password, request.user_id, request.client_id, request.password
             )
-            if login is None:
+            if (login := await check()) is None:
                 self.refuse_login(frame)
                 return
             settings_head = await messaging.settings.head(login.user_id)
-            self.feed = await messaging.hub.join(login, self)
+            self.feed = await messaging.hub.join(login, self, check)
         except Refused:
             self.close()
             return
@@ -193,7 +195,7 @@ class Session(ABC):
     def _refuse(self, frame: Frame, refusal: Refused) -> None:
         if isinstance(frame.request, requests.Send):
             metrics.messages_refused.labels(refusal.status.name.lower()).inc()
-        if isinstance(frame.request, requests.Pull | requests.Disconnect) or frame.sub == "MP":
+        if isinstance(frame.request, requests.Disconnect) or frame.sub in ("MP", Sub.MP):
             self.close()  # Clients never repeat a failed pull, but they do reconnect.
         else:
             self.write(self.wrap(self.encoder.encode_refusal(frame, refusal)))

@@ -5,7 +5,7 @@ What a method named `…_here` does stays on this node. A note to another node m
 """
 
 import asyncio
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 
 from messaging import hub_notes as notes
 from messaging.archive import Archive
@@ -15,6 +15,7 @@ from messaging.live_streams import LiveStreams
 from messaging.logins import Login
 from messaging.marks import Marks
 from messaging.streams import is_native
+from protocol.errors import Refused, Status
 from protocol.model import Message
 from protocol.replies import Changed, Push, Recalled, Transparent
 from storage.cluster.membership import Cluster
@@ -45,8 +46,16 @@ class Hub:
         bus.on(notes.AppMoved, self._hear_app_moved)
         bus.answer(notes.WhoIsOnline, self._answer_who_is_online)
 
-    async def join(self, login: Login, device: Device) -> Feed:
-        """The caller writes CONNECT_ACK and sets `is_live` before it next awaits."""
+    async def join(
+        self,
+        login: Login,
+        device: Device,
+        recheck: Callable[[], Awaitable[Login | None]] | None = None,
+    ) -> Feed:
+        """The caller writes CONNECT_ACK and sets `is_live` before it next awaits.
+
+        `recheck` reads the login again, since a logout before now had no connection to close.
+        """
         user_id = login.user_id
         # An app has one connection, so its older one is dead. Browser tabs share a login.
         kept = 0 if device.is_mobile else MAX_TABS - 1
@@ -58,6 +67,9 @@ class Hub:
         self.streams.join(feed)
         try:
             await self._bus.attach(user_id)
+            if recheck and not await recheck():
+                device.close(logged_out=True)
+                raise Refused(Status.BAD_CREDENTIALS, "the login has just ended")
             await feed.load()
         except BaseException:
             self.leave(feed)

@@ -3,14 +3,19 @@
 import asyncio
 import dataclasses
 import json
+from unittest import mock
 
 import pytest
 
 from gateway.session import CONNECT_SECONDS
+from gateway.websocket import WebSocketSession
 from protocol import wire_pb2 as pb
+from protocol.cipher import make_password
 from protocol.model import MAX_FRAME_BYTES
+from protocol.requests import Connect, Frame
 from tests.support.clients import TcpClient, WsClient, eventually
 from tests.support.databases import on_sqlite
+from tests.support.inside import node
 
 
 async def assert_closed(client, seconds=5):
@@ -150,8 +155,17 @@ async def test_an_unknown_or_unreadable_request_is_refused_and_the_connection_li
         (TcpClient, b"GET / HTTP/1.1\r\n"),
         (TcpClient, bytes.fromhex("f8020000000000000000")),
         (TcpClient, bytes.fromhex("f802097fffffff120001")),
+        (TcpClient, bytes.fromhex("f8020900000001130001ff")),
     ],
-    ids=["not json", "binary", "ws oversized", "bad magic", "signal 0", "tcp oversized"],
+    ids=[
+        "not json",
+        "binary",
+        "ws oversized",
+        "bad magic",
+        "signal 0",
+        "tcp oversized",
+        "tcp pull",
+    ],
 )
 @on_sqlite
 async def test_a_malformed_frame_costs_only_its_connection(server, connect, kind, junk):
@@ -200,3 +214,20 @@ async def test_connections_that_never_log_in_are_closed(claude_server, connect):
     writer.close()
     assert await member.friends()
     assert not (await guest.settle()).closed.is_set()
+
+
+async def test_a_logout_while_connect_is_being_checked_closes_that_connection(database):
+    messaging, transport = await node(database), mock.Mock()
+    transport.get_write_buffer_size.return_value = transport.is_closing.return_value = 0
+    token = await messaging.logins.issue_to_member("alice", "phone", "")
+    login, read_head = await messaging.logins.by_token(token), messaging.settings.head
+
+    async def log_out_meanwhile(user_id):
+        await messaging.logins.revoke(login)
+        return await read_head(user_id)
+
+    messaging.settings.head = log_out_meanwhile
+    session = WebSocketSession(mock.Mock(messaging=messaging), transport, "", "")
+    await session.receive(Frame(Connect("alice", "phone", make_password(token))))
+    transport.write.assert_called_once_with(session.farewell(logged_out=True))
+    assert not session.is_open and not messaging.hub.feeds_of("alice")
