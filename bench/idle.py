@@ -13,7 +13,7 @@ from bench.pairs import Chatter, System, connect_all, settle
 from bench.wire import PEERS
 
 LOGINS = 15_000
-_STEP = 500
+_STEP = 1500
 _PING_SECONDS = 30
 _PING_AND_PONG = bytes.fromhex("898000000000 8a8000000000")
 

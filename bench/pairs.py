@@ -10,7 +10,6 @@ from time import perf_counter
 from typing import NamedTuple, Protocol
 
 from bench.measure import cpu_seconds, percentile_ms
-from storage.paging import pages
 
 _WARM_UP_SECONDS = 2
 _CONNECTING_AT_ONCE = 50
@@ -99,10 +98,13 @@ async def stop(pairs: Sequence[Pair]) -> None:
 
 
 async def connect_all(system: System, transport: str, users: range) -> list[Chatter]:
-    chatters: list[Chatter] = []
-    for some in pages(users, _CONNECTING_AT_ONCE):
-        chatters += await asyncio.gather(*(system.connect(transport, number) for number in some))
-    return chatters
+    room = asyncio.Semaphore(_CONNECTING_AT_ONCE)
+
+    async def connect(number: int) -> Chatter:
+        async with room:
+            return await system.connect(transport, number)
+
+    return await asyncio.gather(*map(connect, users))
 
 
 def _used(system: System) -> dict[str, float]:
