@@ -23,7 +23,7 @@ lint: .venv/dev client_web/node_modules/.dev
 	$(BIN)/lint-imports
 	cd client_web && npm run lint && npm run typecheck
 
-bench: .venv/dev client_web/dist/index.html
+bench: .venv/dev semantic client_web/dist/index.html
 	$(BIN)/python -m bench $(ARGS)
 
 proto: .venv/dev
