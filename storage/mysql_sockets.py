@@ -25,11 +25,13 @@ class _Connection(aiomysql.Connection, Driver):  # type: ignore[misc]
             await self.read()
         return await super().query(sql, unbuffered)
 
-    def escape_string(self, text: str) -> str:
+    def escape(self, value: Any) -> Any:
         """Nothing else is special between single quotes, and the driver's way is slow."""
-        if not self.server_status & SERVER_STATUS_NO_BACKSLASH_ESCAPES:
-            text = text.replace("\\", "\\\\")
-        return text.replace("'", "''")
+        if not isinstance(value, str):
+            return super().escape(value)
+        if "\\" in value and not self.server_status & SERVER_STATUS_NO_BACKSLASH_ESCAPES:
+            value = value.replace("\\", "\\\\")
+        return "'" + value.replace("'", "''") + "'"
 
     async def _run(self, statements: Sequence[Statement]) -> list[Rows]:
         found = []
