@@ -4,18 +4,17 @@ import ChatPage from "./components/ChatPage.vue";
 import EntryCard from "./components/entry/EntryCard.vue";
 import LinkForm from "./components/entry/LinkForm.vue";
 import SignInForm from "./components/entry/SignInForm.vue";
+import { usePagePreferences } from "./composables/usePagePreferences";
 import type { Account } from "./stores/account";
-import { theme } from "./stores/preferences";
 import { countLabel } from "./text/content";
-import { locale, words } from "./text/words";
+import { words } from "./text/words";
 
 const { account } = defineProps<{ account: Account }>();
 const screen = computed(() => account.screen.value);
 const config = computed(() => account.config.value);
 
+usePagePreferences();
 watchEffect(() => {
-  document.documentElement.lang = locale.value;
-  document.documentElement.dataset.theme = theme.value;
   const unread = screen.value.name === "chat" ? screen.value.chat.conversations.unread.value : 0;
   document.title = unread ? `(${countLabel(unread)}) ${words.value.product}` : words.value.product;
 });

@@ -18,7 +18,7 @@ _NETWORK_NOISE = ("WebSocket connection to", "Failed to load resource")
 _KEEP_LOGIN = """if (top === self && location.hostname === "feida.test"
     && !localStorage.seeded) {
     localStorage.seeded = true;
-    localStorage[`feida:${location.pathname}:user`] = JSON.stringify(%s);
+    localStorage[`feida:${new URL(".", location).pathname}:user`] = JSON.stringify(%s);
 }"""
 
 _WATCH_BUBBLES = """log => {
@@ -66,10 +66,13 @@ class ChatPage:
     async def until_loaded(self):
         await expect(self.root.locator(".welcome, article").first).to_be_attached()
 
-    async def open_as(self, login, server, path=""):
+    async def keep(self, login):
         """As a browser that has signed in before."""
         saved = {"userId": login.user_id, "clientId": login.client_id, "token": login.token}
         await self.page.add_init_script(_KEEP_LOGIN % json.dumps(saved))
+
+    async def open_as(self, login, server, path=""):
+        await self.keep(login)
         return await self.open(server, path)
 
     async def submit(self, fields):

@@ -1,6 +1,5 @@
 """The desk and the console as their users meet them, and what every screen must pass."""
 
-import json
 from functools import cache
 from pathlib import Path
 
@@ -11,10 +10,6 @@ from tests.client_web.chat_page import DESKTOP, HOST, PHONE
 MARKUP = "<img src=x onerror=alert(1)>"
 
 _AXE = Path(__file__).parents[2] / "client_web" / "node_modules" / "axe-core" / "axe.min.js"
-_KEEP_LOGIN = """if (location.hostname && !localStorage.seeded) {
-    localStorage.seeded = true;
-    localStorage["feida:/:user"] = JSON.stringify(%s);
-}"""
 _FINDINGS = """async () => (await axe.run({resultTypes: ["violations"], iframes: false})).violations
     .filter(({impact}) => ["serious", "critical"].includes(impact))
     .map(({id, nodes}) => `${id}: ${nodes.map(node => node.html).join(" ")}`)"""
@@ -29,8 +24,7 @@ def button(within, name):
 async def open_team(browser_page, server, login, screen):
     """`browser_page` is from `new_page`, and `screen` is such as "/desk". Gives its raw page."""
     page = browser_page.page
-    saved = {"userId": login.user_id, "clientId": login.client_id, "token": login.token}
-    await page.add_init_script(_KEEP_LOGIN % json.dumps(saved))
+    await browser_page.keep(login)
     await page.goto(f"http://{HOST}:{server.port}/console#{screen}")
     await expect(page.locator("main h1")).to_be_attached()
     return page

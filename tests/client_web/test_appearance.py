@@ -93,3 +93,17 @@ async def test_the_panel_shows_raw_frames_but_not_the_password(chat, claude_serv
     await chat.page.keyboard.press("Escape")
     await expect(panel).to_be_hidden()
     await expect(chat.button("Raw frames")).to_be_focused()
+
+
+async def test_today_becomes_yesterday_on_a_page_that_stays_open(chat, claude_server, friend):
+    me = claude_server.login()
+    await friend.send(me.user_id, "Good night")
+    await chat.page.clock.install()
+    await chat.open_as(me, claude_server)
+    await chat.row("Bob").click()
+    await expect(chat.log.locator(".day")).to_have_text("Today")
+
+    await chat.page.clock.fast_forward("24:00:00")
+
+    await expect(chat.log.locator(".day")).to_have_text("Yesterday")
+    await expect(chat.row("Bob")).to_contain_text("Yesterday")

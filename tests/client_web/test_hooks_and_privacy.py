@@ -44,6 +44,24 @@ async def test_a_webhook_is_added_tested_retried_and_removed(chat, server):
     await expect(page.get_by_text("No webhooks yet")).to_be_visible()
 
 
+async def test_a_poll_that_fails_keeps_what_is_being_typed(chat, server):
+    body = {"name": "CRM", "url": server.url, "format": "json", "events": ["rating"]}
+    hook = f"/webhooks/{server.request('/api/webhooks', body)[1]['id']}"
+    await chat.page.clock.install()
+    page = await open_team(chat, server, server.team_login("admin"), hook)
+    await press(page, "Edit")
+    await page.get_by_label("Name").fill("Sales")
+
+    await page.route("**/api/webhooks", lambda route: route.abort())
+    async with page.expect_event("requestfailed"):
+        await page.clock.fast_forward(3000)
+    await page.unroute_all(behavior="wait")
+
+    await press(page, "Save")
+    await expect(page.get_by_role("heading", name="Sales")).to_be_visible()
+    server.request(f"/api{hook}", method="DELETE")
+
+
 async def test_a_customer_is_found_exported_and_erased_and_a_period_is_set(chat, server):
     ann = await WsClient(server, server.login("shop/{7}%20#?")).connect()
     await ann.call("MMI", 0, f"Privacy {MARKUP}")

@@ -1,7 +1,6 @@
 <script setup lang="ts">
+import { useDocumentVisibility, useMediaQuery } from "@vueuse/core";
 import { computed, nextTick, ref, shallowRef, useTemplateRef, watch } from "vue";
-import { useMediaQuery } from "../composables/useMediaQuery";
-import { usePageVisible } from "../composables/usePageVisible";
 import { singleChat, type Conversation } from "../protocol/types";
 import type { Chat } from "../stores/chat";
 import { isGoneBot } from "../stores/peers";
@@ -32,7 +31,7 @@ const framesOpen = ref(false);
 
 const isPhone = useMediaQuery("(max-width: 719px)");
 const isWide = useMediaQuery("(min-width: 1200px)");
-const pageVisible = usePageVisible();
+const visibility = useDocumentVisibility();
 const onList = computed(() => listWanted.value || !current.value);
 const showsChat = computed(() => !isPhone.value || !(onList.value || framesOpen.value));
 const showsList = computed(() => {
@@ -59,7 +58,7 @@ watch(
   { immediate: true },
 );
 watch(
-  () => (showsChat.value && pageVisible.value ? current.value : null),
+  () => (showsChat.value && visibility.value === "visible" ? current.value : null),
   (inView) => chat.watch(inView),
   { immediate: true },
 );

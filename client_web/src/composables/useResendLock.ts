@@ -1,4 +1,5 @@
-import { computed, onScopeDispose, ref, shallowRef } from "vue";
+import { useIntervalFn, useTimestamp } from "@vueuse/core";
+import { computed, shallowRef } from "vue";
 import { Saved } from "../stores/saved";
 
 const LOCK_MS = 60_000;
@@ -7,9 +8,7 @@ const LOCK_MS = 60_000;
 export function useResendLock(account: () => string) {
   const saved = new Saved<{ account: string; until: number }>("code-sent", "tab");
   const sent = shallowRef(saved.read());
-  const now = ref(Date.now());
-  const ticker = setInterval(() => (now.value = Date.now()), 250);
-  onScopeDispose(() => clearInterval(ticker));
+  const now = useTimestamp({ scheduler: (tick) => useIntervalFn(tick, 250) });
 
   const secondsLeft = computed(() => {
     if (sent.value?.account !== account()) return 0;

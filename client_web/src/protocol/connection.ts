@@ -144,9 +144,11 @@ export class Connection {
     this.hangUp("closed");
   }
 
-  private send(frame: Frame, shown = frame): void {
-    this.socket?.send(encodeFrame(frame));
-    this.emit("traffic", { direction: "sent", label: labelOf(frame), text: encodeFrame(shown) });
+  private send(frame: Frame, shown?: Frame): void {
+    const sent = encodeFrame(frame);
+    this.socket?.send(sent);
+    const text = shown ? encodeFrame(shown) : sent;
+    this.emit("traffic", { direction: "sent", label: labelOf(frame), text });
   }
 
   private receive(text: string): void {

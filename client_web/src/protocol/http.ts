@@ -1,6 +1,6 @@
 /** The routes a visitor may call before having a login. */
 
-import { newClientId } from "./ids";
+import { v4 as uuid } from "uuid";
 import type { Login } from "./types";
 
 const TIMEOUT_MS = 15_000;
@@ -140,7 +140,7 @@ export function bearer(token: string): Record<string, string> {
 }
 
 async function asNewDevice(ask: (clientId: string) => Promise<Granted>): Promise<Login> {
-  const clientId = newClientId();
+  const clientId = uuid();
   const { userId, token } = await ask(clientId);
   return { userId, clientId, token };
 }

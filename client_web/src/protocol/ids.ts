@@ -1,17 +1,4 @@
-/** Ids come from `getRandomValues`, the only part of Web Crypto that plain HTTP pages get. */
-
-import { bytesToHex, bytesToNumberBE } from "@noble/ciphers/utils.js";
-
-function randomBytes(length: number): Uint8Array {
-  return crypto.getRandomValues(new Uint8Array(length));
-}
-
-/** A version 4 UUID. */
-export function newClientId(): string {
-  const hex = bytesToHex(randomBytes(15));
-  const variant = (8 + Number(bytesToNumberBE(randomBytes(1)) % 4n)).toString(16);
-  return hex.replace(/(.{8})(.{4})(.{3})(.{3})(.{12})/, `$1-$2-4$3-${variant}$4-$5`);
-}
+import { bytesToNumberBE, randomBytes } from "@noble/ciphers/utils.js";
 
 /** Random, so tabs and devices need not agree on a counter. Always from 2^62 to 2^63 - 1. */
 export function newLocalMessageId(): string {

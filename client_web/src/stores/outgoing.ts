@@ -1,5 +1,6 @@
 /** Background requests of which only the latest under each key matters, such as read reports. */
 
+import { promiseTimeout } from "@vueuse/core";
 import type { Connection } from "../protocol/connection";
 
 /** In a busy chat, one request then covers several messages. */
@@ -24,7 +25,7 @@ export class Outgoing {
     this.busy = true;
     while (this.due.size && this.connection.online) {
       for (const key of [...this.due.keys()]) await this.run(key);
-      await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+      await promiseTimeout(PAUSE_MS);
     }
     this.busy = false;
   }

@@ -1,7 +1,7 @@
 /** Language and theme. Each follows the browser until the user chooses. */
 
+import { useMediaQuery } from "@vueuse/core";
 import { computed, shallowReactive, shallowRef, type Ref } from "vue";
-import { useMediaQuery } from "../composables/useMediaQuery";
 import { Saved } from "./saved";
 
 interface Preferences {

@@ -1,19 +1,15 @@
 <script setup lang="ts">
-import { watchEffect } from "vue";
 import EntryCard from "../components/entry/EntryCard.vue";
 import PasswordForm from "../components/entry/PasswordForm.vue";
-import { theme } from "../stores/preferences";
-import { locale, words } from "../text/words";
+import { usePagePreferences } from "../composables/usePagePreferences";
+import { words } from "../text/words";
 import { session } from "./session";
 import TeamShell from "./TeamShell.vue";
 import { teamWords } from "./words";
 
 const { state, me } = session;
 
-watchEffect(() => {
-  document.documentElement.lang = locale.value;
-  document.documentElement.dataset.theme = theme.value;
-});
+usePagePreferences();
 </script>
 
 <template>

@@ -1,4 +1,5 @@
 <script setup lang="ts">
+import { useMediaQuery } from "@vueuse/core";
 import { computed, ref, watch } from "vue";
 import { useRoute } from "vue-router";
 import logo from "../assets/logo.svg";
@@ -6,15 +7,16 @@ import AppIcon from "../components/base/AppIcon.vue";
 import IconButton from "../components/base/IconButton.vue";
 import PreferenceButtons from "../components/base/PreferenceButtons.vue";
 import UnreadBadge from "../components/base/UnreadBadge.vue";
-import { useMediaQuery } from "../composables/useMediaQuery";
+import { language } from "../stores/preferences";
 import { words } from "../text/words";
-import { GROUPS, linkTo, type Section } from "./sections";
+import { live } from "./desk/live";
+import { isAllowed, SCREENS, type Group } from "./screens";
 import { session, type Me } from "./session";
 import PasswordDialog from "./users/PasswordDialog.vue";
 import { userWords } from "./users/words";
 import { teamWords } from "./words";
 
-const { sections } = defineProps<{ sections: Section[]; me: Me }>();
+defineProps<{ me: Me }>();
 defineEmits<{ chosen: [] }>();
 const route = useRoute();
 const isChangingPassword = ref(false);
@@ -22,14 +24,16 @@ const isChangingPassword = ref(false);
 const isLow = useMediaQuery("(min-width: 821px) and (max-height: 799px)");
 
 const groups = computed(() =>
-  GROUPS.map((name) => ({
-    name,
-    items: sections.flatMap((section) =>
-      section.menu?.group === name
-        ? { ...section.menu, title: section.title(), link: linkTo(section) }
-        : [],
-    ),
-  })).filter(({ items }) => items.length),
+  (Object.keys(SCREENS) as Group[])
+    .map((name) => ({
+      name,
+      items: SCREENS[name]
+        .filter(isAllowed)
+        .flatMap(({ path, title, icon }) =>
+          icon ? { icon, title: title[language.value], link: path.replace(/\/:.*/, "") } : [],
+        ),
+    }))
+    .filter(({ items }) => items.length),
 );
 
 const isCurrent = (link: string) => `${route.path}/`.startsWith(`${link}/`);
@@ -63,7 +67,7 @@ watch(
         </button>
         <p v-else class="group">{{ teamWords.groups[name] }}</p>
         <ul v-show="shows(name)" class="rows" :aria-label="teamWords.groups[name]">
-          <li v-for="{ link, icon, title, count } in items" :key="link">
+          <li v-for="{ link, icon, title } in items" :key="link">
             <RouterLink
               class="row"
               :to="link"
@@ -72,7 +76,7 @@ watch(
             >
               <AppIcon :name="icon" :size="18" />
               <span class="label truncate">{{ title }}</span>
-              <UnreadBadge v-if="count?.()" :count="count()" />
+              <UnreadBadge v-if="link === '/desk'" :count="live.attention" />
             </RouterLink>
           </li>
         </ul>

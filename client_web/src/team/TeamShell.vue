@@ -1,4 +1,5 @@
 <script setup lang="ts">
+import { useFirstVisit } from "./setup/useFirstVisit";
 import { computed, ref, useTemplateRef, watch, watchEffect } from "vue";
 import { useRoute, useRouter } from "vue-router";
 import AppIcon from "../components/base/AppIcon.vue";
@@ -6,28 +7,31 @@ import IconButton from "../components/base/IconButton.vue";
 import UnreadBadge from "../components/base/UnreadBadge.vue";
 import { words } from "../text/words";
 import { refreshBots } from "./chosenBot";
+import DeskCompanion from "./desk/DeskCompanion.vue";
+import { live } from "./desk/live";
 import EmptyState from "./parts/EmptyState.vue";
 import LoadState from "./parts/LoadState.vue";
 import { useLoad } from "./requests";
-import { sections, type Section } from "./sections";
+import { screenTitle } from "./router";
+import { isAllowed } from "./screens";
 import type { Me } from "./session";
 import TeamMenu from "./TeamMenu.vue";
 import { toastText } from "./toast";
 import { teamWords } from "./words";
 
-const { me } = defineProps<{ me: Me }>();
+defineProps<{ me: Me }>();
 const route = useRoute();
 const router = useRouter();
 const content = useTemplateRef<HTMLElement>("content");
 const menuOpen = ref(false);
 
-const isAllowed = ({ role }: Section) => role === "staff" || me.role === "admin";
-const allowed = computed(() => sections.filter(isAllowed));
-const section = computed(() => route.meta.section);
+const screen = computed(() => route.meta.screen);
 // A browser never fetches a failed module again, so only a reload can retry the first screen.
 const firstScreen = router.isReady();
 const start = useLoad(() => Promise.all([refreshBots(), firstScreen]));
 firstScreen.catch(() => (start.reload = () => new Promise(() => location.reload())));
+
+useFirstVisit();
 
 watch(route, () => (menuOpen.value = false));
 watch(
@@ -42,14 +46,12 @@ watch(
   { flush: "post" },
 );
 watchEffect(() => {
-  if (route.redirectedFrom && section.value && !isAllowed(section.value)) void router.push("/desk");
+  if (route.redirectedFrom && screen.value && !isAllowed(screen.value)) void router.push("/desk");
 });
-const waiting = computed(() =>
-  allowed.value.reduce((sum, { menu }) => sum + (menu?.count?.() ?? 0), 0),
-);
+
 watchEffect(() => {
-  const title = [section.value?.title(), words.value.product].filter(Boolean).join(" · ");
-  document.title = waiting.value ? `(${waiting.value}) ${title}` : title;
+  const title = [screenTitle.value, words.value.product].filter(Boolean).join(" · ");
+  document.title = live.attention ? `(${live.attention}) ${title}` : title;
 });
 </script>
 
@@ -65,33 +67,25 @@ watchEffect(() => {
       />
       <strong>{{ words.product }}</strong>
       <RouterLink
-        v-if="waiting && route.path !== '/desk'"
+        v-if="live.attention && route.path !== '/desk'"
         class="to-desk"
         to="/desk"
         :title="teamWords.toDesk"
       >
-        <AppIcon name="inbox" /><UnreadBadge :count="waiting" />
+        <AppIcon name="inbox" /><UnreadBadge :count="live.attention" />
       </RouterLink>
     </header>
-    <TeamMenu
-      class="menu"
-      :class="{ open: menuOpen }"
-      :sections="allowed"
-      :me="me"
-      @chosen="menuOpen = false"
-    />
+    <TeamMenu class="menu" :class="{ open: menuOpen }" :me="me" @chosen="menuOpen = false" />
     <main ref="content" tabindex="-1" :class="{ covered: menuOpen }">
       <LoadState :loaded="start">
-        <RouterView v-if="section && isAllowed(section)" />
-        <EmptyState v-else icon="lock" :title="teamWords[section ? 'adminsOnly' : 'noSuchScreen']">
+        <RouterView v-if="screen && isAllowed(screen)" />
+        <EmptyState v-else icon="lock" :title="teamWords[screen ? 'adminsOnly' : 'noSuchScreen']">
           <template #action>
             <RouterLink class="button" to="/desk">{{ teamWords.toDesk }}</RouterLink>
           </template>
         </EmptyState>
       </LoadState>
-      <template v-for="{ path, companion } in allowed" :key="path">
-        <component :is="companion" v-if="companion" />
-      </template>
+      <DeskCompanion />
       <p class="toast" role="status">{{ toastText }}</p>
     </main>
   </div>

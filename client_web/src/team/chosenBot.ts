@@ -6,7 +6,8 @@ import { language } from "../stores/preferences";
 import { Saved } from "../stores/saved";
 import { session } from "./session";
 
-const DEFAULT_BOT = "assistant";
+/** The one that every installation has. */
+export const DEFAULT_BOT = "assistant";
 const saved = new Saved<string>("team-bot", "tab");
 const chosen = ref(saved.read() ?? DEFAULT_BOT);
 

@@ -1,13 +1,13 @@
-/** The JSON of each server-sent event in a reply. `onPiece` hears heartbeats too. */
-export async function* eventsOf<T>({ body }: Response, onPiece?: () => void): AsyncGenerator<T> {
-  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
-  for (let piece; (piece = (await reader?.read())?.value) !== undefined;) {
-    onPiece?.();
-    const lines = (unfinished + piece).split("\n");
-    unfinished = lines.pop() ?? "";
-    for (const line of lines) {
-      if (line.startsWith("data:")) yield JSON.parse(line.slice(5)) as T;
-    }
+import { EventSourceParserStream } from "eventsource-parser/stream";
+
+/** The JSON of each server-sent event in a reply. `onHeard` hears heartbeats too. */
+export async function* eventsOf<T>({ body }: Response, onHeard?: () => void): AsyncGenerator<T> {
+  const events = body
+    ?.pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream({ onComment: onHeard }))
+    .getReader();
+  for (let event; (event = (await events?.read())?.value);) {
+    onHeard?.();
+    yield JSON.parse(event.data) as T;
   }
 }

@@ -1,6 +1,6 @@
 /** The state of a screen's calls: what it has loaded, and what it is doing. */
 
-import { onScopeDispose, reactive, ref, shallowReactive, watch, type WatchSource } from "vue";
+import { reactive, ref, shallowReactive, watch, type WatchSource } from "vue";
 import { HttpError } from "../protocol/http";
 import { teamWords } from "./words";
 
@@ -58,12 +58,6 @@ export function usePaged<T extends { total: number }>(
     },
   );
   return { loaded, offset, limit };
-}
-
-/** Calls `act` at intervals, for as long as the calling component lives. */
-export function every(ms: number, act: () => void): void {
-  const timer = setInterval(act, ms);
-  onScopeDispose(() => clearInterval(timer));
 }
 
 /** Runs one change at a time. `explain` may word a refusal in the user's language. */

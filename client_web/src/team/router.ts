@@ -1,12 +1,14 @@
+import { computed } from "vue";
 import { createRouter, createWebHashHistory } from "vue-router";
+import { language } from "../stores/preferences";
 import { Saved } from "../stores/saved";
-import { sections, type Section } from "./sections";
+import { SCREENS, type Screen } from "./screens";
 import { toast } from "./toast";
 import { teamWords } from "./words";
 
 declare module "vue-router" {
   interface RouteMeta {
-    section?: Section;
+    screen?: Screen;
   }
 }
 
@@ -16,15 +18,21 @@ const home = location.pathname.endsWith("/desk") ? "/desk" : "/overview";
 export const router = createRouter({
   history: createWebHashHistory(),
   routes: [
-    ...sections.map((section) => ({
-      path: section.path,
-      component: section.page,
-      props: true,
-      meta: { section },
-    })),
+    ...Object.values(SCREENS)
+      .flat()
+      .map((screen) => ({
+        path: screen.path,
+        component: screen.page,
+        props: true,
+        meta: { screen },
+      })),
     { path: "/", redirect: home },
   ],
 });
+
+export const screenTitle = computed(
+  () => router.currentRoute.value.meta.screen?.title[language.value] ?? "",
+);
 
 const RELOAD_APART_MS = 10_000;
 const reloadedAt = new Saved<number>("team-reloaded", "tab");

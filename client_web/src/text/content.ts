@@ -36,3 +36,8 @@ export function sizeLabel(bytes: number): string {
 export function countLabel(count: number): string {
   return count > 99 ? "99+" : String(count);
 }
+
+/** Counts code points, as the server does, and so never cuts one in half. */
+export function cutTo(text: string, length: number): string {
+  return Array.from(text).slice(0, length).join("");
+}

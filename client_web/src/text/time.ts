@@ -1,5 +1,13 @@
+import { useIntervalFn, useTimestamp } from "@vueuse/core";
 import { computed } from "vue";
 import { locale, words } from "./words";
+
+const TICK_MS = 10_000;
+
+export const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+/** For labels that go out of date while a page stays open. */
+export const now = useTimestamp({ scheduler: (tick) => useIntervalFn(tick, TICK_MS) });
+const today = computed(() => dayOf(now.value));
 
 function formatter(options: Intl.DateTimeFormatOptions) {
   return computed(() => new Intl.DateTimeFormat(locale.value, options));
@@ -16,9 +24,9 @@ export function dayOf(timestamp: number): number {
 }
 
 function recentDay(timestamp: number): "today" | "yesterday" | null {
-  const today = dayOf(Date.now());
-  if (dayOf(timestamp) === today) return "today";
-  return dayOf(timestamp) === dayOf(today - 1) ? "yesterday" : null;
+  const day = dayOf(timestamp);
+  if (day === today.value) return "today";
+  return day === dayOf(today.value - 1) ? "yesterday" : null;
 }
 
 export function timeLabel(timestamp: number): string {

@@ -1,9 +1,10 @@
 <script setup lang="ts">
 import { computed, nextTick, ref, watch, watchEffect } from "vue";
 import ChatPane from "../components/ChatPane.vue";
+import { usePagePreferences } from "../composables/usePagePreferences";
 import { singleChat } from "../protocol/types";
 import { imposed, language, theme } from "../stores/preferences";
-import { locale, words } from "../text/words";
+import { words } from "../text/words";
 import { paletteOf } from "./palette";
 import type { Visit } from "./visit";
 import WidgetHeader from "./WidgetHeader.vue";
@@ -30,15 +31,13 @@ watchEffect(() => {
   imposed.theme = (["light", "dark"] as const).find((each) => each === wanted?.theme);
   if (wanted?.open) hasOpened.value = true;
 });
+usePagePreferences();
 watchEffect(() => {
-  const page = document.documentElement;
-  page.lang = locale.value;
-  page.dataset.theme = theme.value;
   document.title = header.value.title;
   const colour = state.value?.colour ?? "";
   if (!/^#[\da-f]{6}$/i.test(colour)) return;
   for (const [name, value] of Object.entries(paletteOf(colour, theme.value))) {
-    page.style.setProperty(name, value);
+    document.documentElement.style.setProperty(name, value);
   }
 });
 

@@ -1,7 +1,7 @@
 /** One person's stay in the widget: in a host's frame, or on the standalone page. */
 
+import { useDocumentVisibility } from "@vueuse/core";
 import { computed, shallowRef, watch } from "vue";
-import { usePageVisible } from "../composables/usePageVisible";
 import { wellFormed } from "../protocol/frames";
 import { HttpError, Server, statusOf } from "../protocol/http";
 import { webAddress } from "../protocol/media";
@@ -41,8 +41,8 @@ export class Visit {
     readonly host: Host | null,
   ) {
     this.path = `api/public/widgets/${encodeURIComponent(bot)}`;
-    const pageVisible = usePageVisible();
-    const inView = computed(() => pageVisible.value && !!this.state.value?.open);
+    const visibility = useDocumentVisibility();
+    const inView = computed(() => visibility.value === "visible" && !!this.state.value?.open);
     watch([this.chat, inView], ([chat]) => chat?.watch(inView.value ? singleChat(bot) : null));
 
     const report = () => {

@@ -6,9 +6,8 @@ import type { Peer } from "../../stores/peers";
 import type { Draft } from "../../stores/sending";
 import { words } from "../../text/words";
 import AppIcon from "../base/AppIcon.vue";
+import { isForInputMethod } from "./inputMethod";
 import MentionList from "./MentionList.vue";
-
-const IME_KEY_CODE = 229;
 
 /** `members` gives those who can be mentioned, or null outside groups. */
 const props = defineProps<{
@@ -41,9 +40,7 @@ function send(): void {
 }
 
 function onKeydown(event: KeyboardEvent): void {
-  // Safari ends the composition before this event, and then only the key code tells.
-  // eslint-disable-next-line @typescript-eslint/no-deprecated
-  if (event.isComposing || event.keyCode === IME_KEY_CODE) return;
+  if (isForInputMethod(event)) return;
   if (onKey(event)) {
     event.preventDefault();
   } else if (event.key === "Enter" && !event.shiftKey) {

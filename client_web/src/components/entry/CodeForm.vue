@@ -6,6 +6,7 @@ import type { Account } from "../../stores/account";
 import { words } from "../../text/words";
 import FailureNote from "../base/FailureNote.vue";
 import TextField from "../base/TextField.vue";
+import { isForInputMethod } from "../composer/inputMethod";
 
 type Field = { input: HTMLInputElement | null };
 
@@ -37,7 +38,7 @@ async function sendCode(): Promise<void> {
 
 /** Enter in the first box asks for a code, unless one has been typed. */
 function onEnter(event: KeyboardEvent): void {
-  if (code.value || event.isComposing) return;
+  if (code.value || isForInputMethod(event)) return;
   event.preventDefault();
   void sendCode();
 }

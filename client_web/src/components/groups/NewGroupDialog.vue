@@ -2,6 +2,7 @@
 import { ref } from "vue";
 import { groupChat, MAX_NAME_LENGTH, type Conversation } from "../../protocol/types";
 import type { Chat } from "../../stores/chat";
+import { cutTo } from "../../text/content";
 import { locale, words } from "../../text/words";
 import TextField from "../base/TextField.vue";
 import ChoosePeopleDialog from "./ChoosePeopleDialog.vue";
@@ -17,7 +18,7 @@ function defaultName(userIds: string[]): string {
   const first = [chat.userId, ...userIds].slice(0, NAMES_IN_DEFAULT);
   const list = new Intl.ListFormat(locale.value, { style: "narrow" });
   const names = list.format(first.map((id) => chat.peers.user(id).publicName));
-  return Array.from(names).slice(0, MAX_NAME_LENGTH).join("");
+  return cutTo(names, MAX_NAME_LENGTH);
 }
 
 async function create(userIds: string[]): Promise<boolean> {

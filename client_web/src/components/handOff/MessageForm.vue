@@ -1,6 +1,7 @@
 <script setup lang="ts">
-import { computed, useId } from "vue";
+import { computed } from "vue";
 import { words } from "../../text/words";
+import FormField from "../base/FormField.vue";
 import TextField from "../base/TextField.vue";
 
 const MAX_CONTACT_LENGTH = 200;
@@ -11,24 +12,15 @@ defineEmits<{ send: []; dismiss: [] }>();
 const text = defineModel<string>("text", { required: true });
 const contact = defineModel<string>("contact", { required: true });
 
-const id = useId();
 const own = computed(() => words.value.handOff);
 const isEmpty = computed(() => !(text.value + contact.value).trim());
 </script>
 
 <template>
   <form class="stack" :aria-label="own.leave" @submit.prevent="isEmpty || $emit('send')">
-    <div>
-      <label :for="id">{{ own.yourMessage }}</label>
-      <textarea
-        :id="id"
-        v-model="text"
-        class="field"
-        rows="2"
-        :maxlength="MAX_MESSAGE_LENGTH"
-        dir="auto"
-      />
-    </div>
+    <FormField v-slot="field" :label="own.yourMessage">
+      <textarea v-bind="field" v-model="text" rows="2" :maxlength="MAX_MESSAGE_LENGTH" dir="auto" />
+    </FormField>
     <TextField
       v-model="contact"
       :label="own.contact"
@@ -49,13 +41,6 @@ const isEmpty = computed(() => !(text.value + contact.value).trim());
 <style scoped>
 form {
   gap: 10px;
-}
-
-label {
-  display: block;
-  margin-bottom: 5px;
-  font-size: 13px;
-  font-weight: 600;
 }
 
 textarea {

@@ -1,6 +1,5 @@
 <script setup lang="ts">
-import { computed, onMounted, onUpdated, useTemplateRef } from "vue";
-import { useChatScroll } from "../../composables/useChatScroll";
+import { computed, useTemplateRef } from "vue";
 import { isNotice } from "../../protocol/content";
 import type { Chat } from "../../stores/chat";
 import type { Peer } from "../../stores/peers";
@@ -8,18 +7,15 @@ import type { Entry, Timeline } from "../../stores/timeline";
 import { noticeText } from "../../text/notices";
 import { dayLabel } from "../../text/time";
 import { words } from "../../text/words";
-import AppIcon from "../base/AppIcon.vue";
 import MessageRow from "./MessageRow.vue";
 import { rowsOf } from "./rows";
-
-const LOAD_WITHIN_PX = 300;
+import ScrollingLog from "./ScrollingLog.vue";
 
 const { chat, timeline, peer } = defineProps<{ chat: Chat; timeline: Timeline; peer: Peer }>();
 defineEmits<{ profile: [userId: string]; ask: [question: string, bot: Peer] }>();
 
-const viewport = useTemplateRef<HTMLElement>("viewport");
-const { following, scrollToEnd } = useChatScroll(viewport);
-defineExpose({ scrollToEnd });
+const log = useTemplateRef<{ scrollToEnd: () => void }>("log");
+defineExpose({ scrollToEnd: () => log.value?.scrollToEnd() });
 
 function receiptOf({ from, state, timestamp }: Entry) {
   const reported = from === chat.userId && state === "stored" && peer.kind !== "bot";
@@ -37,82 +33,48 @@ function answersUser({ turn }: Entry): boolean {
   return !!turn && (peer.kind !== "group" || ownUids.value.has(turn));
 }
 
-function loadIfNearTop(): void {
-  const nearTop = viewport.value && viewport.value.scrollTop < LOAD_WITHIN_PX;
-  if (nearTop && timeline.history.value === "idle") void timeline.loadMore();
+function loadMore(): void {
+  if (timeline.history.value === "idle") void timeline.loadMore();
 }
-
-// A page too short to scroll raises no scroll event.
-onMounted(loadIfNearTop);
-onUpdated(loadIfNearTop);
 </script>
 
 <template>
-  <div class="list">
-    <div
-      ref="viewport"
-      class="viewport"
-      role="log"
-      tabindex="0"
-      :aria-label="words.messages"
-      :aria-busy="timeline.history.value === 'loading'"
-      @scroll.passive="loadIfNearTop"
-    >
-      <div class="column">
-        <p
-          v-if="timeline.history.value === 'failed'"
-          class="history"
-          :class="{ alone: !rows.length }"
-        >
-          {{ words.historyFailed }}
-          <button class="link-button" @click="timeline.loadMore()">{{ words.tryAgain }}</button>
+  <ScrollingLog ref="log" :busy="timeline.history.value === 'loading'" @near-top="loadMore">
+    <div class="column">
+      <p
+        v-if="timeline.history.value === 'failed'"
+        class="history"
+        :class="{ alone: !rows.length }"
+      >
+        {{ words.historyFailed }}
+        <button class="link-button" @click="timeline.loadMore()">{{ words.tryAgain }}</button>
+      </p>
+      <slot v-else-if="timeline.complete.value" name="start" />
+      <p v-else class="history" :class="{ alone: !rows.length }">
+        <span class="spinner" role="img" :aria-label="words.loading" />
+      </p>
+      <div v-for="{ entry, startsDay, ...row } in rows" :key="entry.key">
+        <p v-if="startsDay" class="day">{{ dayLabel(entry.timestamp) }}</p>
+        <p v-if="isNotice(entry.content)" class="notice-line" dir="auto" data-anchor>
+          {{ noticeText(entry, chat.userId, chat.peers) }}
         </p>
-        <slot v-else-if="timeline.complete.value" name="start" />
-        <p v-else class="history" :class="{ alone: !rows.length }">
-          <span class="spinner" role="img" :aria-label="words.loading" />
-        </p>
-        <div v-for="{ entry, startsDay, ...row } in rows" :key="entry.key">
-          <p v-if="startsDay" class="day">{{ dayLabel(entry.timestamp) }}</p>
-          <p v-if="isNotice(entry.content)" class="notice-line" dir="auto" data-anchor>
-            {{ noticeText(entry, chat.userId, chat.peers) }}
-          </p>
-          <MessageRow
-            v-else
-            v-bind="row"
-            :chat="chat"
-            :peer="peer"
-            :entry="entry"
-            :answers-user="answersUser(entry)"
-            @profile="$emit('profile', $event)"
-            @ask="(question, bot) => $emit('ask', question, bot)"
-          />
-        </div>
-        <slot name="end" />
+        <MessageRow
+          v-else
+          v-bind="row"
+          :chat="chat"
+          :peer="peer"
+          :entry="entry"
+          :answers-user="answersUser(entry)"
+          @profile="$emit('profile', $event)"
+          @ask="(question, bot) => $emit('ask', question, bot)"
+        />
       </div>
+      <slot name="end" />
     </div>
-    <button v-if="!following" class="latest" @click="scrollToEnd">
-      <AppIcon name="down" :size="16" />
-      {{ words.jumpToLatest }}
-    </button>
-  </div>
+  </ScrollingLog>
 </template>
 
 <style scoped>
-.list {
-  position: relative;
-  flex: 1;
-  min-height: 0;
-}
-
-.viewport {
-  position: relative;
-  height: 100%;
-  overflow: hidden auto;
-  overflow-anchor: none;
-  overscroll-behavior: contain;
-  outline-offset: -2px;
-}
-
 .column {
   display: flex;
   flex-direction: column;
@@ -159,23 +121,5 @@ onUpdated(loadIfNearTop);
   font-size: 12.5px;
   text-align: center;
   overflow-wrap: anywhere;
-}
-
-.latest {
-  position: absolute;
-  bottom: 12px;
-  left: 50%;
-  display: flex;
-  align-items: center;
-  gap: 6px;
-  padding: 7px 14px 7px 11px;
-  border: 1px solid var(--line);
-  border-radius: 20px;
-  background: var(--surface-raised);
-  box-shadow: var(--shadow);
-  font-size: 13px;
-  font-weight: 600;
-  white-space: nowrap;
-  transform: translateX(-50%);
 }
 </style>

@@ -47,7 +47,7 @@ const exportCsv = () => exporting.run(() => api.download("audit/export", query.v
 </script>
 
 <template>
-  <ScreenFrame :title="auditWords.title" :lead="auditWords.lead">
+  <ScreenFrame :lead="auditWords.lead">
     <template #actions>
       <button class="button plain small" :aria-busy="exporting.busy" @click="exportCsv">
         <AppIcon name="download" :size="16" />{{ teamWords.exportCsv }}

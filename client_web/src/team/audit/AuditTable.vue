@@ -2,6 +2,7 @@
 import { momentLabel } from "../../text/time";
 import DataTable from "../parts/DataTable.vue";
 import { botName } from "../chosenBot";
+import { screenTitle } from "../router";
 import { actionName } from "./actions";
 import { auditWords } from "./words";
 
@@ -33,7 +34,7 @@ function originOf({ actorKind, actor, actorName, address }: AuditEntry): string 
 </script>
 
 <template>
-  <DataTable :label="auditWords.title">
+  <DataTable :label="screenTitle">
     <thead>
       <tr>
         <th>{{ auditWords.when }}</th>

@@ -2,7 +2,6 @@ import { inBothLanguages } from "../../text/words";
 
 export const auditWords = inBothLanguages(
   {
-    title: "Audit log",
     lead: "What admins, keys and commands changed or exported.",
     search: "Person, address or item",
     action: "Action",
@@ -19,7 +18,6 @@ export const auditWords = inBothLanguages(
     clear: "Clear the filters",
   },
   {
-    title: "审计日志",
     lead: "管理员、密钥和命令行所做的更改与导出。",
     search: "操作者、IP 地址或对象",
     action: "操作",

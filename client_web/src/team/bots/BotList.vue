@@ -20,7 +20,7 @@ const isAdding = ref(false);
 </script>
 
 <template>
-  <ScreenFrame :title="say.bots" :lead="say.lead">
+  <ScreenFrame :lead="say.lead">
     <template #actions>
       <button class="button small" @click="isAdding = true">
         <AppIcon name="plus" :size="17" />{{ say.add }}
@@ -36,7 +36,7 @@ const isAdding = ref(false);
               <code class="aside">{{ bot.id }}</code>
             </div>
           </div>
-          <p class="aside greeting" dir="auto">{{ bot.greeting[language] }}</p>
+          <p class="aside greeting clamped" dir="auto">{{ bot.greeting[language] }}</p>
           <div class="toolbar">
             <span class="tag" :class="bot.published ? 'good' : 'muted'">
               {{ bot.published ? say.published : say.hidden }}
@@ -87,10 +87,7 @@ const isAdding = ref(false);
 }
 
 .greeting {
-  display: -webkit-box;
   align-self: start;
-  overflow: hidden;
-  -webkit-box-orient: vertical;
   -webkit-line-clamp: 2;
 }
 </style>

@@ -1,4 +1,5 @@
 <script setup lang="ts">
+import { useEventListener } from "@vueuse/core";
 import { computed, onBeforeUnmount, reactive, shallowRef } from "vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import { words } from "../../text/words";
@@ -61,15 +62,10 @@ const save = () =>
     toast(words.value.saved);
   });
 
-function warnIfUnsaved(event: Event): void {
+useEventListener("beforeunload", (event) => {
   if (changed.value.length) event.preventDefault();
-}
-
-addEventListener("beforeunload", warnIfUnsaved);
-onBeforeUnmount(() => {
-  removeEventListener("beforeunload", warnIfUnsaved);
-  unsaved.set(bot.id, valuesOf(changed.value));
 });
+onBeforeUnmount(() => unsaved.set(bot.id, valuesOf(changed.value)));
 </script>
 
 <template>

@@ -1,9 +1,10 @@
 <script setup lang="ts">
-import { ref, useTemplateRef, watch } from "vue";
+import { ref, useTemplateRef } from "vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import IconButton from "../../components/base/IconButton.vue";
 import AnswerSources from "../../components/messages/AnswerSources.vue";
 import MarkdownText from "../../components/messages/MarkdownText.vue";
+import ScrollingLog from "../../components/messages/ScrollingLog.vue";
 import WaitingDots from "../../components/messages/WaitingDots.vue";
 import { language } from "../../stores/preferences";
 import { words } from "../../text/words";
@@ -14,23 +15,16 @@ import { botWords as say } from "./words";
 const { bot } = defineProps<{ bot: BotView }>();
 const trial = useTrial(bot.id);
 const typed = ref("");
-const log = useTemplateRef<HTMLElement>("log");
+const log = useTemplateRef<{ scrollToEnd: () => void }>("log");
 const input = useTemplateRef<HTMLElement>("input");
 
 function ask(question: string): void {
   if (trial.busy || !question.trim()) return;
   typed.value = "";
   input.value?.focus();
+  log.value?.scrollToEnd();
   void trial.ask(question);
 }
-
-// Markdown is drawn a frame after its text changes.
-watch(
-  () => trial.rounds,
-  () =>
-    requestAnimationFrame(() => setTimeout(() => log.value?.scrollTo(0, log.value.scrollHeight))),
-  { deep: true },
-);
 </script>
 
 <template>
@@ -42,33 +36,28 @@ watch(
       </div>
       <IconButton icon="refresh" :label="say.startOver" @click="trial.startOver" />
     </header>
-    <div
-      ref="log"
-      class="log"
-      role="log"
-      tabindex="0"
-      :aria-label="words.messages"
-      :aria-busy="trial.busy"
+    <ScrollingLog ref="log" :busy="trial.busy"
+      ><div class="log">
+        <p class="said greeting" dir="auto">{{ bot.greeting[language] }}</p>
+        <template v-if="!trial.rounds.length">
+          <button
+            v-for="question in bot.suggestions[language]"
+            :key="question"
+            class="suggestion"
+            @click="ask(question)"
+          >
+            {{ question }}
+          </button>
+        </template>
+        <template v-for="(round, at) in trial.rounds" :key="at">
+          <p class="said own" dir="auto">{{ round.question }}</p>
+          <div v-if="round.answer" class="said"><MarkdownText :source="round.answer" /></div>
+          <div v-else-if="trial.busy && !round.problem" class="said"><WaitingDots /></div>
+          <AnswerSources v-if="round.citations.length" :citations="round.citations" />
+          <FailureNote v-if="round.problem">{{ round.problem }}</FailureNote>
+        </template>
+      </div></ScrollingLog
     >
-      <p class="said greeting" dir="auto">{{ bot.greeting[language] }}</p>
-      <template v-if="!trial.rounds.length">
-        <button
-          v-for="question in bot.suggestions[language]"
-          :key="question"
-          class="suggestion"
-          @click="ask(question)"
-        >
-          {{ question }}
-        </button>
-      </template>
-      <template v-for="(round, at) in trial.rounds" :key="at">
-        <p class="said own" dir="auto">{{ round.question }}</p>
-        <div v-if="round.answer" class="said"><MarkdownText :source="round.answer" /></div>
-        <div v-else-if="trial.busy && !round.problem" class="said"><WaitingDots /></div>
-        <AnswerSources v-if="round.citations.length" :citations="round.citations" />
-        <FailureNote v-if="round.problem">{{ round.problem }}</FailureNote>
-      </template>
-    </div>
     <form class="buttons" @submit.prevent="ask(typed)">
       <input
         ref="input"
@@ -97,17 +86,15 @@ header {
 }
 
 .log {
-  position: relative;
   display: flex;
   flex-direction: column;
   align-items: start;
   gap: 8px;
-  overflow-y: auto;
+
   font-size: 14px;
 }
 
 .log > * {
-  flex: none;
   max-width: 92%;
 }
 

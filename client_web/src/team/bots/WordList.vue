@@ -9,6 +9,7 @@ import LoadState from "../parts/LoadState.vue";
 import PageSteps from "../parts/PageSteps.vue";
 import SearchBox from "../parts/SearchBox.vue";
 import { problemOf, useLoad } from "../requests";
+import { screenTitle } from "../router";
 import { toast } from "../toast";
 import { teamWords } from "../words";
 import WordAdder from "./WordAdder.vue";
@@ -82,7 +83,7 @@ async function remove(word: string): Promise<void> {
           {{ wanted ? say.removeMatches : say.removeAll }}
         </button>
       </div>
-      <ul v-if="matches.length" ref="list" tabindex="-1" :aria-label="say.title">
+      <ul v-if="matches.length" ref="list" tabindex="-1" :aria-label="screenTitle">
         <li v-for="word in matches.slice(offset, offset + LIMIT)" :key="word">
           <span dir="auto">{{ word }}</span>
           <button :aria-label="say.remove(word)" @click="remove(word)">

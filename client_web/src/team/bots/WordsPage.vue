@@ -7,7 +7,7 @@ import { botWords as say } from "./words";
 </script>
 
 <template>
-  <ScreenFrame :title="say.sensitive.title" :lead="say.sensitive.lead">
+  <ScreenFrame :lead="say.sensitive.lead">
     <template #actions><BotPicker /></template>
     <WordList :key="chosenBot" :bot="chosenBot" />
   </ScreenFrame>

@@ -1,5 +1,5 @@
+import { v4 as uuid } from "uuid";
 import { onScopeDispose, reactive } from "vue";
-import { newClientId } from "../../protocol/ids";
 import type { Citation } from "../../protocol/types";
 import { send } from "../api";
 import { eventsOf } from "../events";
@@ -18,7 +18,7 @@ type Said = { text: string } | { answer: string; citations: Citation[] };
 /** A chat with a bot over HTTP, which leaves no conversation for the desk. */
 export function useTrial(bot: string) {
   const trial = reactive({ rounds: [] as Round[], busy: false, ask, startOver });
-  let userid = newClientId();
+  let userid = uuid();
   let stop = new AbortController();
 
   async function ask(question: string): Promise<void> {
@@ -44,7 +44,7 @@ export function useTrial(bot: string) {
   function startOver(): void {
     stop.abort();
     stop = new AbortController();
-    userid = newClientId();
+    userid = uuid();
     Object.assign(trial, { rounds: [], busy: false });
   }
 

@@ -3,7 +3,6 @@ import { counted, figure } from "../figures";
 
 export const botWords = inBothLanguages(
   {
-    bots: "Bots",
     lead: "Each bot has its own knowledge, settings and memory.",
     add: "Add a bot",
     id: "ID",
@@ -73,7 +72,6 @@ export const botWords = inBothLanguages(
     ask: "Ask the bot",
 
     sensitive: {
-      title: "Sensitive words",
       lead: "A question that holds one is refused, and in answers it becomes ＊＊＊. Case, width and traditional forms make no difference.",
       word: "A word or phrase",
       paste: "Paste a list",
@@ -101,7 +99,6 @@ export const botWords = inBothLanguages(
     },
   },
   {
-    bots: "机器人",
     lead: "每个机器人都有自己的知识、设置和记忆。",
     add: "添加机器人",
     id: "ID",
@@ -171,7 +168,6 @@ export const botWords = inBothLanguages(
     ask: "向机器人提问",
 
     sensitive: {
-      title: "敏感词",
       lead: "含有敏感词的提问会被拒绝，回答中的敏感词会显示为 ＊＊＊。不区分大小写、全半角和繁简体。",
       word: "词语或短语",
       paste: "批量粘贴",

@@ -3,15 +3,16 @@ import FailureNote from "../../components/base/FailureNote.vue";
 import UnreadBadge from "../../components/base/UnreadBadge.vue";
 import { isNotice } from "../../protocol/content";
 import { stripMarkdown } from "../../text/markdown";
+import { now } from "../../text/time";
 import { words } from "../../text/words";
-import { botName } from "../chosenBot";
+import { botName, DEFAULT_BOT } from "../chosenBot";
 import EmptyState from "../parts/EmptyState.vue";
 import LoadState from "../parts/LoadState.vue";
 import { problemOf } from "../requests";
 import { useChatList } from "./chatList";
 import { isMe, isMine, isWaiting, keyOf, linkOf, nameOf } from "./chats";
 import ChatSubject from "./ChatSubject.vue";
-import { previewOf, useNow, waitLabel } from "./labels";
+import { previewOf, waitLabel } from "./labels";
 import ListRow from "./ListRow.vue";
 import { live } from "./live";
 import { hasDraft, unsentIn } from "./outbox";
@@ -20,12 +21,10 @@ import type { DeskChat, ListName } from "./types";
 import { deskWords as say } from "./words";
 
 const LONG_WAIT_MS = 300_000;
-const USUAL_BOT = "assistant";
 
 const { list } = defineProps<{ list: ListName }>();
 defineEmits<{ queue: [] }>();
 const loaded = useChatList(list);
-const now = useNow();
 
 function lastLine({ last }: DeskChat): string {
   if (!last || last.kind === "customer" || isNotice(last.content)) return previewOf(last);
@@ -80,7 +79,7 @@ const hasFailed = (chat: DeskChat) => unsentIn(nameOf(chat)).some((m) => m.state
               v-if="list === 'closed' && chat.handOff?.rating"
               :stars="chat.handOff.rating"
             />
-            <span v-if="chat.bot !== USUAL_BOT" class="tag muted truncate">{{
+            <span v-if="chat.bot !== DEFAULT_BOT" class="tag muted truncate">{{
               botName(chat.bot)
             }}</span>
           </template>

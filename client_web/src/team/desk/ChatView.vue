@@ -1,7 +1,7 @@
 <script setup lang="ts">
+import { useDocumentVisibility } from "@vueuse/core";
 import { computed, nextTick, onBeforeUnmount, ref, useTemplateRef, watch } from "vue";
 import { useFileDrop } from "../../composables/useFileDrop";
-import { usePageVisible } from "../../composables/usePageVisible";
 import { statusOf } from "../../protocol/http";
 import { words } from "../../text/words";
 import { api } from "../api";
@@ -27,7 +27,7 @@ onBeforeUnmount(() => (live.shown = ""));
 
 const transcript = useTranscript(name, at);
 const moves = useMoves(name, transcript);
-const isVisible = usePageVisible();
+const visibility = useDocumentVisibility();
 const showsDetails = ref(false);
 const root = useTemplateRef<HTMLElement>("root");
 const log = useTemplateRef<{ showLatest: () => Promise<void> }>("log");
@@ -37,7 +37,14 @@ const drop = useFileDrop((files) => box.value?.attach(files));
 /** Changes with each message that its holder has in view and has not yet marked as read. */
 const toMark = computed(() => {
   const { chat, hasNewer } = transcript.data ?? {};
-  return chat && isMine(chat) && chat.unread && isVisible.value && !hasNewer && chat.last?.id;
+  return (
+    chat &&
+    isMine(chat) &&
+    chat.unread &&
+    visibility.value === "visible" &&
+    !hasNewer &&
+    chat.last?.id
+  );
 });
 watch(toMark, (id) => {
   if (id) api.post(`${pathOf(name)}/read`).catch(() => null);

@@ -4,6 +4,7 @@ import FailureNote from "../../components/base/FailureNote.vue";
 import FileButton from "../../components/base/FileButton.vue";
 import IconButton from "../../components/base/IconButton.vue";
 import AttachmentTray from "../../components/composer/AttachmentTray.vue";
+import { isForInputMethod } from "../../components/composer/inputMethod";
 import MessageComposer from "../../components/composer/MessageComposer.vue";
 import { useAttachments } from "../../composables/useAttachments";
 import { words } from "../../text/words";
@@ -16,7 +17,6 @@ import { draftOf, submit, type Mode } from "./outbox";
 import type { DeskChat } from "./types";
 import { deskWords as say } from "./words";
 
-const IME_KEY_CODE = 229;
 const TYPING_EVERY_MS = 4000;
 
 const { chat, mode } = defineProps<{ chat: DeskChat; mode: Mode }>();
@@ -56,8 +56,7 @@ function openPicker(): void {
 
 /** Sees each key before the text box does. */
 function onKeydown(event: KeyboardEvent): void {
-  // eslint-disable-next-line @typescript-eslint/no-deprecated
-  if (event.isComposing || event.keyCode === IME_KEY_CODE || event.target !== input()) return;
+  if (isForInputMethod(event) || event.target !== input()) return;
   if (!picker.onKey(event)) return;
   event.preventDefault();
   event.stopPropagation();

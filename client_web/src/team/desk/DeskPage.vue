@@ -2,6 +2,7 @@
 import { computed } from "vue";
 import { useRoute } from "vue-router";
 import EmptyState from "../parts/EmptyState.vue";
+import { screenTitle } from "../router";
 import { keyOf } from "./chats";
 import ChatView from "./ChatView.vue";
 import ListPane from "./ListPane.vue";
@@ -16,7 +17,7 @@ const at = computed(() => /^\d{1,19}$/.exec(String(route.query.at))?.[0]);
 
 <template>
   <div class="desk">
-    <h1 class="visually-hidden">{{ say.title }}</h1>
+    <h1 class="visually-hidden">{{ screenTitle }}</h1>
     <ListPane class="lists" :class="{ behind: name }" />
     <ChatView v-if="name" :key="`${keyOf(name)} ${at}`" :name="name" :at="at" />
     <div v-else class="idle">

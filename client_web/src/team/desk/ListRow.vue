@@ -1,8 +1,7 @@
 <script setup lang="ts">
 import PeerAvatar from "../../components/base/PeerAvatar.vue";
 import { briefLabel, momentLabel } from "../../text/time";
-import { shownName } from "../names";
-import { peerOf } from "./chats";
+import { peerOf, shownName } from "../names";
 import type { Person } from "./types";
 
 /** A link to a conversation. The slots are its second and third lines. */

@@ -15,6 +15,7 @@ import PageSteps from "../parts/PageSteps.vue";
 import ScreenFrame from "../parts/ScreenFrame.vue";
 import SearchBox from "../parts/SearchBox.vue";
 import { useLoad } from "../requests";
+import { screenTitle } from "../router";
 import { toast } from "../toast";
 import { teamWords } from "../words";
 import { loadReplies, matching } from "./canned";
@@ -50,7 +51,7 @@ const explain = ({ status }: HttpError) => ({ 409: say.value.taken, 404: say.val
 </script>
 
 <template>
-  <ScreenFrame :title="say.title" :lead="say.lead">
+  <ScreenFrame :lead="say.lead">
     <template #actions>
       <SearchBox v-if="loaded.data?.length" v-model="query" :label="teamWords.search" />
       <button class="button small" @click="add">
@@ -58,7 +59,7 @@ const explain = ({ status }: HttpError) => ({ 409: say.value.taken, 404: say.val
       </button>
     </template>
     <LoadState v-slot="{ data }" :loaded="loaded">
-      <DataTable v-if="found.length" :label="say.title">
+      <DataTable v-if="found.length" :label="screenTitle">
         <thead>
           <tr>
             <th>{{ say.shortcut }}</th>
@@ -70,7 +71,7 @@ const explain = ({ status }: HttpError) => ({ 409: say.value.taken, 404: say.val
           <tr v-for="reply in found.slice(offset, offset + PAGE_SIZE)" :key="reply.id">
             <th class="fit" scope="row">/{{ reply.shortcut }}</th>
             <td class="text">
-              <p class="words" dir="auto">{{ reply.text }}</p>
+              <p class="words clamped" dir="auto">{{ reply.text }}</p>
             </td>
             <td class="fit">
               <div class="buttons">
@@ -139,11 +140,7 @@ const explain = ({ status }: HttpError) => ({ 409: say.value.taken, 404: say.val
 
 <style scoped>
 .words {
-  display: -webkit-box;
-  overflow: hidden;
   white-space: pre-line;
-  -webkit-box-orient: vertical;
-  -webkit-line-clamp: 3;
 }
 
 .buttons {

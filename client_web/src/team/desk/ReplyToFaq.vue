@@ -44,14 +44,6 @@ async function save(entry: Faq): Promise<void> {
 </template>
 
 <style scoped>
-.caution {
-  padding: 8px 12px;
-  border-radius: 10px;
-  background: var(--warning-surface);
-  color: var(--warning);
-  font-size: 13.5px;
-}
-
 ul {
   margin: 4px 0 0;
 }

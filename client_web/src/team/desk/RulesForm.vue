@@ -2,12 +2,12 @@
 import { computed, reactive, ref } from "vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import FormField from "../../components/base/FormField.vue";
+import { now, timeZone as ownZone } from "../../text/time";
 import { locale, words } from "../../text/words";
 import { api } from "../api";
 import { botName, bots } from "../chosenBot";
 import { useTask } from "../requests";
 import { toast } from "../toast";
-import { useNow } from "./labels";
 import { live } from "./live";
 import { ruleWords as say } from "./ruleWords";
 import type { Rules } from "./types";
@@ -20,16 +20,14 @@ const TIMERS = {
   graceSeconds: [1, 3600],
 } as const;
 const OFFICE_HOURS = [0, 1, 2, 3, 4].map((day) => ({ day, opens: "09:00", closes: "18:00" }));
-const OWN_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 const { saved } = defineProps<{ saved: Rules }>();
 
 const rules = reactive(structuredClone(saved));
 const keepsHours = ref(saved.hours !== null);
 const hours = ref(rules.hours ?? structuredClone(OFFICE_HOURS));
-const zones = new Set([OWN_ZONE, saved.timeZone, "UTC", ...Intl.supportedValuesOf("timeZone")]);
+const zones = new Set([ownZone, saved.timeZone, "UTC", ...Intl.supportedValuesOf("timeZone")]);
 const task = useTask();
-const now = useNow();
 
 const wanted = computed(() => ({ ...rules, hours: keepsHours.value ? hours.value : null }));
 const stored = ref(JSON.stringify(wanted.value));
@@ -46,7 +44,7 @@ const clockThere = computed(() => {
 
 function onKeepHours(): void {
   // UTC is only the default, and hours in it would be wrong for nearly everyone.
-  if (saved.hours === null && rules.timeZone === "UTC") rules.timeZone = OWN_ZONE;
+  if (saved.hours === null && rules.timeZone === "UTC") rules.timeZone = ownZone;
 }
 
 function toggleBot(id: string): void {
@@ -153,13 +151,6 @@ const save = () =>
 </template>
 
 <style scoped>
-fieldset {
-  min-width: 0;
-  margin: 0;
-  padding: 0;
-  border: 0;
-}
-
 .zone {
   max-width: 360px;
 }

@@ -6,13 +6,12 @@ import { useLoad } from "../requests";
 import RulesForm from "./RulesForm.vue";
 import { ruleWords } from "./ruleWords";
 import type { Rules } from "./types";
-import { deskWords } from "./words";
 
 const loaded = useLoad(() => api.get<Rules>("desk/rules"));
 </script>
 
 <template>
-  <ScreenFrame :title="deskWords.rulesTitle" :lead="ruleWords.lead">
+  <ScreenFrame :lead="ruleWords.lead">
     <LoadState v-slot="{ data }" :loaded="loaded"><RulesForm :saved="data" /></LoadState>
   </ScreenFrame>
 </template>

@@ -64,7 +64,7 @@ const people = computed(() => customers.data?.customers ?? []);
             :at="hit.sentAt"
             :is-current="route.query.at === hit.id"
           >
-            <span class="snippet" dir="auto">
+            <span class="snippet clamped" dir="auto">
               <span
                 v-if="hit.kind !== 'customer'"
                 class="tag"
@@ -106,13 +106,6 @@ h2 {
 
 .indexing {
   margin: 6px 8px;
-}
-
-.snippet {
-  display: -webkit-box;
-  overflow: hidden;
-  -webkit-box-orient: vertical;
-  -webkit-line-clamp: 3;
 }
 
 .snippet .tag {

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { shallowRef } from "vue";
 import { HttpError } from "../../protocol/http";
+import { cutTo } from "../../text/content";
 import { api } from "../api";
 import EntryPicker from "../knowledge/EntryPicker.vue";
 import type { Passage } from "../knowledge/types";
@@ -14,7 +15,7 @@ const { name, message } = defineProps<{ name: ChatName; message: DeskMessage }>(
 defineEmits<{ close: [] }>();
 
 const entry = shallowRef<Passage | null>(null);
-const asked = Array.from(message.content.searchableContent).slice(0, 500).join("");
+const asked = cutTo(message.content.searchableContent, 500);
 
 async function teach(): Promise<void> {
   if (!entry.value) throw new HttpError(404, "");

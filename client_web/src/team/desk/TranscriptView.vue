@@ -1,12 +1,10 @@
 <script setup lang="ts">
 import { computed, onMounted, shallowRef, useTemplateRef, watch } from "vue";
-import AppIcon from "../../components/base/AppIcon.vue";
+import ScrollingLog from "../../components/messages/ScrollingLog.vue";
 import WaitingDots from "../../components/messages/WaitingDots.vue";
-import { useChatScroll } from "../../composables/useChatScroll";
 import { isNotice } from "../../protocol/content";
 import { compareIds } from "../../protocol/ids";
 import { dayLabel, dayOf, timeLabel } from "../../text/time";
-import { words } from "../../text/words";
 import { problemOf } from "../requests";
 import { noticeOf } from "./labels";
 import { live } from "./live";
@@ -29,8 +27,8 @@ const { transcript, shown, at } = defineProps<{
   at?: string;
 }>();
 
-const viewport = useTemplateRef<HTMLElement>("viewport");
-const { following, scrollToEnd } = useChatScroll(viewport);
+const log = useTemplateRef<{ scrollToEnd: () => void; stopFollowing: () => void }>("log");
+const column = useTemplateRef<HTMLElement>("column");
 /** The message that the bot is being taught from. */
 const lesson = shallowRef<DeskMessage | null>(null);
 
@@ -51,19 +49,19 @@ function ratedBy({ id, notice }: DeskMessage) {
 
 async function showLatest(): Promise<void> {
   if (shown.hasNewer) await transcript.extend("latest");
-  scrollToEnd();
+  log.value?.scrollToEnd();
 }
 
 function showNewer(): void {
   // Or it would follow the end, past all that was just added.
-  viewport.value?.scrollBy(0, -60);
+  column.value?.parentElement?.scrollBy(0, -60);
   void transcript.extend("newer");
 }
 
 onMounted(() => {
-  const sought = viewport.value?.querySelector(".sought");
+  const sought = column.value?.querySelector(".sought");
   if (!sought) return;
-  following.value = false;
+  log.value?.stopFollowing();
   sought.scrollIntoView({ block: "center" });
 });
 // What was being taught may have been recalled or erased.
@@ -75,82 +73,58 @@ defineExpose({ showLatest });
 </script>
 
 <template>
-  <div class="transcript">
-    <div ref="viewport" class="viewport" role="log" tabindex="0" :aria-label="words.messages">
-      <div class="column">
-        <button
-          v-if="shown.hasOlder"
-          class="button quiet small"
-          :aria-busy="transcript.busy"
-          @click="transcript.extend('older')"
-        >
-          {{ say.older }}
-        </button>
-        <div v-for="{ message, startsDay, startsRun, rated } in rows" :key="message.id">
-          <p v-if="startsDay" class="day">{{ dayLabel(message.sentAt) }}</p>
-          <p v-if="isNotice(message.content)" class="notice" dir="auto" data-anchor>
-            {{ noticeOf(message) }}
-            <StarRating v-if="rated?.rating" :stars="rated.rating" />
-            · <time>{{ timeLabel(message.sentAt) }}</time>
-            <q v-if="rated?.comment">{{ rated.comment }}</q>
-          </p>
-          <TranscriptRow
-            v-else
-            :class="{ sought: message.id === at }"
-            :message="message"
-            :chat="shown.chat"
-            :starts-run="startsRun"
-            @teach="lesson = message"
-          />
-        </div>
-        <button
-          v-if="shown.hasNewer"
-          class="button quiet small newer"
-          :aria-busy="transcript.busy"
-          @click="showNewer"
-        >
-          {{ say.newer }}
-        </button>
-        <UnsentRow v-for="each in unsentIn(name)" :key="each.localId" :message="each" />
-        <WaitingDots
-          v-if="transcript.isTyping"
-          class="typing"
-          role="img"
-          :aria-label="say.typing"
-        />
-        <p v-if="transcript.error && !live.isLost" class="notice" role="alert">
-          {{ problemOf(transcript.error) }}
+  <ScrollingLog ref="log" :has-newer="shown.hasNewer" @latest="showLatest">
+    <div ref="column" class="column">
+      <button
+        v-if="shown.hasOlder"
+        class="button quiet small"
+        :aria-busy="transcript.busy"
+        @click="transcript.extend('older')"
+      >
+        {{ say.older }}
+      </button>
+      <div v-for="{ message, startsDay, startsRun, rated } in rows" :key="message.id">
+        <p v-if="startsDay" class="day">{{ dayLabel(message.sentAt) }}</p>
+        <p v-if="isNotice(message.content)" class="notice" dir="auto" data-anchor>
+          {{ noticeOf(message) }}
+          <StarRating v-if="rated?.rating" :stars="rated.rating" />
+          · <time>{{ timeLabel(message.sentAt) }}</time>
+          <q v-if="rated?.comment">{{ rated.comment }}</q>
         </p>
+        <TranscriptRow
+          v-else
+          :class="{ sought: message.id === at }"
+          :message="message"
+          :chat="shown.chat"
+          :starts-run="startsRun"
+          @teach="lesson = message"
+        />
       </div>
+      <button
+        v-if="shown.hasNewer"
+        class="button quiet small newer"
+        :aria-busy="transcript.busy"
+        @click="showNewer"
+      >
+        {{ say.newer }}
+      </button>
+      <UnsentRow v-for="each in unsentIn(name)" :key="each.localId" :message="each" />
+      <WaitingDots v-if="transcript.isTyping" class="typing" role="img" :aria-label="say.typing" />
+      <p v-if="transcript.error && !live.isLost" class="notice" role="alert">
+        {{ problemOf(transcript.error) }}
+      </p>
     </div>
-    <button v-if="!following || shown.hasNewer" class="latest" @click="showLatest">
-      <AppIcon name="down" :size="16" />{{ words.jumpToLatest }}
-    </button>
-    <TeachDialog
-      v-if="lesson?.kind === 'customer'"
-      :name="name"
-      :message="lesson"
-      @close="lesson = null"
-    />
-    <ReplyToFaq v-else-if="lesson" :name="name" :reply="lesson" @close="lesson = null" />
-  </div>
+  </ScrollingLog>
+  <TeachDialog
+    v-if="lesson?.kind === 'customer'"
+    :name="name"
+    :message="lesson"
+    @close="lesson = null"
+  />
+  <ReplyToFaq v-else-if="lesson" :name="name" :reply="lesson" @close="lesson = null" />
 </template>
 
 <style scoped>
-.transcript {
-  position: relative;
-  flex: 1;
-  min-height: 0;
-}
-
-.viewport {
-  position: relative;
-  height: 100%;
-  overflow: hidden auto;
-  outline-offset: -2px;
-  overflow-anchor: none;
-}
-
 .column {
   display: grid;
   grid-template-columns: minmax(0, 1fr);
@@ -195,22 +169,5 @@ q {
 .typing {
   justify-self: start;
   margin: 8px 14px 0;
-}
-
-.latest {
-  position: absolute;
-  bottom: 10px;
-  left: 50%;
-  display: flex;
-  align-items: center;
-  gap: 4px;
-  padding: 5px 12px;
-  border: 1px solid var(--line);
-  border-radius: 16px;
-  background: var(--surface-raised);
-  box-shadow: var(--shadow);
-  font-size: 13px;
-  white-space: nowrap;
-  transform: translateX(-50%);
 }
 </style>

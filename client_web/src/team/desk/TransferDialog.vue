@@ -2,9 +2,9 @@
 import { computed, ref } from "vue";
 import AppDialog from "../../components/base/AppDialog.vue";
 import PeerAvatar from "../../components/base/PeerAvatar.vue";
+import { peerOf } from "../names";
 import EmptyState from "../parts/EmptyState.vue";
 import FormDialog from "../parts/FormDialog.vue";
-import { peerOf } from "./chats";
 import { live } from "./live";
 import type { Moves } from "./moves";
 import type { DeskChat } from "./types";

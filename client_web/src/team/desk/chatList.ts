@@ -1,11 +1,12 @@
 /** One list of conversations. The server orders it, so a change to it fetches its pages again. */
 
+import { promiseTimeout } from "@vueuse/core";
 import { onScopeDispose, shallowReactive } from "vue";
 import { api } from "../api";
 import type { Loaded } from "../requests";
 import { keyOf, listOf, nameOf } from "./chats";
 import { onDeskEvent } from "./live";
-import { coalesced, sleep } from "./serial";
+import { coalesced } from "./coalesced";
 import type { ChatPage, DeskChat, ListName } from "./types";
 
 const PAGE_SIZE = 40;
@@ -35,7 +36,7 @@ export function useChatList(list: ListName) {
   // A busy bot changes its list many times a second.
   const reloadSoon = coalesced(async () => {
     await reload();
-    await sleep(pages * PAUSE_A_PAGE_MS);
+    await promiseTimeout(pages * PAUSE_A_PAGE_MS);
   });
 
   async function load(): Promise<void> {

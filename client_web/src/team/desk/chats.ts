@@ -1,9 +1,7 @@
 /** How a conversation is named, and where it belongs. */
 
 import { locateMedia } from "../../protocol/media";
-import type { Peer } from "../../stores/peers";
 import { api } from "../api";
-import { shownName } from "../names";
 import { session } from "../session";
 import type { ChatName, DeskChat, ListName, Person, State } from "./types";
 
@@ -35,10 +33,6 @@ export function listOf(chat: DeskChat): ListName {
 /** A rating hands it back to the bot, but to staff it is closed until the bot speaks again. */
 export function shownState({ state, isClosed, last }: DeskChat): State {
   return state === "bot" && isClosed && last?.kind !== "bot" ? "closed" : state;
-}
-
-export function peerOf({ id, name }: Person): Peer {
-  return { id, name: shownName(name), publicName: name, kind: "person" };
 }
 
 /** What the customer asked, with the likeliest subject first. */

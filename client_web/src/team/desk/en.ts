@@ -1,8 +1,6 @@
 const pair = (title: string, help: string): [string, string] => [title, help];
 
 export const en = {
-  title: "Desk",
-  rulesTitle: "Hours and hand-off",
   conversations: "Conversations",
   listsLabel: "Lists",
   lists: {

@@ -1,22 +1,13 @@
 /** What a conversation's times, messages and notices read as. */
 
-import { ref } from "vue";
 import { withoutRepeats } from "../../protocol/answers";
 import { isNotice, RECALLED, type Content } from "../../protocol/content";
 import type { Citation, Message } from "../../protocol/types";
 import { textOf } from "../../text/content";
-import { every } from "../requests";
 import type { DeskMessage } from "./types";
 import { deskWords as say } from "./words";
 
 const MINUTE_MS = 60_000;
-const TICK_MS = 10_000;
-
-export function useNow() {
-  const now = ref(Date.now());
-  every(TICK_MS, () => (now.value = Date.now()));
-  return now;
-}
 
 export function waitLabel(ms: number): string {
   const minutes = Math.floor(ms / MINUTE_MS);

@@ -3,6 +3,7 @@
 import { ref } from "vue";
 import { textContent } from "../../protocol/content";
 import type { Citation } from "../../protocol/types";
+import { cutTo } from "../../text/content";
 import { api } from "../api";
 import { useTask } from "../requests";
 import { pathOf } from "./chats";
@@ -37,9 +38,7 @@ export function useSuggestion(name: ChatName) {
     } else if (path === "failed" || path === "busy") {
       remark.value = suggest.failed;
     } else {
-      remark.value = question
-        ? suggest.noAnswer(Array.from(question).slice(0, 60).join(""))
-        : suggest.noQuestion;
+      remark.value = question ? suggest.noAnswer(cutTo(question, 60)) : suggest.noQuestion;
     }
   }
 

@@ -1,6 +1,7 @@
 /** One conversation and a window of its messages, kept the same as the server's. */
 
-import { onScopeDispose, shallowReactive, watch } from "vue";
+import { useTimeoutFn } from "@vueuse/core";
+import { shallowReactive, watch } from "vue";
 import { statusOf } from "../../protocol/http";
 import { compareIds } from "../../protocol/ids";
 import { api } from "../api";
@@ -8,7 +9,7 @@ import type { Loaded } from "../requests";
 import { keyOf, nameOf, pathOf } from "./chats";
 import { live, onDeskEvent } from "./live";
 import { drop, unsentIn } from "./outbox";
-import { coalesced } from "./serial";
+import { coalesced } from "./coalesced";
 import type { ChatDetail, ChatName, DeskMessage } from "./types";
 
 const PAGE_SIZE = 50;
@@ -31,9 +32,9 @@ export interface Transcript extends Loaded<ChatDetail & Stretch> {
 export function useTranscript(name: ChatName, at?: string) {
   const key = keyOf(name);
   const wanted = { older: false, newer: false, latest: false };
-  let typingTimer: number | undefined;
-  let retryTimer: number | undefined;
   const reload = coalesced(load);
+  const retry = useTimeoutFn(() => void reload(), RETRY_MS, { immediate: false });
+  const typingEnds = useTimeoutFn(() => (loaded.isTyping = false), TYPING_MS, { immediate: false });
   const loaded: Transcript = shallowReactive({
     data: null,
     error: null,
@@ -50,7 +51,7 @@ export function useTranscript(name: ChatName, at?: string) {
     api.get<Stretch>(`${pathOf(name)}/messages`, { limit: PAGE_SIZE, ...query });
 
   async function load(): Promise<void> {
-    clearTimeout(retryTimer);
+    retry.stop();
     const stored = unsentIn(name).filter(({ state }) => state === "stored");
     try {
       const [detail, shown] = await Promise.all([api.get<ChatDetail>(pathOf(name)), readWindow()]);
@@ -62,7 +63,7 @@ export function useTranscript(name: ChatName, at?: string) {
     } catch (error) {
       loaded.error = error;
       if (statusOf(error) === 404) loaded.data = null;
-      else if (live.shown === key) retryTimer = window.setTimeout(() => void reload(), RETRY_MS);
+      else if (live.shown === key) retry.start();
     }
     loaded.busy = false;
   }
@@ -91,8 +92,7 @@ export function useTranscript(name: ChatName, at?: string) {
     if (reset || [...chats.map(nameOf), ...gone].map(keyOf).includes(key)) void reload();
     if (typing.map(keyOf).includes(key)) {
       loaded.isTyping = true;
-      clearTimeout(typingTimer);
-      typingTimer = window.setTimeout(() => (loaded.isTyping = false), TYPING_MS);
+      typingEnds.start();
     }
   });
   watch(
@@ -101,7 +101,7 @@ export function useTranscript(name: ChatName, at?: string) {
       if (count > before) void reload();
     },
   );
-  onScopeDispose(() => clearTimeout(retryTimer));
+
   void reload();
   return loaded;
 }

@@ -1,8 +1,6 @@
 import type { en } from "./en";
 
 export const zh: typeof en = {
-  title: "工作台",
-  rulesTitle: "工作时间与转人工",
   conversations: "会话",
   listsLabel: "会话列表",
   lists: {

@@ -1,24 +1,14 @@
 <script setup lang="ts">
-import { every } from "../requests";
+import { useIntervalFn } from "@vueuse/core";
 import { turnWords } from "./turnWords";
 
 const AGAIN_MS = 5000;
 
 /** While it is shown, it has its screen load again. */
 const emit = defineEmits<{ again: [] }>();
-every(AGAIN_MS, () => emit("again"));
+useIntervalFn(() => emit("again"), AGAIN_MS);
 </script>
 
 <template>
-  <p role="status">{{ turnWords.counting }}</p>
+  <p class="caution" role="status">{{ turnWords.counting }}</p>
 </template>
-
-<style scoped>
-p {
-  padding: 9px 14px;
-  border-radius: 10px;
-  background: var(--warning-surface);
-  color: var(--warning);
-  font-size: 14px;
-}
-</style>

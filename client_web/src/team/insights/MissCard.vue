@@ -25,13 +25,13 @@ const reasons = computed(() => Object.entries(group.reasons) as [MissReason, num
     </p>
     <div class="about">
       <h2 :id="id" dir="auto">
-        <RouterLink class="asked" :to="`/turns/${first.turn}`" :title="say.trace">{{
+        <RouterLink class="asked clamped" :to="`/turns/${first.turn}`" :title="say.trace">{{
           first.text
         }}</RouterLink>
       </h2>
       <ul v-if="others.length" class="rows aside">
         <li v-for="each in others" :key="each.id" dir="auto">
-          <RouterLink class="asked" :to="`/turns/${each.turn}`" :title="say.trace">{{
+          <RouterLink class="asked clamped" :to="`/turns/${each.turn}`" :title="say.trace">{{
             each.text
           }}</RouterLink>
           <span v-if="each.count > 1" class="repeats">×{{ figure(each.count) }}</span>
@@ -113,12 +113,8 @@ h2 {
 }
 
 .asked {
-  display: -webkit-box;
-  overflow: hidden;
   color: inherit;
   text-decoration: none;
-  -webkit-box-orient: vertical;
-  -webkit-line-clamp: 3;
 }
 
 .asked:hover {

@@ -88,15 +88,5 @@ function explain({ status, message }: HttpError): string | undefined {
 fieldset {
   display: grid;
   gap: 7px;
-  min-width: 0;
-  margin: 0;
-  padding: 0;
-  border: 0;
-}
-
-legend {
-  padding: 0;
-  font-size: 13px;
-  font-weight: 600;
 }
 </style>

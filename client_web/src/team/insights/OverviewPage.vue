@@ -2,6 +2,7 @@
 import { ref } from "vue";
 import AppIcon from "../../components/base/AppIcon.vue";
 import IconButton from "../../components/base/IconButton.vue";
+import { timeZone } from "../../text/time";
 import { api } from "../api";
 import EmptyState from "../parts/EmptyState.vue";
 import LoadState from "../parts/LoadState.vue";
@@ -12,13 +13,12 @@ import BotFilter from "./BotFilter.vue";
 import ChartPanel from "./ChartPanel.vue";
 import { chartsOf, headlinesOf } from "./charts";
 import CountingNote from "./CountingNote.vue";
-import { daysIn, timeZone, USUAL_RANGE } from "./days";
+import { daysIn, USUAL_RANGE } from "./days";
 import ExportDialog from "./ExportDialog.vue";
 import HeadlineTile from "./HeadlineTile.vue";
 import { useInAddress } from "./inAddress";
 import { overviewWords as say } from "./overviewWords";
 import RangePicker from "./RangePicker.vue";
-import { titles } from "./titles";
 import { turnWords } from "./turnWords";
 import type { Overview } from "./types";
 
@@ -35,7 +35,7 @@ const isQuiet = ({ total, allTokens }: Overview) =>
 </script>
 
 <template>
-  <ScreenFrame :title="titles.overview" :lead="say.lead(timeZone)">
+  <ScreenFrame :lead="say.lead(timeZone)">
     <template #actions>
       <button class="button plain small" @click="exporting = true">
         <AppIcon name="download" :size="16" />{{ teamWords.exportCsv }}

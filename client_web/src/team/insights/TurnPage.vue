@@ -1,9 +1,9 @@
 <script setup lang="ts">
 import { useRouter } from "vue-router";
 import AppIcon from "../../components/base/AppIcon.vue";
+import { linkOf } from "../desk/chats";
 import ScreenFrame from "../parts/ScreenFrame.vue";
 import { session } from "../session";
-import { titles } from "./titles";
 import TurnTrace from "./TurnTrace.vue";
 import { turnWords as say } from "./turnWords";
 
@@ -14,12 +14,10 @@ function leave(): void {
   if (router.options.history.state.back) router.back();
   else void router.push(session.isAdmin.value ? "/turns" : "/desk");
 }
-
-const chatOf = (...ids: string[]) => `/desk/${ids.map(encodeURIComponent).join("/")}`;
 </script>
 
 <template>
-  <ScreenFrame :title="titles.trace">
+  <ScreenFrame>
     <template #actions>
       <button class="button plain small" @click="leave">
         <AppIcon name="back" :size="16" />{{ say.back }}
@@ -29,7 +27,7 @@ const chatOf = (...ids: string[]) => `/desk/${ids.map(encodeURIComponent).join("
       <RouterLink
         v-if="trace.customer"
         class="button quiet small"
-        :to="chatOf(trace.bot, trace.customer)"
+        :to="linkOf({ bot: trace.bot, customer: trace.customer })"
       >
         {{ say.openChat }}
       </RouterLink>

@@ -13,11 +13,11 @@ import LoadState from "../parts/LoadState.vue";
 import PageArrows from "../parts/PageArrows.vue";
 import ScreenFrame from "../parts/ScreenFrame.vue";
 import { useLoad } from "../requests";
+import { screenTitle } from "../router";
 import BotFilter from "./BotFilter.vue";
 import CountingNote from "./CountingNote.vue";
 import { useInAddress } from "./inAddress";
 import PathTag from "./PathTag.vue";
-import { titles } from "./titles";
 import { turnWords as say } from "./turnWords";
 import type { TurnPage, TurnRow } from "./types";
 
@@ -44,7 +44,7 @@ function standIn({ customer, question }: TurnRow): string {
 </script>
 
 <template>
-  <ScreenFrame :title="titles.turns" :lead="say.lead">
+  <ScreenFrame :lead="say.lead">
     <div class="toolbar">
       <BotFilter v-model="bot" />
       <select v-model="path" class="field small" :aria-label="say.path">
@@ -63,7 +63,7 @@ function standIn({ customer, question }: TurnRow): string {
     </div>
     <LoadState v-slot="{ data }" :loaded="loaded">
       <CountingNote v-if="data.isCounting" @again="loaded.reload()" />
-      <DataTable v-if="data.turns.length" :label="titles.turns" :aria-busy="loaded.busy">
+      <DataTable v-if="data.turns.length" :label="screenTitle" :aria-busy="loaded.busy">
         <thead>
           <tr>
             <th>{{ say.question }}</th>

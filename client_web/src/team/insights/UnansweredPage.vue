@@ -3,6 +3,7 @@ import { shallowRef, useTemplateRef } from "vue";
 import AppIcon from "../../components/base/AppIcon.vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import IconButton from "../../components/base/IconButton.vue";
+import { timeZone } from "../../text/time";
 import { api } from "../api";
 import { chosenBot } from "../chosenBot";
 import { figure } from "../figures";
@@ -14,12 +15,10 @@ import ScreenFrame from "../parts/ScreenFrame.vue";
 import { usePaged, useTask } from "../requests";
 import { teamWords } from "../words";
 import CountingNote from "./CountingNote.vue";
-import { timeZone } from "./days";
 import { useInAddress } from "./inAddress";
 import MissCard from "./MissCard.vue";
 import MissDialog from "./MissDialog.vue";
 import { missWords as say } from "./missWords";
-import { titles } from "./titles";
 import { turnWords } from "./turnWords";
 import type { MissGroup, UnansweredList } from "./types";
 
@@ -54,7 +53,7 @@ async function drop(gone: MissGroup): Promise<void> {
 </script>
 
 <template>
-  <ScreenFrame :title="titles.unanswered" :lead="say.lead">
+  <ScreenFrame :lead="say.lead">
     <template #actions>
       <BotPicker />
       <button

@@ -14,8 +14,6 @@ interface Days {
   last: string;
 }
 
-export const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-
 export function today(): string {
   const now = new Date();
   return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);

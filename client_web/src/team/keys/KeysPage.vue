@@ -11,6 +11,7 @@ import FormDialog from "../parts/FormDialog.vue";
 import LoadState from "../parts/LoadState.vue";
 import ScreenFrame from "../parts/ScreenFrame.vue";
 import { useLoad } from "../requests";
+import { screenTitle } from "../router";
 import { session } from "../session";
 import { toast } from "../toast";
 import NewKeyDialog from "./NewKeyDialog.vue";
@@ -37,14 +38,14 @@ async function revoke(): Promise<void> {
 </script>
 
 <template>
-  <ScreenFrame :title="keyWords.title" :lead="keyWords.lead">
+  <ScreenFrame :lead="keyWords.lead">
     <template #actions>
       <button class="button small" @click="isMaking = true">
         <AppIcon name="plus" :size="16" />{{ keyWords.make }}
       </button>
     </template>
     <LoadState v-slot="{ data }" :loaded="loaded">
-      <DataTable v-if="data.keys.length" :label="keyWords.title">
+      <DataTable v-if="data.keys.length" :label="screenTitle">
         <thead>
           <tr>
             <th>{{ keyWords.name }}</th>

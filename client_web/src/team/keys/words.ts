@@ -2,7 +2,6 @@ import { inBothLanguages } from "../../text/words";
 
 export const keyWords = inBothLanguages(
   {
-    title: "API keys",
     lead: "Give each program a key of its own, with no more power than it needs.",
     make: "New key",
     create: "Create",
@@ -39,7 +38,6 @@ export const keyWords = inBothLanguages(
       "The server's own key (FEIDA_API_KEY, or the file api-key) is not listed here, and may do everything.",
   },
   {
-    title: "API 密钥",
     lead: "为每个程序单独创建密钥，只授予它需要的权限。",
     make: "新建密钥",
     create: "创建",

@@ -10,7 +10,6 @@ import { toast } from "../toast";
 import { changed } from "./browse/changes";
 import ExportDialog from "./browse/ExportDialog.vue";
 import KnowledgeTabs from "./browse/KnowledgeTabs.vue";
-import { entryWords } from "./entryWords";
 import FaqDialog from "./FaqDialog.vue";
 import { explain } from "./reasons";
 import type { Faq } from "./types";
@@ -29,7 +28,7 @@ async function addFaq(entry: Faq): Promise<void> {
 </script>
 
 <template>
-  <ScreenFrame :title="entryWords.screens.knowledge" :lead="say.lead">
+  <ScreenFrame :lead="say.lead">
     <template #actions>
       <BotPicker @change="router.replace({ query: {} })" />
       <button class="button plain small" @click="dialog = 'export'">

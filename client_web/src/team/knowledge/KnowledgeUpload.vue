@@ -1,5 +1,6 @@
 <script setup lang="ts">
-import { onBeforeUnmount, ref } from "vue";
+import { useEventListener } from "@vueuse/core";
+import { ref } from "vue";
 import AppIcon from "../../components/base/AppIcon.vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import FileButton from "../../components/base/FileButton.vue";
@@ -22,11 +23,9 @@ const { depth, handlers } = useFileDrop(uploads.add);
 const isAddingSite = ref(false);
 
 // On the whole window, or a file dropped beside the box would replace the page.
-const leaving = new AbortController();
 for (const name of ["dragenter", "dragleave", "dragover", "drop"] as const) {
-  addEventListener(name, (event) => void handlers[name](event), { signal: leaving.signal });
+  useEventListener(name, (event) => void handlers[name](event));
 }
-onBeforeUnmount(() => leaving.abort());
 
 defineExpose({ follow: jobs.follow });
 </script>

@@ -4,7 +4,6 @@ import { inBothLanguages } from "../../text/words";
 
 export const entryWords = inBothLanguages(
   {
-    screens: { knowledge: "Knowledge", tester: "Search tester", learning: "Learning" },
     newFaq: "Add an FAQ entry",
     question: "Question",
     answer: "Answer",
@@ -30,7 +29,6 @@ export const entryWords = inBothLanguages(
     },
   },
   {
-    screens: { knowledge: "知识库", tester: "检索测试", learning: "学习记录" },
     newFaq: "添加问答",
     question: "问题",
     answer: "答案",

@@ -5,7 +5,7 @@ import { modelWords as say } from "./words";
 </script>
 
 <template>
-  <ScreenFrame :title="say.title" :lead="say.lead">
+  <ScreenFrame :lead="say.lead">
     <div class="panel"><ModelSettings /></div>
   </ScreenFrame>
 </template>

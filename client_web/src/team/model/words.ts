@@ -2,7 +2,6 @@ import { inBothLanguages } from "../../text/words";
 
 export const modelWords = inBothLanguages(
   {
-    title: "Model",
     lead: "The language model that writes answers from your knowledge. A change applies at once.",
     at: (model: string, host: string) => (model ? `${model} at ${host}` : `The model at ${host}`),
     noModel: "No model: answers are quoted from the knowledge",
@@ -75,7 +74,6 @@ export const modelWords = inBothLanguages(
     badModel: "A model’s name has no spaces.",
   },
   {
-    title: "模型",
     lead: "根据知识库撰写回答的大模型。修改后立即生效。",
     at: (model, host) => (model ? `${model}（${host}）` : `${host} 上的模型`),
     noModel: "未使用模型：回答直接引用知识库",

@@ -25,17 +25,10 @@ fieldset {
   display: grid;
   grid-template-columns: repeat(auto-fit, minmax(min(200px, 100%), 1fr));
   gap: 8px;
-  min-width: 0;
-  margin: 0;
-  padding: 0;
-  border: 0;
 }
 
 legend {
   margin-bottom: 5px;
-  padding: 0;
-  font-size: 13px;
-  font-weight: 600;
 }
 
 label {

@@ -1,12 +1,15 @@
 <script setup lang="ts">
-defineProps<{ title: string; lead?: string }>();
+import { screenTitle } from "../router";
+
+/** The title is the menu's, unless one is given. */
+defineProps<{ title?: string; lead?: string }>();
 </script>
 
 <template>
   <div class="screen">
     <header>
       <div class="heading">
-        <h1>{{ title }}</h1>
+        <h1>{{ title ?? screenTitle }}</h1>
         <p v-if="lead" class="aside">{{ lead }}</p>
       </div>
       <div class="toolbar"><slot name="actions" /></div>

@@ -1,5 +1,6 @@
 <script setup lang="ts">
-import { onBeforeUnmount, ref, watch } from "vue";
+import { useTimeoutFn } from "@vueuse/core";
+import { ref, watch } from "vue";
 
 const PAUSE_MS = 250;
 
@@ -7,16 +8,14 @@ defineProps<{ label: string }>();
 /** Follows what is typed, after a pause. */
 const query = defineModel<string>({ required: true });
 const typed = ref(query.value);
-let timer: number | undefined;
-
-watch(typed, (text) => {
-  clearTimeout(timer);
-  timer = window.setTimeout(() => (query.value = text.trim()), PAUSE_MS);
+const pause = useTimeoutFn(() => (query.value = typed.value.trim()), PAUSE_MS, {
+  immediate: false,
 });
+
+watch(typed, () => pause.start());
 watch(query, (text) => {
   if (text !== typed.value.trim()) typed.value = text;
 });
-onBeforeUnmount(() => clearTimeout(timer));
 </script>
 
 <template>

@@ -1,4 +1,5 @@
 <script setup lang="ts">
+import { useIntervalFn } from "@vueuse/core";
 import { computed, ref } from "vue";
 import FailureNote from "../../components/base/FailureNote.vue";
 import { statusOf } from "../../protocol/http";
@@ -7,7 +8,7 @@ import { shownName } from "../names";
 import EmptyState from "../parts/EmptyState.vue";
 import FormDialog from "../parts/FormDialog.vue";
 import LoadState from "../parts/LoadState.vue";
-import { every, useLoad, useTask } from "../requests";
+import { useLoad, useTask } from "../requests";
 import { toast } from "../toast";
 import CountGrid from "./CountGrid.vue";
 import { HOLDINGS, type CustomerData } from "./types";
@@ -23,9 +24,9 @@ const held = useLoad(() =>
     throw error;
   }),
 );
-every(LOOK_AGAIN_MS, () => {
+useIntervalFn(() => {
   if (held.data && held.data.isErasing) void held.reload();
-});
+}, LOOK_AGAIN_MS);
 
 const notes = ref(false);
 const exporting = useTask();

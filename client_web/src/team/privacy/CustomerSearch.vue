@@ -2,6 +2,7 @@
 import { ref } from "vue";
 import { momentLabel } from "../../text/time";
 import { api } from "../api";
+import { shownName } from "../names";
 import DataTable from "../parts/DataTable.vue";
 import EmptyState from "../parts/EmptyState.vue";
 import LoadState from "../parts/LoadState.vue";
@@ -36,7 +37,7 @@ const found = useLoad(async () => {
             <td class="text">
               <div class="toolbar">
                 <RouterLink :to="`/privacy/${encodeURIComponent(each.id)}`">
-                  {{ each.name || each.id }}
+                  {{ shownName(each.name || each.id) }}
                 </RouterLink>
                 <span class="tag muted">{{ say.kinds[each.kind] }}</span>
               </div>

@@ -10,7 +10,7 @@ defineProps<{ id?: string }>();
 </script>
 
 <template>
-  <ScreenFrame :title="say.title" :lead="say.lead">
+  <ScreenFrame :lead="say.lead">
     <template #actions>
       <RouterLink v-if="id" to="/privacy" class="button plain small">
         <AppIcon name="back" :size="16" />{{ say.back }}

@@ -2,7 +2,6 @@ import { inBothLanguages } from "../../text/words";
 
 export const privacyWords = inBothLanguages(
   {
-    title: "Privacy",
     lead: "Export or erase a customer’s data, and choose how long conversations are kept.",
     customerData: "A customer’s data",
     find: "Find a customer",
@@ -70,7 +69,6 @@ export const privacyWords = inBothLanguages(
     confirmVerb: "Start deleting",
   },
   {
-    title: "隐私",
     lead: "导出或删除某位客户的数据，并设置会话的保留期限。",
     customerData: "客户数据",
     find: "查找客户",

@@ -1,7 +1,6 @@
 <script setup lang="ts">
-import { chosenBot } from "../chosenBot";
+import { chosenBot, DEFAULT_BOT } from "../chosenBot";
 import KnowledgeUpload from "../knowledge/KnowledgeUpload.vue";
-import { BOT } from "./setup";
 import { setupWords as say } from "./words";
 
 defineProps<{ done: boolean }>();
@@ -10,10 +9,10 @@ const emit = defineEmits<{ changed: [] }>();
 
 <template>
   <div class="stack">
-    <KnowledgeUpload :bot="BOT" @imported="emit('changed')" />
+    <KnowledgeUpload :bot="DEFAULT_BOT" @imported="emit('changed')" />
     <p v-if="done" class="aside">
       {{ say.hasKnowledge }}
-      <RouterLink to="/knowledge" class="inline" @click="chosenBot = BOT">{{
+      <RouterLink to="/knowledge" class="inline" @click="chosenBot = DEFAULT_BOT">{{
         say.seeKnowledge
       }}</RouterLink>
     </p>

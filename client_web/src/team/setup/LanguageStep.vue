@@ -2,12 +2,13 @@
 import { ref } from "vue";
 import FormField from "../../components/base/FormField.vue";
 import { language } from "../../stores/preferences";
+import { timeZone as zone } from "../../text/time";
 import { api } from "../api";
-import { refreshBots } from "../chosenBot";
+import { DEFAULT_BOT, refreshBots } from "../chosenBot";
 import ChoiceCards from "../parts/ChoiceCards.vue";
 import LoadState from "../parts/LoadState.vue";
 import { useLoad } from "../requests";
-import { BOT, type Language } from "./setup";
+import { type Language } from "./setup";
 import { setupWords as say } from "./words";
 
 interface Rules {
@@ -21,13 +22,12 @@ const LANGUAGES: { key: Language; title: string; note: string }[] = [
   { key: "en", title: "English", note: "Screens are in English" },
 ];
 
-const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const botLanguage = ref("auto");
 const usesZone = ref(false);
 
 const loaded = useLoad(async () => {
   const [bot, rules] = await Promise.all([
-    api.get<{ language: string }>(`bots/${BOT}`),
+    api.get<{ language: string }>(`bots/${DEFAULT_BOT}`),
     api.get<Rules>("desk/rules"),
   ]);
   botLanguage.value = bot.language;
@@ -39,7 +39,7 @@ const loaded = useLoad(async () => {
 async function commit(): Promise<boolean> {
   await api.patch("setup", { language: language.value });
   if (loaded.data && botLanguage.value !== loaded.data.botLanguage) {
-    await api.patch(`bots/${BOT}`, { language: botLanguage.value });
+    await api.patch(`bots/${DEFAULT_BOT}`, { language: botLanguage.value });
     await refreshBots();
   }
   if (loaded.data && usesZone.value && zone !== loaded.data.zone) {

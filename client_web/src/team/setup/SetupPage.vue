@@ -4,6 +4,7 @@ import { useRouter } from "vue-router";
 import FailureNote from "../../components/base/FailureNote.vue";
 import { words } from "../../text/words";
 import { api } from "../api";
+import { DEFAULT_BOT } from "../chosenBot";
 import ModelSettings from "../model/ModelSettings.vue";
 import LoadState from "../parts/LoadState.vue";
 import ScreenFrame from "../parts/ScreenFrame.vue";
@@ -14,7 +15,7 @@ import type { WidgetView } from "../widget/types";
 import KnowledgeStep from "./KnowledgeStep.vue";
 import LanguageStep from "./LanguageStep.vue";
 import ReadyStep from "./ReadyStep.vue";
-import { BOT, STEPS, type Committing, type SetupState, type Step } from "./setup";
+import { STEPS, type Committing, type SetupState, type Step } from "./setup";
 import StepList from "./StepList.vue";
 import WidgetStep from "./WidgetStep.vue";
 import { setupWords as say } from "./words";
@@ -30,7 +31,7 @@ const loaded = useLoad(async () => {
   const [setup, team, widget] = await Promise.all([
     api.get<SetupState>("setup"),
     api.get<UserPage>("users", { role: "team", limit: 1 }),
-    api.get<WidgetView>(`widgets/${BOT}`),
+    api.get<WidgetView>(`widgets/${DEFAULT_BOT}`),
   ]);
   const done: Partial<Record<Step, boolean>> = {
     language: setup.language !== null,

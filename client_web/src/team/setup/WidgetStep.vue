@@ -1,12 +1,13 @@
 <script setup lang="ts">
 import { useTemplateRef } from "vue";
+import { DEFAULT_BOT } from "../chosenBot";
 import LoadState from "../parts/LoadState.vue";
 import SiteSettings from "../widget/SiteSettings.vue";
 import { useWidget } from "../widget/widget";
-import { BOT, type Committing } from "./setup";
+import { type Committing } from "./setup";
 import { setupWords as say } from "./words";
 
-const { loaded, change } = useWidget(BOT);
+const { loaded, change } = useWidget(DEFAULT_BOT);
 const sites = useTemplateRef<Committing>("sites");
 
 defineExpose({ commit: async () => (await sites.value?.commit?.()) ?? true });

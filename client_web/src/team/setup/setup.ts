@@ -2,9 +2,6 @@ export const STEPS = ["language", "model", "knowledge", "staff", "widget", "read
 export type Step = (typeof STEPS)[number];
 export type Language = "en" | "zh";
 
-/** The one that every installation has, and that the walk sets up. */
-export const BOT = "assistant";
-
 export interface SetupState {
   step: Step | null;
   language: Language | null;

@@ -2,7 +2,6 @@ import { inBothLanguages } from "../../text/words";
 
 export const setupWords = inBothLanguages(
   {
-    menu: "Setup",
     title: "Set up Feida",
     lead: "Five short steps. Skip any of them, and come back whenever you like.",
     later: "Finish later",
@@ -61,7 +60,6 @@ export const setupWords = inBothLanguages(
     change: "Change",
   },
   {
-    menu: "设置向导",
     title: "开始使用飞答",
     lead: "只需五步。每一步都可以跳过，随时回来继续。",
     later: "稍后再设置",

@@ -4,9 +4,11 @@ import IconButton from "../../components/base/IconButton.vue";
 import PeerAvatar from "../../components/base/PeerAvatar.vue";
 import { words } from "../../text/words";
 import { api } from "../api";
+import { peerOf, shownName } from "../names";
 import ActionsHeading from "../parts/ActionsHeading.vue";
 import DataTable from "../parts/DataTable.vue";
 import FormDialog from "../parts/FormDialog.vue";
+import { screenTitle } from "../router";
 import { session } from "../session";
 import { toast } from "../toast";
 import UserDialog from "./UserDialog.vue";
@@ -22,8 +24,6 @@ const editing = shallowRef<User | null>(null);
 const asked = shallowRef<{ user: User; action: Action } | null>(null);
 const myId = computed(() => session.me.value?.userId);
 
-const peerOf = ({ userId: id, displayName: name }: User) =>
-  ({ id, name, publicName: name, kind: "person" }) as const;
 const switchOf = (user: User): Action => (user.disabled ? "enable" : "disable");
 
 function report(user: User): void {
@@ -38,7 +38,7 @@ async function act(): Promise<void> {
 
 <template>
   <div>
-    <DataTable :label="say.title">
+    <DataTable :label="screenTitle">
       <thead>
         <tr>
           <th>{{ say.user }}</th>
@@ -51,10 +51,14 @@ async function act(): Promise<void> {
         <tr v-for="user in users" :key="user.userId">
           <td>
             <div class="who">
-              <PeerAvatar class="roomy" :peer="peerOf(user)" :size="32" />
+              <PeerAvatar
+                class="roomy"
+                :peer="peerOf({ id: user.userId, name: user.displayName })"
+                :size="32"
+              />
               <div>
                 <p class="name">
-                  <strong>{{ user.displayName }}</strong>
+                  <strong>{{ shownName(user.displayName) }}</strong>
                   <span v-if="user.userId === myId" class="tag">{{ say.you }}</span>
                   <span v-if="user.disabled" class="tag bad">{{ say.disabled }}</span>
                   <span v-else-if="isInvited(user)" class="tag warning">{{ say.invited }}</span>

@@ -5,5 +5,5 @@ import { userWords as say } from "./words";
 </script>
 
 <template>
-  <ScreenFrame :title="say.title" :lead="say.lead"><UserList /></ScreenFrame>
+  <ScreenFrame :lead="say.lead"><UserList /></ScreenFrame>
 </template>

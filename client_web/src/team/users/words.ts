@@ -2,7 +2,6 @@ import { inBothLanguages } from "../../text/words";
 
 export const userWords = inBothLanguages(
   {
-    title: "Users",
     lead: "Who can sign in, and what they may do.",
     search: "Search name, ID or contact",
     everyone: "All roles",
@@ -76,7 +75,6 @@ export const userWords = inBothLanguages(
     },
   },
   {
-    title: "用户",
     lead: "管理谁可以登录，以及各自的权限。",
     search: "搜索姓名、ID 或联系方式",
     everyone: "全部角色",

@@ -8,9 +8,9 @@ import DataTable from "../parts/DataTable.vue";
 import EmptyState from "../parts/EmptyState.vue";
 import LoadState from "../parts/LoadState.vue";
 import PageArrows from "../parts/PageArrows.vue";
-import { useLoad, useTask } from "../requests";
+import { useTask } from "../requests";
 import { toast } from "../toast";
-import { keepFresh } from "./polling";
+import { usePolled } from "./polling";
 import { resultOf } from "./results";
 import { STATES, type Delivery, type Webhook } from "./types";
 import { hookWords as say } from "./words";
@@ -25,15 +25,13 @@ const cursors = ref<number[]>([]);
 const before = computed(() => cursors.value.at(-1));
 watch(state, () => (cursors.value = []));
 
-const log = keepFresh(
-  useLoad(
-    () =>
-      api.get<{ deliveries: Delivery[]; next: number | null }>(`webhooks/${hook.id}/deliveries`, {
-        state: state.value,
-        before: before.value,
-      }),
-    [state, before, () => hook.latest?.triedAt],
-  ),
+const log = usePolled(
+  () =>
+    api.get<{ deliveries: Delivery[]; next: number | null }>(`webhooks/${hook.id}/deliveries`, {
+      state: state.value,
+      before: before.value,
+    }),
+  [state, before, () => hook.latest?.triedAt],
 );
 const task = useTask();
 

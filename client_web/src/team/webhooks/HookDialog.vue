@@ -100,15 +100,9 @@ function explain({ message }: HttpError): string | undefined {
 fieldset {
   display: grid;
   gap: 8px;
-  margin: 0;
-  padding: 0;
-  border: 0;
 }
 
 legend {
   margin-bottom: 8px;
-  padding: 0;
-  font-size: 13px;
-  font-weight: 600;
 }
 </style>

@@ -7,18 +7,17 @@ import CopyField from "../parts/CopyField.vue";
 import EmptyState from "../parts/EmptyState.vue";
 import LoadState from "../parts/LoadState.vue";
 import ScreenFrame from "../parts/ScreenFrame.vue";
-import { useLoad } from "../requests";
 import HookDetails from "./HookDetails.vue";
 import HookDialog from "./HookDialog.vue";
 import HookHealth from "./HookHealth.vue";
 import HookSummary from "./HookSummary.vue";
-import { keepFresh } from "./polling";
+import { usePolled } from "./polling";
 import type { Webhook } from "./types";
 import { hookWords as say } from "./words";
 
 const { id } = defineProps<{ id?: string }>();
 const router = useRouter();
-const list = keepFresh(useLoad(() => api.get<{ webhooks: Webhook[] }>("webhooks")));
+const list = usePolled(() => api.get<{ webhooks: Webhook[] }>("webhooks"));
 const chosen = computed(() => list.data?.webhooks.find((hook) => hook.id === id));
 const isAdding = ref(false);
 /** In the page and not in a dialog, which a stray click would close for good. */
@@ -38,7 +37,7 @@ async function show(addedId: string, itsSecret: string | null): Promise<void> {
 </script>
 
 <template>
-  <ScreenFrame :title="say.title" :lead="say.lead">
+  <ScreenFrame :lead="say.lead">
     <template #actions>
       <RouterLink v-if="id" to="/webhooks" class="button plain small">
         <AppIcon name="back" :size="16" />{{ say.all }}

@@ -2,7 +2,6 @@ import { inBothLanguages } from "../../text/words";
 
 export const hookWords = inBothLanguages(
   {
-    title: "Webhooks",
     lead: "Send events to your own systems, or tell a team chat when a customer is waiting.",
     add: "Add a webhook",
     edit: "Edit the webhook",
@@ -92,7 +91,6 @@ export const hookWords = inBothLanguages(
     code: "code",
   },
   {
-    title: "Webhook",
     lead: "把事件推送到您自己的系统，或在有客户等待时通知团队群。",
     add: "添加 Webhook",
     edit: "编辑 Webhook",

@@ -66,13 +66,3 @@ defineExpose({ commit });
     <CopyField :label="own.snippet" :text="scriptTag(view)" />
   </div>
 </template>
-
-<style scoped>
-.caution {
-  padding: 9px 12px;
-  border-radius: 10px;
-  background: var(--warning-surface);
-  color: var(--warning);
-  font-size: 13.5px;
-}
-</style>

@@ -1,5 +1,6 @@
 <script setup lang="ts">
-import { onBeforeUnmount, ref, useTemplateRef, watchEffect } from "vue";
+import { useEventListener } from "@vueuse/core";
+import { ref, useTemplateRef, watchEffect } from "vue";
 import { language, theme } from "../../stores/preferences";
 import { readAll, write } from "../../widget/hostStorage";
 import { TAB, type FromFrame, type ToFrame } from "../../widget/messages";
@@ -34,8 +35,7 @@ function onMessage({ source, origin, data }: MessageEvent<FromFrame>): void {
 }
 
 watchEffect(postState);
-addEventListener("message", onMessage);
-onBeforeUnmount(() => removeEventListener("message", onMessage));
+useEventListener("message", onMessage);
 </script>
 
 <template>

@@ -7,7 +7,7 @@ import { widgetWords as own } from "./words";
 </script>
 
 <template>
-  <ScreenFrame :title="own.title" :lead="own.lead">
+  <ScreenFrame :lead="own.lead">
     <template #actions><BotPicker /></template>
     <WidgetPanels :key="chosenBot" :bot="chosenBot" />
   </ScreenFrame>

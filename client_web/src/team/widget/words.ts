@@ -2,7 +2,6 @@ import { inBothLanguages } from "../../text/words";
 
 export const widgetWords = inBothLanguages(
   {
-    title: "Widget",
     lead: "Put this bot’s chat on your site, or share it as a link or a QR code.",
     install: "Add it to your site",
     sites: "Allowed sites",
@@ -54,7 +53,6 @@ export const widgetWords = inBothLanguages(
     },
   },
   {
-    title: "网站挂件",
     lead: "把这个机器人的对话放到您的网站上，或通过链接、二维码分享。",
     install: "添加到网站",
     sites: "允许的网站",

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed, useTemplateRef } from "vue";
 import { api } from "../../api";
-import { chosenBot } from "../../chosenBot";
+import { chosenBot, DEFAULT_BOT } from "../../chosenBot";
 import { useLoad } from "../../requests";
 import KnowledgeUpload from "../KnowledgeUpload.vue";
 import NoteBar from "../NoteBar.vue";
@@ -27,7 +27,7 @@ const conflicts = useLoad(
   <NoteBar v-if="bot === 'guide'">
     {{ say.guide }}
     <template #action>
-      <button class="link-button" @click="chosenBot = 'assistant'">{{ say.useAssistant }}</button>
+      <button class="link-button" @click="chosenBot = DEFAULT_BOT">{{ say.useAssistant }}</button>
     </template>
   </NoteBar>
   <KnowledgeUpload v-else ref="upload" :bot="bot" @imported="changed" />

@@ -1,4 +1,5 @@
 import { reactive } from "vue";
+import { isReadable } from "../../../files/attachments";
 import { HttpError } from "../../../protocol/http";
 import { problemOf } from "../../requests";
 import { explain } from "../reasons";
@@ -58,14 +59,8 @@ export function useUploads(bot: string, onJob: (job: Job) => void) {
 
 async function problemWith(file: File): Promise<string> {
   if (file.size > MAX_FILE_BYTES) return importWords.value.tooLarge(file.name);
-  // A dropped folder looks like a file until it is read, and would spoil its whole batch.
-  return file
-    .slice(0, 1)
-    .arrayBuffer()
-    .then(
-      () => "",
-      () => importWords.value.isFolder(file.name),
-    );
+  // A folder would spoil its whole batch.
+  return (await isReadable(file)) ? "" : importWords.value.isFolder(file.name);
 }
 
 function batchesOf(files: File[]): File[][] {

@@ -10,7 +10,6 @@ import PageSteps from "../../parts/PageSteps.vue";
 import ScreenFrame from "../../parts/ScreenFrame.vue";
 import { useLoad } from "../../requests";
 import { toast } from "../../toast";
-import { entryWords } from "../entryWords";
 import type { WeightSet } from "./types";
 import WeightSetCard from "./WeightSetCard.vue";
 import { learningWords as say } from "./words";
@@ -40,7 +39,7 @@ async function rollBack(): Promise<void> {
 </script>
 
 <template>
-  <ScreenFrame :title="entryWords.screens.learning" :lead="say.lead">
+  <ScreenFrame :lead="say.lead">
     <template #actions>
       <BotPicker />
       <button

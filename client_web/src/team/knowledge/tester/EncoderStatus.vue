@@ -1,7 +1,8 @@
 <script setup lang="ts">
+import { useIntervalFn } from "@vueuse/core";
 import { computed } from "vue";
 import { api } from "../../api";
-import { every, useLoad } from "../../requests";
+import { useLoad } from "../../requests";
 import { testerWords as say } from "./words";
 
 interface Status {
@@ -18,11 +19,11 @@ const status = useLoad(() => api.get<Status>("knowledge/status", { bot }), [() =
 const pending = computed(() =>
   Math.max(status.data?.chunks_to_index ?? 0, status.data?.vectors.pending ?? 0),
 );
-every(POLL_MS, () => {
+useIntervalFn(() => {
   const state = status.data?.vectors.state;
   const isSettled = (state === "serving" || state === "off") && !pending.value;
   if (!isSettled && !status.busy) void status.reload();
-});
+}, POLL_MS);
 
 const facts = ({ encoder, vectors }: Status) => [
   say.value.encoder[vectors.state],

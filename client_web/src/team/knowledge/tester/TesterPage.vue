@@ -4,7 +4,6 @@ import { chosenBot } from "../../chosenBot";
 import BotPicker from "../../parts/BotPicker.vue";
 import EmptyState from "../../parts/EmptyState.vue";
 import ScreenFrame from "../../parts/ScreenFrame.vue";
-import { entryWords } from "../entryWords";
 import EncoderStatus from "./EncoderStatus.vue";
 import TestReport from "./TestReport.vue";
 import { testerWords as say } from "./words";
@@ -33,7 +32,7 @@ watch(chosenBot, () => (asked.value = null));
 </script>
 
 <template>
-  <ScreenFrame :title="entryWords.screens.tester" :lead="say.lead">
+  <ScreenFrame :lead="say.lead">
     <template #actions><BotPicker /></template>
     <form class="panel" @submit.prevent="test">
       <div v-if="earlier.length" class="toolbar">

@@ -8,7 +8,3 @@ export function coalesced(work: () => Promise<void>): () => Promise<void> {
       return (running = work());
     }));
 }
-
-export function sleep(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
-}
