@@ -12,6 +12,7 @@ from agent.providers.lineup import Lineup
 from agent.providers.trial import ModelTestResult, try_provider
 from protocol.errors import Refused, Status
 from storage.database import Database
+from storage.lookout import Watch
 from storage.team_settings import TeamSetting
 
 
@@ -34,20 +35,15 @@ class ModelSwitch:
         self.lineup = replace(environment, first=None)
         self.watchers: list[Callable[[], None]] = []
         """Told when bots gain or lose their model."""
+        self.watch = Watch(on_change=_SETTING.query)
         self._database = database
         self._answering = answering
-        self._read_at: int | None = None
         self._reading = asyncio.Lock()
 
     async def follow(self) -> None:
         """Put in force what SQL holds now."""
         async with self._reading:
-            mark = self._database.commit_mark()
-            if mark is None or mark != self._read_at:
-                self._use(
-                    None if self.environment.is_pinned else await stored_choice(self._database)
-                )
-                self._read_at = mark
+            self._use(None if self.environment.is_pinned else await stored_choice(self._database))
 
     async def choose(self, choice: ModelChoice | None) -> None:
         """None forgets the choice and its key, which leaves the environment in charge."""

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack
 from typing import Any, TypeAlias
 
 from agent.bots import GUIDE
+from agent.bots.store import VERSIONS
 from agent.desk.tools import SWEEP_SECONDS
 from agent.knowledge.manual import Manual
 from agent.learning.schedule import Schedule
@@ -16,8 +17,9 @@ from feida.assembly import Parts
 from feida.settings import Settings
 from feida.wiring import MANUAL, places_of
 from gateway.gauges import watch_loop
-from gateway.services import Services
 from messaging.periodic import repeat
+from storage.lookout import LOOK_SECONDS, Lookout, Watch
+from storage.schema_watch import SchemaWatch
 
 log = logging.getLogger(__name__)
 
@@ -27,22 +29,30 @@ _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _CANCEL_AGAIN_SECONDS = 3
 
 
-def jobs_of(settings: Settings, parts: Parts) -> Iterator[Job]:
+def jobs_of(settings: Settings, parts: Parts, schema: SchemaWatch) -> Iterator[Job]:
     """They stop in the reverse order. One that repeats after 0 seconds waits by itself."""
     services = parts.services
     agent, registry = services.agent, services.agent.registry
     manual = Manual(services.knowledge, services.cluster, GUIDE.id, MANUAL)
+    database, bots = services.database, Watch(on_change=VERSIONS, is_urgent=True)
+    places = places_of(settings, database)
+    schedule = Schedule(database, services.cluster, registry, places, settings.train_hours * 3600)
+    key, turns = parts.key, parts.runner.leases
+    watchers = (services.messaging, services.imports, services.webhooks, services.privacy)
+    watches = [part.watch for part in (*watchers, agent.models, key, turns, schedule, schema)]
+    yield _look_out(Lookout(database, [bots, *watches]))
     yield _warm_up(agent)
     yield watch_loop()
     yield services.messaging.keep_house()
     yield services.imports.run()
     yield services.webhooks.run()
     yield services.privacy.run()
-    yield repeat(registry.read, seconds=0.25)
-    yield repeat(agent.models.follow, seconds=1)
-    yield repeat(parts.key.follow, seconds=1)
+    yield repeat(registry.read, seconds=0.25, watch=bots)
+    yield repeat(agent.models.follow, seconds=1, watch=agent.models.watch)
+    yield repeat(key.follow, seconds=1, watch=key.watch)
     yield repeat(registry.check_libraries, seconds=0.5)
-    yield repeat(registry.tend_share, seconds=0.25)
+    if services.cluster.is_shared:
+        yield repeat(registry.tend_share, seconds=0.25)
     yield repeat(registry.sweep, seconds=10)
     yield repeat(services.eraser.finish_removals, seconds=0)
     yield repeat(services.knowledge.sweep, seconds=60)
@@ -53,16 +63,17 @@ def jobs_of(settings: Settings, parts: Parts) -> Iterator[Job]:
     yield repeat(services.sessions.close_silent, seconds=2)
     yield repeat(services.sessions.free_closed, seconds=1)
     yield repeat(services.codes.forget_expired, seconds=600)
-    yield from _learning(settings, services)
-
-
-def _learning(settings: Settings, services: Services) -> Iterator[Job]:
-    database, registry = services.database, services.agent.registry
-    places = places_of(settings, database)
-    schedule = Schedule(database, services.cluster, registry, places, settings.train_hours * 3600)
-    yield repeat(schedule.follow, seconds=1)
+    yield repeat(schedule.follow, seconds=1, watch=schedule.watch)
+    yield repeat(schedule.prune, seconds=10)
     if settings.learn_minutes:
         yield repeat(schedule.learn, settings.learn_minutes * 60)
+
+
+async def _look_out(lookout: Lookout) -> None:
+    try:
+        await repeat(lookout.look, LOOK_SECONDS)
+    finally:
+        await lookout.close()
 
 
 async def _warm_up(agent: Agent) -> None:

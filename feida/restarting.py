@@ -13,13 +13,14 @@ from feida.wiring import database_of
 from messaging.periodic import repeat
 from storage.database import DATABASE_ERRORS, Database
 from storage.locks import Lock
+from storage.lookout import LOOK_SECONDS
 from storage.schema import database_errors
 from storage.schema_copies import sweep_copies
-from storage.schema_watch import CHECK_SECONDS, SchemaWatch
+from storage.schema_watch import SchemaWatch
 
 log = logging.getLogger(__name__)
 
-_LOOK_SECONDS = 0.2
+_RETRY_SECONDS = 0.2
 _SWEEP_SECONDS = 3600
 
 
@@ -32,7 +33,7 @@ async def wait_for_restore(settings: Settings, folder: DataFolder) -> None:
             if await pause.is_taken():
                 log.warning("Waiting until the restore has finished.")
                 while await pause.is_taken():  # noqa: ASYNC110  (Another process holds it.)
-                    await asyncio.sleep(_LOOK_SECONDS)
+                    await asyncio.sleep(_RETRY_SECONDS)
     finally:
         await database.close()
 
@@ -46,7 +47,7 @@ async def start_watching(database: Database, folder: DataFolder) -> SchemaWatch:
 
 async def keep_watching(watch: SchemaWatch, folder: DataFolder) -> None:
     await asyncio.gather(
-        repeat(watch.check, CHECK_SECONDS),
+        repeat(watch.check, LOOK_SECONDS),
         repeat(lambda: asyncio.to_thread(sweep_copies, folder.path), _SWEEP_SECONDS),
     )
 

@@ -57,7 +57,7 @@ async def serve(settings: Settings) -> None:
         folder.address_file.write_text(address)
         admin_link = await services.links.make_for_first_admin(is_shared=core.cluster.is_shared)
         doors = await _listen(stack, services, http, tcp)
-        for job in jobs_of(settings, parts):
+        for job in jobs_of(settings, parts, watch):
             run_beside(stack, job)
 
         signals = Signals()

@@ -21,6 +21,7 @@ from messaging.secret import digest_of
 from storage.database import Database
 from storage.errors import OperatorError
 from storage.files import move_durably
+from storage.lookout import Watch
 from storage.team_settings import TeamSetting
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,7 @@ _SHARED = TeamSetting("server_key", _Shared)
 
 class ServerKey:
     def __init__(self, value: str, folder: DataFolder, shared_in: Database | None = None) -> None:
+        self.watch = Watch(on_change=_SHARED.query)
         self._value = value
         self._folder = folder
         self._database = shared_in

@@ -16,6 +16,7 @@ from agent.knowledge.imports.jobs import State as ImportState
 from agent.providers.faults import Fault
 from gateway.services import Services
 from messaging.clock import now_ms
+from messaging.periodic import on_the_beat
 from messaging.turns import TurnState
 from protocol.errors import Status
 from protocol.hand_off import State as ChatState
@@ -51,7 +52,8 @@ async def scrape(services: Services) -> bytes:
     _read_node(reading, services)
     is_up = True
     try:
-        await asyncio.wait_for(_read_backlogs(reading, services.database), _DATABASE_SECONDS)
+        async with asyncio.timeout(_DATABASE_SECONDS):
+            await _read_backlogs(reading, services.database)
     except (*DATABASE_ERRORS, TimeoutError):
         is_up = False
     reading.add("database_up", "Whether the database answered this scrape.", is_up)
@@ -62,8 +64,8 @@ async def scrape(services: Services) -> bytes:
 
 async def watch_loop() -> None:
     while True:
-        due = monotonic() + _LAG_SECONDS
-        await asyncio.sleep(_LAG_SECONDS)
+        due = monotonic() + (seconds := on_the_beat(_LAG_SECONDS))
+        await asyncio.sleep(seconds)
         metrics.loop_lag_seconds.observe(max(monotonic() - due, 0))
 
 

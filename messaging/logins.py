@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import ColumnElement, Row, Select, Table, delete, func, select
+from sqlalchemy import ColumnElement, Row, Select, Table, bindparam, delete, func, select
 
 from messaging.clock import now_ms
 from messaging.fields import is_valid_id
@@ -30,6 +30,9 @@ _VALID = (
 )
 # Longer than a revocation can take to commit.
 _REVOCATION_WINDOW_MS = 120_000
+RECENT_REVOCATIONS = select(users.c.id, users.c.revoked_at).where(
+    users.c.revoked_at > bindparam(None, callable_=lambda: now_ms() - _REVOCATION_WINDOW_MS)
+)
 _WIDGET_LOGIN_MS = 24 * 3_600_000
 _SWEPT_AT_ONCE = 20
 
@@ -152,9 +155,7 @@ class Logins:
 
     async def recent_revocations(self) -> dict[str, int]:
         """For each such user, the time up to which their logins are void."""
-        since = now_ms() - _REVOCATION_WINDOW_MS
-        query = select(users.c.id, users.c.revoked_at).where(users.c.revoked_at > since)
-        return {row.id: row.revoked_at for row in await self._database.rows(query)}
+        return {row.id: row.revoked_at for row in await self._database.rows(RECENT_REVOCATIONS)}
 
     async def standing(self, user_ids: Sequence[str]) -> dict[DeviceKey, int]:
         """When the login of each of their devices was issued, unless it has been ended."""

@@ -6,20 +6,36 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from storage.database import DATABASE_ERRORS, driver_error
+from storage.lookout import LOOK_SECONDS, Watch
 
 log = logging.getLogger(__name__)
 
 
-async def repeat(job: Callable[[], Awaitable[None]], seconds: float) -> None:
+async def repeat(
+    job: Callable[[], Awaitable[None]], seconds: float, watch: Watch | None = None
+) -> None:
+    """Rests for about `seconds` before each run, and then until the `watch` is due."""
     name = getattr(job, "func", job).__qualname__
     while True:
-        await asyncio.sleep(seconds)
+        await asyncio.sleep(on_the_beat(seconds))
+        if watch:
+            await watch.wait()
         try:
             await job()
+            continue
         except DATABASE_ERRORS as error:
             log.warning("%s will be tried again: %s", name, driver_error(error))
         except Exception:
             log.exception("%s failed", name)
+        if watch:
+            watch.wake()
+
+
+def on_the_beat(seconds: float) -> float:
+    """Shortened so that timers go off together, since each waking costs more than most jobs."""
+    if seconds < LOOK_SECONDS:
+        return seconds
+    return seconds - (asyncio.get_running_loop().time() + seconds) % LOOK_SECONDS
 
 
 async def rest(has_work: asyncio.Event, seconds: float | None) -> None:

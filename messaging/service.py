@@ -16,7 +16,7 @@ from messaging.friends import Friends
 from messaging.groups import Groups
 from messaging.hub import Hub
 from messaging.hub_notes import SaveNow
-from messaging.logins import Logins
+from messaging.logins import RECENT_REVOCATIONS, Logins
 from messaging.marks import Marks
 from messaging.outbox import Outbox
 from messaging.periodic import repeat
@@ -34,6 +34,7 @@ from protocol.replies import History
 from protocol.requests import LoadHistory, StopAnswer
 from storage.cluster.membership import Cluster
 from storage.database import Database
+from storage.lookout import Watch
 from storage.tables import messages, users
 
 _SAVE_MARKS_SECONDS = 5
@@ -71,6 +72,7 @@ class Messaging:
         self.recalls.on_recall_to_bot = self.desk.board.note
         self.reports = Reports(database, gate, hub)
         self.settings = UserSettings(database, hub)
+        self.watch = Watch(while_any=[RECENT_REVOCATIONS])
         self._catch_up = CatchUp(database, cluster, hub, self.logins, self._marks)
         cluster.bus.answer(SaveNow, self._save_now)
 
@@ -116,7 +118,7 @@ class Messaging:
             repeat(self._marks.save, _SAVE_MARKS_SECONDS),
             repeat(self._marks.save_hurried, _GATHER_MARKS_SECONDS),
             repeat(self.reports.save_when_any, _GATHER_REPORTS_SECONDS),
-            repeat(self.end_revoked_logins, _CHECK_REVOCATIONS_SECONDS),
+            repeat(self.end_revoked_logins, _CHECK_REVOCATIONS_SECONDS, self.watch),
             self._catch_up.run(),
             self._relay.run(),
             self.desk.run(),

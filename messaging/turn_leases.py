@@ -15,16 +15,18 @@ from typing import NamedTuple, Protocol
 from msgspec import Struct
 
 from messaging.live_streams import LiveStreams
-from messaging.periodic import repeat, rest
-from messaging.turns import Pending, Turn, Turns
+from messaging.periodic import on_the_beat, repeat, rest
+from messaging.turns import PENDING, Pending, Turn, Turns
 from storage.cluster.membership import Cluster
 from storage.database import DATABASE_ERRORS, driver_error, in_time
+from storage.lookout import Watch
 
 log = logging.getLogger(__name__)
 
 MAX_WAITING_IN_CHAT = 50
 _MAX_WAITING = 10_000
 _SWEEP_SECONDS = 1
+_TIMER_SLACK_SECONDS = 0.002  # uvloop counts whole milliseconds, and the loop would spin till then.
 _CHATS_AT_ONCE = 200
 # The node's own lease may have been renewed a little before the sweep began.
 _SURE_PART_OF_LEASE = 0.75
@@ -80,6 +82,7 @@ class TurnLeases:
         holder: Holder,
         lease_seconds: float,
     ) -> None:
+        self.watch = Watch(while_any=[PENDING])
         self._cluster = cluster
         self._run = cluster.node.run
         self._turns = turns
@@ -169,14 +172,22 @@ class TurnLeases:
         await asyncio.gather(repeat(self._read_when_due, 0), repeat(self._move_when_due, 0))
 
     async def _read_when_due(self) -> None:
-        await rest(self._has_news, self._sweep_at - monotonic())
+        await rest(self._has_news, self._sweep_at - monotonic() + _TIMER_SLACK_SECONDS)
         async with in_time():
             if monotonic() >= self._sweep_at:
-                await self._sweep()
+                if self.watch.take() or self._needs_sweeps():
+                    await self._sweep()
+                else:
+                    self._sweep_at = monotonic() + on_the_beat(_SWEEP_SECONDS)
             await self._arrange()
 
+    def _needs_sweeps(self) -> bool:
+        """Even while SQL shows no pending turn. In a cluster, streams flow only after one."""
+        knows_of_any = self._holder.held or self._offered or self._expected or self._crowded
+        return bool(knows_of_any or self._has_gap or self._cluster.is_shared)
+
     async def _move_when_due(self) -> None:
-        await rest(self._has_moves, _SWEEP_SECONDS)
+        await rest(self._has_moves, on_the_beat(_SWEEP_SECONDS))
         await self._make_moves()
 
     async def _sweep(self) -> None:

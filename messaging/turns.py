@@ -32,6 +32,7 @@ class TurnState(StrEnum):
 
 
 _IS_PENDING = turns.c.state == TurnState.PENDING.value
+PENDING = select(turns.c.id).where(_IS_PENDING)
 
 
 class Turn(Struct, eq=False):

@@ -36,6 +36,8 @@ class Lock:
     def __init__(self, database: Database, name: str) -> None:
         self._database = database
         self._name = _NAMES[name]
+        self.holder = f"IS_USED_LOCK({self._name})"
+        """SQL for MySQL, which is NULL while it is free."""
         self._file = Path(f"{database.engine.url.database}.{name}-lock")
 
     @asynccontextmanager
@@ -70,7 +72,7 @@ class Lock:
                 return False
             with self._file.open() as file:
                 return not _take(file, fcntl.LOCK_SH)
-        cursor.execute(f"SELECT IS_USED_LOCK({self._name})")
+        cursor.execute(f"SELECT {self.holder}")
         return cursor.fetchall()[0][0] is not None
 
     async def is_taken(self) -> bool:

@@ -10,10 +10,11 @@ from time import monotonic
 from typing import Any, NoReturn
 
 import msgspec
-from sqlalchemy import event
+from sqlalchemy import event, literal_column, select, table
 
 from storage.database import Database
 from storage.locks import Lock
+from storage.lookout import Query, Watch
 from storage.restores import RESTORED, Restored, mark
 from storage.schema import REVISIONS, VERSION_TABLE
 
@@ -37,16 +38,24 @@ class SchemaWatch:
         self._restore_id = restore_id
         self._on_change = on_change
         self._checked_at = -inf
+        state: Query = select(literal_column("version_num"), RESTORED.query.scalar_subquery())
+        if not database.is_sqlite:
+            state = state.add_columns(literal_column(self._pause.holder))
+        self.watch = Watch(on_change=state.select_from(table(VERSION_TABLE)))
         event.listen(database.engine.sync_engine, "checkout", self._check_if_due)
 
     async def start(self) -> None:
         """Call with the node's lease held: a migration then either came first or is refused."""
         async with Lock(self._database, "schema").held():
-            self._checked_at = -inf
-            await self.check()
+            await self._check_now()
 
     async def check(self) -> None:
         """For a server that has nothing else to ask of its database."""
+        if self.watch.take() or (self._database.is_sqlite and self._pause.is_held(None)):
+            await self._check_now()
+
+    async def _check_now(self) -> None:
+        self._checked_at = -inf
         async with self._database.engine.connect():
             pass
 

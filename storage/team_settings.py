@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import msgspec
-from sqlalchemy import delete, select, update
+from sqlalchemy import Select, delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.bulk import Bulk
@@ -21,12 +21,16 @@ class TeamSetting(Generic[_S]):
     shape: type[_S]
     """Every field needs a default, which holds until the setting is written."""
 
+    @property
+    def query(self) -> Select[str]:
+        return select(team_settings.c.value).filter_by(name=self.name)
+
     async def read(self, database: Database) -> _S:
         async with database.engine.connect() as connection:
             return await self.read_on(connection)
 
     async def read_on(self, connection: AsyncConnection) -> _S:
-        stored = await connection.scalar(select(team_settings.c.value).filter_by(name=self.name))
+        stored = await connection.scalar(self.query)
         return msgspec.json.decode(stored or "{}", type=self.shape)
 
     async def write(self, database: Database, value: _S) -> None:

@@ -78,8 +78,8 @@ class Registry:
         await asyncio.gather(*(own.check(at) for own, at in wanted if not own.is_at(at)))
 
     async def tend_share(self) -> None:
-        if self._cluster.is_shared:
-            await self._stock.tend(is_leaving=self._cluster.node.is_leaving)
+        """Only for a node of a cluster."""
+        await self._stock.tend(is_leaving=self._cluster.node.is_leaving)
 
     async def sweep(self) -> None:
         await self._shelving.folders.sweep(self.libraries)

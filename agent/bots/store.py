@@ -25,6 +25,7 @@ from storage.tables import bots, users
 MAX_BOTS = 200
 # An id names folders, on file systems that may ignore case.
 _ID = re.compile(r"(?!guest-)[a-z0-9][a-z0-9_-]{0,31}")
+VERSIONS = select(bots.c.id, bots.c.knowledge_version, bots.c.profile_version)
 
 
 class Versions(NamedTuple):
@@ -47,8 +48,7 @@ class BotStore:
 
     async def versions(self) -> dict[str, Versions]:
         """Of every bot, the built-in ones first, in one small query."""
-        query = select(bots.c.id, bots.c.knowledge_version, bots.c.profile_version)
-        rows = sorted(await self._database.rows(query), key=lambda row: _place(row.id))
+        rows = sorted(await self._database.rows(VERSIONS), key=lambda row: _place(row.id))
         return {bot_id: Versions(knowledge, profile) for bot_id, knowledge, profile in rows}
 
     async def profile(self, bot_id: str) -> Profile | None:

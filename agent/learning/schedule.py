@@ -5,7 +5,8 @@ A bot learns on its first holder, under a lease that keeps out the holder before
 
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
-from time import monotonic
+
+from sqlalchemy import select
 
 from agent.bots.registry import Registry
 from agent.knowledge.learned.sets import Kind, newest, stamps
@@ -18,8 +19,8 @@ from messaging.clock import now_ms
 from storage.cluster.leases import Lease, leased, takes_on
 from storage.cluster.membership import Cluster
 from storage.database import Database
-
-_PRUNE_SECONDS = 10
+from storage.learning_tables import weight_heads
+from storage.lookout import Watch
 
 
 class Schedule:
@@ -33,6 +34,7 @@ class Schedule:
         places: Order,
         train_seconds: float,
     ) -> None:
+        self.watch = Watch(on_change=select(weight_heads))
         self._database = database
         self._cluster = cluster
         self._log = VoteLog(database)
@@ -40,15 +42,11 @@ class Schedule:
         self._places = places
         self._train_ms = train_seconds * 1000 if can_train() else 0
         self._pruned: dict[str, int] = {}
-        self._prune_at = 0.0
         self._done: dict[tuple[Kind, str], tuple[int, int]] = {}
         """The log's head and the knowledge, when a bot last had nothing left to learn."""
         self._train_at: dict[str, float] = {}
 
     async def follow(self) -> None:
-        if monotonic() >= self._prune_at:
-            self._prune_at = monotonic() + _PRUNE_SECONDS
-            await self._prune()
         for bot_id, stamp in (await stamps(self._database)).items():
             if (library := self._libraries.get(bot_id)) and library.weights.version != stamp:
                 await library.weights.follow()
@@ -86,7 +84,7 @@ class Schedule:
                     leases[bot_id] = lease
             yield leases
 
-    async def _prune(self) -> None:
+    async def prune(self) -> None:
         """Also for a bot with no set, since a round that was cut short has stored words."""
         for bot_id, head in (await self._log.heads()).items():
             is_due = head != self._pruned.get(bot_id) and takes_on(self._cluster, bot_id)

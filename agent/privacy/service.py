@@ -4,6 +4,8 @@ import asyncio
 from functools import partial
 from pathlib import Path
 
+from sqlalchemy import select
+
 from agent.desk.tools import DeskTools
 from agent.insights.service import Insights
 from agent.knowledge.store import KnowledgeStore
@@ -16,6 +18,8 @@ from agent.service import Agent
 from messaging.media import Media
 from messaging.periodic import repeat
 from messaging.service import Messaging
+from storage.lookout import Watch
+from storage.privacy_tables import erasure_counts
 
 _CATCH_UP_SECONDS = 3
 
@@ -37,6 +41,7 @@ class Privacy:
             database, messaging, media, agent, desk_tools, unlearning, copies
         )
         self.retention = Retention(database, messaging, media, unlearning)
+        self.watch = Watch(on_change=select(erasure_counts))
         self.export = partial(Export, database, media, insights)
 
     async def run(self) -> None:
@@ -44,5 +49,5 @@ class Privacy:
         await asyncio.gather(
             repeat(self.eraser.finish_erasures, 0),
             repeat(self.retention.enforce, 0),
-            repeat(self._copies.catch_up, _CATCH_UP_SECONDS),
+            repeat(self._copies.catch_up, _CATCH_UP_SECONDS, self.watch),
         )

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from msgspec.json import Decoder
-from sqlalchemy import ColumnElement, Row, Update, bindparam, func, select, update
+from sqlalchemy import ColumnElement, Row, Update, bindparam, exists, func, select, update
 
 from gateway.webhooks.attempts import Attempt
 from gateway.webhooks.groups import PACES
@@ -54,6 +54,10 @@ class Leased(NamedTuple):
     event: Event
     created_at: int
     attempts: int
+
+
+HOOKS = select(webhooks.c.id, webhooks.c.settings)
+HOOKS_WITH_WORK = HOOKS.where(exists().where(_ROW.hook_id == webhooks.c.id, _IS_PENDING))
 
 
 class Deliveries:

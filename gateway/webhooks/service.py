@@ -7,12 +7,11 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 from agent.bots import Bot
 from agent.knowledge.crawling.networks import Networks
 from gateway.webhooks.attempts import Attempt
-from gateway.webhooks.deliveries import Deliveries, Leased
+from gateway.webhooks.deliveries import HOOKS, HOOKS_WITH_WORK, Deliveries, Leased
 from gateway.webhooks.groups import group_letter, read_reply
 from gateway.webhooks.hooks import Hook, HookStore
 from gateway.webhooks.notices import notice_of
@@ -25,12 +24,11 @@ from messaging.periodic import repeat
 from storage.cluster.leases import leased, takes_on
 from storage.cluster.membership import Cluster
 from storage.database import DATABASE_ERRORS, Database, driver_error
+from storage.lookout import Watch
 
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.25
-_POLL_WITH_NONE_SECONDS = 5
-_POLL_IN_CLUSTER_SECONDS = 0.75  # Word of a new one may be lost.
 _LAST_POST_SECONDS = 2
 _TRIM_SECONDS = 60
 
@@ -48,6 +46,7 @@ class Webhooks:
         self.store = HookStore(database)
         self.deliveries = Deliveries(database)
         self.allow_private = allow_private
+        self.watch = Watch(on_change=HOOKS, while_any=[HOOKS_WITH_WORK], is_urgent=True)
         self._database = database
         self._cluster = cluster
         self._outbox = outbox
@@ -56,7 +55,6 @@ class Webhooks:
         self._poster = Poster(allow_private)
         self._workers: dict[str, asyncio.Task[None]] = {}
         self._reading = asyncio.Lock()
-        self._has_any = asyncio.Event()
 
     async def follow(self) -> list[str]:
         """Call before the first message is stored. Returns what is due."""
@@ -67,13 +65,13 @@ class Webhooks:
                 for topic in hook.topics:
                     listeners[topic].append(hook.id)
             self._outbox.listeners = dict(listeners)
-        (self._has_any.set if hooks else self._has_any.clear)()
         return [hook.id for hook, is_due in hooks if is_due]
 
     async def run(self) -> None:
         """Until cancelled. What was under way then is sent again when its lease ends."""
         await asyncio.gather(
-            repeat(self._start_workers, _POLL_SECONDS), repeat(self._trim, _TRIM_SECONDS)
+            repeat(self._start_workers, _POLL_SECONDS, self.watch),
+            repeat(self._trim, _TRIM_SECONDS),
         )
 
     async def close(self) -> None:
@@ -91,10 +89,6 @@ class Webhooks:
         return trial.id
 
     async def _start_workers(self) -> None:
-        seconds = _POLL_IN_CLUSTER_SECONDS if self._cluster.is_shared else _POLL_WITH_NONE_SECONDS
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._has_any.wait()
         for hook_id in await self.follow():
             if hook_id not in self._workers and takes_on(self._cluster, hook_id):
                 self._workers[hook_id] = asyncio.create_task(self._work(hook_id))

@@ -63,6 +63,7 @@ async def test_turns_are_swept_again_after_a_read_that_gets_no_reply(monkeypatch
     monkeypatch.setattr(turn_leases, "_SWEEP_SECONDS", 0.01)
     turns = mock.Mock(**{"pending_outside.side_effect": lambda _: asyncio.Future()})
     leases = TurnLeases(Cluster(), turns, mock.Mock(), mock.Mock(held={}), 10)
+    leases._note_gap()
     running = asyncio.create_task(leases.run())
     await eventually(lambda: turns.pending_outside.call_count > 1)
     running.cancel()

@@ -7,7 +7,7 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, func, select, update
 from yarl import URL
 
 from agent.knowledge.crawling.networks import EVERYWHERE, PRIVATE, Networks, may_reach
@@ -44,6 +44,9 @@ class Site(Struct, rename="camel"):
     problem: str
 
 
+DUE_SITES = select(sites.c.id).where(sites.c.next_sync_at <= bindparam(None, callable_=now_ms))
+
+
 class Sites:
     def __init__(self, store: KnowledgeStore) -> None:
         self.store = store
@@ -78,9 +81,7 @@ class Sites:
 
     async def due(self, bot_ids: Collection[str]) -> Site | None:
         """Of those bots' sites, the one whose sync is most overdue."""
-        query = select(sites.c.id).where(
-            sites.c.next_sync_at <= now_ms(), sites.c.bot_id.in_(bot_ids)
-        )
+        query = DUE_SITES.where(sites.c.bot_id.in_(bot_ids))
         site_id = await self._database.value(query.order_by(sites.c.next_sync_at).limit(1))
         return await self.get(site_id) if site_id else None
 

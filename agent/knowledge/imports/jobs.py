@@ -69,6 +69,9 @@ def new_job_id(after: str = "") -> str:
     return f"{max(time.time_ns(), int(after[:16] or '0', 16) + 1):016x}{secrets.token_hex(4)}"
 
 
+OPEN_JOBS = select(imports.c.id).where(_IS_OPEN)
+
+
 class Jobs:
     def __init__(self, database: Database) -> None:
         self._database = database

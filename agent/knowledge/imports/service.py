@@ -10,10 +10,10 @@ from msgspec import Struct
 
 from agent.knowledge.crawling.networks import Networks
 from agent.knowledge.crawling.options import CrawlOptions
-from agent.knowledge.crawling.sites import Site, Sites
+from agent.knowledge.crawling.sites import DUE_SITES, Site, Sites
 from agent.knowledge.files import File
 from agent.knowledge.imports.job_files import JobFiles
-from agent.knowledge.imports.jobs import Job, Jobs, Kind, State, new_job_id
+from agent.knowledge.imports.jobs import OPEN_JOBS, Job, Jobs, Kind, State, new_job_id
 from agent.knowledge.imports.runner import POLL_SECONDS, Runner
 from agent.knowledge.imports.uploads import Incoming, Uploads
 from agent.knowledge.store import KnowledgeStore
@@ -22,6 +22,7 @@ from messaging.periodic import repeat, rest
 from protocol.errors import Refused, Status
 from storage.cluster.leases import takes_on
 from storage.cluster.membership import Cluster
+from storage.lookout import Watch
 
 MAX_OPEN_JOBS = 100
 _SWEEP_SECONDS = 60
@@ -42,6 +43,7 @@ class Imports:
     ) -> None:
         self.sites = Sites(store)
         self.jobs = Jobs(store.database)
+        self.watch = Watch(while_any=[OPEN_JOBS, DUE_SITES])
         self._cluster = cluster
         self._bots = agent.bots
         self._uploads = Uploads(data_folder)
@@ -62,6 +64,7 @@ class Imports:
         """Until cancelled. A job that this cuts short starts again, here or on another node."""
         async with asyncio.TaskGroup() as lanes:
             lanes.create_task(repeat(self._sweep, _SWEEP_SECONDS))
+            lanes.create_task(repeat(self._look_again, POLL_SECONDS, self.watch))
             for kind in Kind:
                 lanes.create_task(repeat(partial(self._work_through, kind), 0))
 
@@ -133,8 +136,11 @@ class Imports:
         for has_work in self._has_work.values():
             has_work.set()
 
+    async def _look_again(self) -> None:
+        self._wake()
+
     async def _work_through(self, kind: Kind) -> None:
-        await rest(self._has_work[kind], POLL_SECONDS)
+        await rest(self._has_work[kind], None)
         while await self._runner.run_next(kind):
             pass
         if kind is Kind.CRAWL:

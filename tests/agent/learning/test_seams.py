@@ -64,7 +64,7 @@ async def test_a_vote_erased_during_a_round_or_after_one_that_failed_leaves_no_w
     assert await kept_questions(bot) == 3
     await bot.log.erase_voter(second.id)
     registry = SimpleNamespace(libraries={BOT: bot.library})
-    await Schedule(bot.knowledge.database, Cluster(), registry, None, 0).follow()
+    await Schedule(bot.knowledge.database, Cluster(), registry, None, 0).prune()
     assert await kept_questions(bot) == 2
 
 
