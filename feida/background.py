@@ -25,7 +25,6 @@ log = logging.getLogger(__name__)
 
 Job: TypeAlias = Coroutine[Any, Any, None]
 
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _CANCEL_AGAIN_SECONDS = 3
 
 
@@ -82,8 +81,6 @@ async def _warm_up(agent: Agent) -> None:
     # The libraries' objects live for good, and each full collection would walk them again.
     gc.collect()
     gc.freeze()
-    # A burst of questions makes many objects that soon go by themselves.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def run_beside(stack: AsyncExitStack, job: Job) -> None:
@@ -100,6 +97,6 @@ def _log_failure(task: asyncio.Task[None]) -> None:
 
 
 async def _end(task: asyncio.Task[None]) -> None:
-    """On Python 3.11 any `wait_for` can lose a cancellation, the database pool's included."""
+    """On Python 3.11 a library's `wait_for`, such as the pool's, can lose a cancellation."""
     while task.cancel():
         await asyncio.wait([task], timeout=_CANCEL_AGAIN_SECONDS)

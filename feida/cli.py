@@ -1,5 +1,7 @@
 """The `feida` command. Each command imports what it needs, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import sys
 from io import TextIOWrapper
@@ -14,6 +16,9 @@ from feida.options import DEFAULT_BOT, AsJson, BotId, Data, settings_from
 from protocol.errors import Refused
 from storage.errors import OperatorError
 from storage.telemetry import logs
+
+# Imports make many objects that stay, and a burst of questions many that go by themselves.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 app = typer.Typer(
     help="Feida: a chat server with a streaming support bot inside it.",
@@ -107,6 +112,8 @@ def main() -> None:
     os.umask(0o077)  # The data folder holds messages and keys.
     # Search multiplies small matrices, which threads only slow down.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # Or Python would take every library apart before it exits.
     logs.start()
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -13,6 +13,7 @@ from time import monotonic
 from sqlalchemy import Connection, inspect
 
 import migrations
+from storage import new_schema
 from storage.cluster.seats import LIVE_NODES
 from storage.database import DATABASE_ERRORS, Database, driver_error
 from storage.errors import OperatorError
@@ -24,7 +25,7 @@ from storage.schema_copies import copy_before_migrating
 _FOLDER = Path(migrations.__file__).parent
 # File names start with their revision, so the usual start need not load Alembic.
 REVISIONS = sorted(path.name[:4] for path in _FOLDER.glob("versions/[0-9]*.py"))
-VERSION_TABLE = "alembic_version"
+VERSION_TABLE = new_schema.versions.name
 _PATIENCE_SECONDS = 3
 _RETRY_SECONDS = 0.25
 
@@ -59,13 +60,20 @@ async def _migrate_unless_running(
                 return running
         if holder:
             # On the lock's connection: MySQL goes on with a statement whose client was killed.
-            await holder.run_sync(upgrade)
+            await holder.run_sync(_bring_up_to_date)
         else:
             if found:
                 await copy_before_migrating(database, found)
             async with database.transaction() as connection:
-                await connection.run_sync(upgrade)
+                await connection.run_sync(_bring_up_to_date)
     return []
+
+
+def _bring_up_to_date(connection: Connection) -> None:
+    if inspect(connection).get_table_names():
+        upgrade(connection)
+    else:
+        new_schema.create(connection, REVISIONS[-1])
 
 
 def revision_of(connection: Connection) -> str | None:

@@ -34,8 +34,8 @@ LongText = Text().with_variant(MEDIUMTEXT(), "mysql")
 RowId = BigInteger().with_variant(Integer(), "sqlite")
 
 
-def _table(name: str, *parts: Any) -> Table:
-    return Table(name, metadata, *parts)
+def _table(name: str, *parts: Any, **options: Any) -> Table:
+    return Table(name, metadata, *parts, **options)
 
 
 def _key(name: str, kind: Any) -> Column[Any]:
@@ -86,6 +86,7 @@ sync_marks = _table(
     _key("client_id", String(CLIENT_ID_LENGTH)),
     _required("covered", BigInteger),
     _required("heard_at", BigInteger),
+    sqlite_with_rowid=False,
 )
 
 messages = _table(
@@ -106,13 +107,16 @@ messages = _table(
     Index("messages_by_local_id", "author", "local_id", unique=True),
 )
 
-inboxes = _table("inboxes", _key("user_id", _Id), _required("head", BigInteger))
+inboxes = _table(
+    "inboxes", _key("user_id", _Id), _required("head", BigInteger), sqlite_with_rowid=False
+)
 
 inbox_entries = _table(
     "inbox_entries",
     _key("user_id", _Id),
     _key("sequence", BigInteger),
     _required("message_id", BigInteger),
+    sqlite_with_rowid=False,
 )
 
 sign_in_codes = _table(

@@ -2,17 +2,14 @@
 
 import sqlite3
 from contextlib import closing
-from importlib import import_module
 from pathlib import Path
-from pkgutil import iter_modules
 
 from sqlalchemy import URL, Connection
 
-import storage
 from feida.backups import rows
 from feida.backups.files import put_in_place
+from storage.new_schema import every_table
 from storage.schema import REVISIONS, VERSION_TABLE, revision_of
-from storage.tables import metadata
 
 _FORMER_TABLES = ("sources", "chunks")
 """Those that a migration has dropped."""
@@ -48,9 +45,6 @@ def drop_tables(connection: Connection) -> None:
     """Feida's own. Of a newer schema it cannot tell which those are, so all go."""
     names = set(rows.table_names(connection))
     if revision_of(connection) in (None, *REVISIONS):
-        for module in iter_modules(storage.__path__, "storage."):
-            if module.name.endswith("_tables"):
-                import_module(module.name)  # Its tables join the metadata.
-        names &= {VERSION_TABLE, *_FORMER_TABLES, *metadata.tables}
+        names &= {VERSION_TABLE, *_FORMER_TABLES, *(table.name for table in every_table())}
     if names:
         connection.exec_driver_sql(f"DROP TABLE {','.join(map(rows.quoted, sorted(names)))}")

@@ -25,7 +25,7 @@ class Killed(Exception):
 
 async def test_nodes_that_start_together_and_are_killed_make_the_schema_once(mysql):
     url, seeded, made = mysql.new_database(), random.Random(8), []
-    cuts = set(seeded.sample(range(1, 130), 6))
+    cuts = set(seeded.sample(range(1, 100), 6))
 
     def kill_sometimes(_connection, _cursor, statement, *_):
         if statement.lstrip().startswith(("CREATE", "ALTER", "DROP")):

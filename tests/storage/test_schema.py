@@ -1,20 +1,19 @@
 """The migrations against the tables that the code uses."""
 
-from importlib import import_module
-from pkgutil import iter_modules
+import re
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import inspect
 
-import storage
+from storage.database import Database
 from storage.errors import OperatorError
-from storage.schema import migrate
+from storage.new_schema import every_table
+from storage.schema import migrate, upgrade
 from storage.tables import metadata
 
-for module in iter_modules(storage.__path__, "storage."):
-    if module.name.endswith("_tables"):
-        import_module(module.name)  # Its tables join the metadata.
+every_table()
 
 
 async def run(database, *statements):
@@ -30,8 +29,30 @@ async def differences(database):
         )
 
 
-async def test_the_migrations_make_exactly_the_tables_in_use(database):
-    assert await differences(database) == []
+def described(connection):
+    """Every table's rows, and its definition with the indexes in any order."""
+    run, tables = connection.exec_driver_sql, {}
+    for name in inspect(connection).get_table_names():
+        if connection.dialect.name == "sqlite":
+            made = run("SELECT sql FROM sqlite_master WHERE tbl_name = ?", (name,)).scalars().all()
+            indexes = sorted(filter(None, made[1:]))
+            lines = [*run(f"PRAGMA table_xinfo('{name}')"), *run(f"PRAGMA table_list('{name}')")]
+        else:
+            made = re.split(r",?\n", run(f"SHOW CREATE TABLE `{name}`").one()[1])
+            indexes = sorted(line for line in made if "KEY" in line)
+            lines = [line for line in made if "KEY" not in line]
+        tables[name] = lines, indexes, run(f"SELECT * FROM `{name}`").all()
+    return tables
+
+
+async def test_a_new_database_is_just_what_the_migrations_make(database, new_database, tmp_path):
+    url = new_database().get("FEIDA_DATABASE_URL")
+    migrated = Database.mysql(url) if url else Database.sqlite(tmp_path / "migrated.db")
+    async with migrated.engine.connect() as old, database.engine.connect() as new:
+        await old.run_sync(upgrade)
+        assert await new.run_sync(described) == await old.run_sync(described)
+    assert await differences(migrated) == []
+    await migrated.close()
 
 
 async def test_a_migration_that_was_cut_short_is_finished(database):

@@ -138,6 +138,8 @@ def run_feida(exit_codes: list[int]) -> None:
     except SystemExit as end:
         exit_codes.append(end.code if isinstance(end.code, int) else int(end.code is not None))
         raise
+    finally:
+        atexit.unregister(gc.freeze)  # It would hide what was left unclosed.
     exit_codes.append(0)
 
 
