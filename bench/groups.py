@@ -18,6 +18,7 @@ from bench.measure import databases, new_server, percentile_ms
 from bench.wire import PEERS, Peer, connect, port_of
 from feida import Client
 from protocol.model import GROUP, Conversation
+from storage.paging import pages
 from tests.support.server import Login, Server
 
 MEMBERS = 1000
@@ -55,8 +56,7 @@ async def _measure(
 ) -> list[str]:
     port, loop = port_of(server, transport), asyncio.get_running_loop()
     peers: list[Peer] = []
-    for start in range(0, MEMBERS, _CONNECTING_AT_ONCE):
-        some = logins[start : start + _CONNECTING_AT_ONCE]
+    for some in pages(logins, _CONNECTING_AT_ONCE):
         peers += await asyncio.gather(*(connect(port, transport, login) for login in some))
     await _reach_all(peers, group, "warm-up")
     with ProcessPoolExecutor(1, get_context("spawn")) as process:

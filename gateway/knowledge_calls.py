@@ -62,7 +62,10 @@ def files_in(request: web.Request) -> Incoming:
 async def _files(request: web.Request) -> AsyncIterator[tuple[str, AsyncIterator[bytes]]]:
     with _body_errors():
         parts = await request.multipart()
-        while part := await asyncio.wait_for(parts.next(), STALL_SECONDS):
+        while True:
+            async with asyncio.timeout(STALL_SECONDS):
+                if not (part := await parts.next()):
+                    return
             if not isinstance(part, BodyPartReader) or part.filename is None:
                 raise Refused(Status.INVALID_PARAMETER, _HOW_TO_UPLOAD)
             yield part.filename, _content(request, part)
@@ -71,7 +74,9 @@ async def _files(request: web.Request) -> AsyncIterator[tuple[str, AsyncIterator
 async def _content(request: web.Request, part: BodyPartReader) -> AsyncIterator[bytes]:
     with _body_errors():
         while not part.at_eof():
-            yield await asyncio.wait_for(part.read_chunk(CHUNK_BYTES), STALL_SECONDS)
+            async with asyncio.timeout(STALL_SECONDS):
+                chunk = await part.read_chunk(CHUNK_BYTES)
+            yield chunk
             _check_size(request.content.total_bytes)
 
 

@@ -66,7 +66,8 @@ class ApiKeys:
         if (known := self._by_digest.get(digest)) and known.scope is KeyScope.MONITOR:
             # Metrics are wanted most while the database is failing.
             with suppress(*DATABASE_ERRORS, TimeoutError):
-                return await asyncio.wait_for(self._by_fresh_digest(digest), _MONITOR_SECONDS)
+                async with asyncio.timeout(_MONITOR_SECONDS):
+                    return await self._by_fresh_digest(digest)
             return known
         return await self._by_fresh_digest(digest)
 

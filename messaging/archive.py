@@ -13,6 +13,7 @@ from protocol.replies import Recalled
 from protocol.requests import LoadHistory
 from storage.database import Database
 from storage.lookups import Lookup
+from storage.paging import rows_among
 from storage.tables import inbox_entries, inboxes, messages
 
 Entry: TypeAlias = tuple[int, Message]
@@ -21,7 +22,6 @@ Entry: TypeAlias = tuple[int, Message]
 MAX_PULL_ENTRIES = 1000
 MAX_HISTORY_COUNT = 200
 _MAX_PAGE_BYTES = 3 * 2**20
-_MAX_IDS_A_QUERY = 1000
 _MAX_NOTED_RECALLS = 1000
 # Times in milliseconds lie below this, and message ids far above.
 CLOCK_ID_LIMIT = 2**43
@@ -91,10 +91,7 @@ class Archive:
         return [found[message_id] for message_id in sorted(found, reverse=True)]
 
     async def by_id(self, message_ids: Iterable[int]) -> dict[int, Message]:
-        wanted, rows = list(message_ids), []
-        for start in range(0, len(wanted), _MAX_IDS_A_QUERY):
-            part = wanted[start : start + _MAX_IDS_A_QUERY]
-            rows += [*await self._database.rows(VISIBLE_MESSAGES.where(messages.c.id.in_(part)))]
+        rows = await rows_among(self._database, VISIBLE_MESSAGES, messages.c.id, list(message_ids))
         return {row.id: self.as_recalled(from_row(row)) for row in rows}
 
     async def _resolve_clock_id(self, user_id: str, key: str, clock_id: int) -> int:

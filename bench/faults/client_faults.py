@@ -7,6 +7,7 @@ from bench.faults.crowd import EMPTY_HEAD, enrol
 from bench.faults.device import Device
 from bench.faults.stage import Stage
 from protocol.model import Conversation
+from storage.paging import pages
 
 _LONG_TEXT = "x" * 60_000
 _LONG_TEXTS = 4
@@ -51,8 +52,8 @@ async def storm(stage: Stage) -> None:
     if not crowd:
         logins = await asyncio.to_thread(enrol, stage.site.engine, stage.plan.crowd)
         crowd += [load.add_device(login, n, EMPTY_HEAD) for n, login in enumerate(logins)]
-    for first in range(0, len(crowd), _GREETED_AT_ONCE):
-        for device in crowd[first : first + _GREETED_AT_ONCE]:
+    for some in pages(crowd, _GREETED_AT_ONCE):
+        for device in some:
             load.say(stage.random.choice(senders), Conversation(device.login.user_id), "hello")
         is_stored = partial(stage.has_acks_below, len(stage.history.sends))
         await stage.until(is_stored, "the crowd's messages")

@@ -18,6 +18,7 @@ from bench.faults.plan import Plan
 from feida import Client
 from messaging.records import conversation_key
 from protocol.model import GROUP, Conversation
+from storage.paging import pages
 from tests.support.server import Login, Server
 
 LISTENER = "listener"
@@ -61,8 +62,8 @@ class Load:
             self._friends[user] = [Conversation(users[(n + k) % len(users)]) for k in (-1, 1)]
         for k in range(max(len(LINKS), len(self._nodes))):
             self.listeners.append(await self._sign_in(LISTENER, k))
-        for first in range(0, len(users), _GROUP_SIZE):
-            owner, *others = members = users[first : first + _GROUP_SIZE]
+        for members in pages(users, _GROUP_SIZE):
+            owner, *others = members
             login = await asyncio.to_thread(self._nodes[0].login, owner, "founder")
             async with Client.with_token(self._nodes[0].url, login.token) as client:
                 group = await client.create_group("Team", BOT, *others)

@@ -63,7 +63,8 @@ class Inbox:
     async def started(self, seconds: float) -> None:
         """Wait for the first pull, after which no message is taken for an old one."""
         try:
-            await asyncio.wait_for(self._has_started.wait(), seconds)
+            async with asyncio.timeout(seconds):
+                await self._has_started.wait()
         except TimeoutError:
             raise Unreachable(
                 f"The server did not start a session in {seconds:g} seconds."

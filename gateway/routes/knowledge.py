@@ -276,7 +276,8 @@ async def _send_file(request: web.Request, path: Path) -> web.StreamResponse:
         await response.prepare(request)
         try:
             while piece := await asyncio.to_thread(file.read, CHUNK_BYTES):
-                await asyncio.wait_for(response.write(piece), STALL_SECONDS)
+                async with asyncio.timeout(STALL_SECONDS):
+                    await response.write(piece)
         except TimeoutError:
             if request.transport:
                 request.transport.abort()

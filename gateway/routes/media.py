@@ -98,7 +98,10 @@ async def upload_media(call: Call, id: str, query: UploadTicket) -> web.Response
 
 async def _body(request: web.Request) -> AsyncIterator[bytes]:
     try:
-        while chunk := await asyncio.wait_for(request.content.read(CHUNK_BYTES), _STALL_SECONDS):
+        while True:
+            async with asyncio.timeout(_STALL_SECONDS):
+                if not (chunk := await request.content.read(CHUNK_BYTES)):
+                    return
             yield chunk
     except (ConnectionError, HttpProcessingError, web.RequestPayloadError) as error:
         raise UploadRefused(HTTPStatus.BAD_REQUEST, "The upload broke off.") from error
@@ -154,7 +157,8 @@ async def _send(
     async with aclosing(request.app[SERVICES].media.store.read(file.id, span)) as chunks:
         async for chunk in chunks:
             await response.prepare(request)
-            await asyncio.wait_for(response.write(chunk), _STALL_SECONDS)
+            async with asyncio.timeout(_STALL_SECONDS):
+                await response.write(chunk)
 
 
 def _describe(file: StoredFile) -> dict[str, str]:

@@ -52,7 +52,8 @@ async def check_readiness(call: Call) -> web.Response:
     if call.services.cluster.node.is_leaving:
         return json_response(Health("stopping"), 503)
     try:
-        await asyncio.wait_for(call.services.database.value(select(literal(1))), _READY_SECONDS)
+        async with asyncio.timeout(_READY_SECONDS):
+            await call.services.database.value(select(literal(1)))
     except (*DATABASE_ERRORS, TimeoutError):
         return json_response(Health("database unavailable"), 503)
     if not call.services.agent.is_ready:

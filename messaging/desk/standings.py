@@ -22,9 +22,9 @@ from protocol.hand_off import Offer, Standing, State
 from storage.cluster.bus import Bus
 from storage.database import Database
 from storage.desk_tables import desk_chats, hand_offs
+from storage.paging import pages
 from storage.tables import users
 
-_KEYS_A_QUERY = 500
 _PAUSE_PER_PLACE_SECONDS = 0.0005
 _MAX_TOLD = 10_000
 _CHAT = desk_chats.c
@@ -95,8 +95,8 @@ class Standings:
             changed.update(n for n, at in positions.items() if self._positions.get(n) != at)
             doubted = await self._doubted() - changed if is_in_doubt else set()
             online = [name for name in changed | doubted if self._hub.feeds_of(name[1])]
-            for start in range(0, len(online), _KEYS_A_QUERY):
-                some = await self._read(online[start : start + _KEYS_A_QUERY], positions)
+            for page in pages(online):
+                some = await self._read(list(page), positions)
                 self._rounds += 1
                 for name, standing in some.items():
                     if name in changed or standing != self._told.get(name):

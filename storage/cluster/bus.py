@@ -105,7 +105,8 @@ class Bus:
         self._asked[asked.id] = waiting = asyncio.get_running_loop().create_future()
         try:
             self.send(number, asked)
-            reply = await asyncio.wait_for(waiting, seconds)
+            async with asyncio.timeout(seconds):
+                reply = await waiting
         except TimeoutError:
             raise Unreachable from None
         finally:
