@@ -6,8 +6,8 @@ The tests compare it with the migrated one. If this is cut short, the migrations
 from importlib import import_module
 from pkgutil import iter_modules
 
-from sqlalchemy import Column, Connection, MetaData, PrimaryKeyConstraint, String, Table
-from sqlalchemy.schema import CreateIndex, CreateTable
+from sqlalchemy import Column, Connection, Index, MetaData, PrimaryKeyConstraint, String, Table
+from sqlalchemy.schema import CreateTable
 
 import storage
 from storage.report_tables import report_marks
@@ -34,10 +34,10 @@ def every_table() -> list[Table]:
 def create(connection: Connection, revision: str) -> None:
     versions.create(connection)
     for table in every_table():
-        indexes = sorted(table.indexes, key=lambda index: str(index.name))
         if connection.dialect.name == "sqlite":
-            for statement in (CreateTable(table), *map(CreateIndex, indexes)):
-                connection.execute(statement)
+            connection.execute(CreateTable(table))
+            for index in _indexes(table):
+                index.create(connection)
             continue
         # Each statement waits for the disk, so the indexes go inside their table's.
         head = str(CreateTable(table).compile(connection)).rpartition(")")[0]
@@ -45,8 +45,13 @@ def create(connection: Connection, revision: str) -> None:
         keys = "".join(
             f", {'UNIQUE ' if index.unique else ''}KEY {index.name}"
             f" ({', '.join(quote(column.name) for column in index.columns)})"
-            for index in indexes
+            for index in _indexes(table)
         )
         connection.exec_driver_sql(f"{head}{keys}) {_MYSQL_OPTIONS}")
     connection.execute(report_marks.insert().values(id=0, revision=0, marks="{}"))
     connection.execute(versions.insert().values(version_num=revision))
+
+
+def _indexes(table: Table) -> list[Index]:
+    """In a fixed order, by which a query planner breaks ties."""
+    return sorted(table.indexes, key=lambda index: str(index.name))
