@@ -22,6 +22,9 @@ Path: TypeAlias = Literal[
     "faq", "confident", "checked", "quoted", "choices", "fallback", "general", "declined",
     "small_talk", "blocked", "busy", "failed", "stopped",
 ]  # fmt: skip
+FROM_KNOWLEDGE: tuple[Path, ...] = ("faq", "confident", "checked", "quoted")
+ANSWERING: tuple[Path, ...] = (*FROM_KNOWLEDGE, "general")
+"""The paths that give the customer an answer."""
 
 
 class Asker(NamedTuple):

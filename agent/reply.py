@@ -8,7 +8,7 @@ from time import monotonic
 
 from msgspec.json import encode
 
-from agent.answers import MEMORY_ROUNDS, Answer, Asker, Stop
+from agent.answers import ANSWERING, MEMORY_ROUNDS, Answer, Asker, Stop
 from agent.bots import Bot
 from agent.chat_text import promises_more, without_mention
 from agent.phrases import INTERNAL_ERROR, Phrase, language_of
@@ -29,9 +29,7 @@ _MAX_RETRY_SECONDS = 5.0
 _TYPING_SECONDS = 1.5
 _UNSURE_SECONDS = 0.05
 _MAX_FAILURES = 3
-_IS_MISS = {"fallback": True} | dict.fromkeys(
-    ("faq", "confident", "checked", "quoted", "general"), False
-)
+_IS_MISS = {"fallback": True} | dict.fromkeys(ANSWERING, False)
 
 
 class Reply:

@@ -2,15 +2,13 @@
 
 from msgspec import Struct
 
-from agent.answers import Answer, Asker
+from agent.answers import ANSWERING, Answer, Asker
 from agent.desk.questions import likeliest_first, memory_before, questions_before
 from agent.service import Agent
 from messaging.shared_limits import SharedLimits
 from messaging.turns import Round
 from protocol.model import Citation
 from storage.database import Database
-
-_ANSWERING_PATHS = ("faq", "confident", "checked", "quoted", "general")
 
 
 class SuggestedReply(Struct):
@@ -44,6 +42,6 @@ class Drafts:
 
 
 def _suggestion(answer: Answer) -> SuggestedReply:
-    if answer.path not in _ANSWERING_PATHS:
+    if answer.path not in ANSWERING:
         return SuggestedReply(answer.question, path=answer.path)
     return SuggestedReply(answer.question, answer.answer, answer.path, answer.citations)

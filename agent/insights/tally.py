@@ -9,6 +9,7 @@ from typing import Final, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
+from agent.answers import FROM_KNOWLEDGE
 from agent.insights.exchanges import StoredTurn
 from agent.insights.totals import Additions, rounded
 from messaging.clock import time_of
@@ -18,7 +19,6 @@ SILENCE_MS: Final = 30 * 60_000
 LONGEST_MS: Final = 24 * 3_600_000
 # After longer than this, a person is wanted for something other than the last answer.
 _GAVE_UP_WITHIN_MS = 5 * 60_000
-_FROM_KNOWLEDGE = ("faq", "confident", "checked", "quoted")
 _BY_THE_CUSTOMER = ("button", "words")
 
 Outcome: TypeAlias = Literal["resolved", "handed_off", "unresolved"]
@@ -40,7 +40,7 @@ class Counted(Struct, gc=False):
 
     @property
     def is_answered(self) -> bool:
-        return self.state == TurnState.ANSWERED and self.path in _FROM_KNOWLEDGE
+        return self.state == TurnState.ANSWERED and self.path in FROM_KNOWLEDGE
 
 
 class Conversation(Struct, gc=False):
