@@ -132,7 +132,8 @@ class Answering:
                 run.library.counts.without_encoder += kept.is_partial
                 return kept.answer
         run.has_model = engine.has_model
-        await (await asyncio.shield(engine.load())).ainvoke({}, context=run)
+        graph = await asyncio.shield(engine.load())
+        await graph(run)
         return None
 
 

@@ -7,6 +7,8 @@ retrieve ─ a sure FAQ entry, or with no model a quote, choices or the fallback
                                  └ off topic → reject
 """
 
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Literal, TypeAlias, TypedDict, Unpack, get_args
 
 from langgraph.graph import START, StateGraph
@@ -32,7 +34,7 @@ class State(TypedDict, total=False):
     """Set when the checks run beside the draft."""
 
 
-Graph: TypeAlias = CompiledStateGraph[State, Run, State, State]
+Graph: TypeAlias = Callable[[Run], Awaitable[None]]
 
 
 def build_graph(models: Models | None, capacity: Capacity) -> Graph:
@@ -112,7 +114,14 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
     graph.add_node(fallback)
     graph.add_node(reject)
     graph.add_edge(START, "retrieve")
-    return graph.compile()
+    compiled = graph.compile()
+    # START would take a step of its own only to wake `retrieve`, which is a quarter of a run.
+    (compiled.input_channels,) = compiled.nodes["retrieve"].triggers
+    return partial(_take_through, compiled)
+
+
+async def _take_through(graph: CompiledStateGraph[State, Run, State, State], run: Run) -> None:
+    await graph.ainvoke(State(), context=run)
 
 
 def _go(*nodes: Node, **update: Unpack[State]) -> Command[str]:

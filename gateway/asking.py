@@ -45,7 +45,10 @@ async def admit(call: Call) -> Asker:
 
 
 class Asking:
-    """Begins to answer at once. Closing it stops the model, and so does a caller who leaves."""
+    """Call `answer` once, or `delta` and then `answer`.
+
+    Closing it stops the model, and so does a caller who leaves.
+    """
 
     def __init__(
         self,
@@ -57,23 +60,28 @@ class Asking:
         caller: Caller,
     ) -> None:
         self._request = request
-        self._bot_id = bot.id
+        self._bot = bot
+        self._asker = asker
+        self._question = question
+        self._recall = recall
         self._caller = caller
         self._stop = Stop()
         self._unsent: list[str] = []  # Bounded by the length of an answer.
         self._news = asyncio.Event()
         self._is_cut = False
-        self._task = asyncio.create_task(self._answer(bot, asker, question, recall))
+        self._streaming: asyncio.Task[Answer] | None = None
         request[CUT_SHORT] = self._cut
-        self._task.add_done_callback(lambda _: self._news.set())
         self._watch_caller()
 
     @property
     def is_over(self) -> bool:
-        return self._task.done()
+        return self._streaming is not None and self._streaming.done()
 
     async def delta(self) -> str:
         """All the text since the last call, as soon as there is any. Empty at the end."""
+        if self._streaming is None:
+            self._streaming = asyncio.create_task(self._answer())
+            self._streaming.add_done_callback(lambda _: self._news.set())
         while not (self._unsent or self.is_over):
             self._news.clear()
             await self._news.wait()
@@ -81,22 +89,24 @@ class Asking:
         return text
 
     async def answer(self) -> Answer:
-        return await asyncio.shield(self._task)
+        return await (asyncio.shield(self._streaming) if self._streaming else self._answer())
 
     async def reference(self, answer: Answer) -> str:
         """With which the caller can vote on it. Call once: it also records a pick."""
         votes = self._request.app[SERVICES].http_votes
-        return await votes.note_answer(self._bot_id, self._caller, answer)
+        return await votes.note_answer(self._bot.id, self._caller, answer)
 
     async def aclose(self) -> None:
         self._watch.cancel()
-        if not self.is_over:
+        if self._streaming and not self.is_over:
             self._stop.ask()
-            await asyncio.wait([self._task])
+            await asyncio.wait([self._streaming])
 
-    async def _answer(self, bot: Bot, asker: Asker, question: str, recall: Recall) -> Answer:
-        agent = self._request.app[SERVICES].agent
-        answer = await agent.answer(bot, asker, question, recall, self._emit, self._stop)
+    async def _answer(self) -> Answer:
+        agent, bot, question = self._request.app[SERVICES].agent, self._bot, self._question
+        answer = await agent.answer(
+            bot, self._asker, question, self._recall, self._emit, self._stop
+        )
         if not (self._is_cut and answer.is_stopped):
             return answer
         # Or half an answer would pass for a whole one.
