@@ -175,7 +175,7 @@ class Provider(ABC):
                     why = f"{kind} in place of a stream. Is the base URL right?"
                     raise ServerError(why, fault="address")
                 with suppress(httpx2.RequestError, self.sdk_error):  # It leaves no reason to stop.
-                    await self._read_events(response, reply, stall, is_paced=not call.options)
+                    await self._read_events(response, call, reply, stall)
             finally:
                 await response.aclose()
         finally:
@@ -185,7 +185,7 @@ class Provider(ABC):
         return reply
 
     async def _read_events(
-        self, response: httpx2.Response, reply: Reply, stall: asyncio.Timeout, *, is_paced: bool
+        self, response: httpx2.Response, call: Call, reply: Reply, stall: asyncio.Timeout
     ) -> None:
         now, rest = asyncio.get_running_loop().time, b""
         async for received in response.aiter_bytes():
@@ -193,13 +193,18 @@ class Provider(ABC):
             if len(rest) > _MAX_EVENT_BYTES:
                 raise ServerError("an event of over 1 MiB", fault="other")
             is_alive = False
-            for line in lines:
-                if line.startswith(b"data:") and (event := line[5:].strip()):
-                    is_alive |= self.read(event, reply)
+            try:
+                for line in lines:
+                    if line.startswith(b"data:") and (event := line[5:].strip()):
+                        is_alive |= self.read(event, reply)
+                        if not call.prompt.passages:  # A general answer may be cut at any token.
+                            reply.pass_on()
+            finally:
+                reply.pass_on()
             if is_alive:
                 stall.reschedule(now() + self._patience(reply.has_text))
             if (
-                is_paced
+                not call.options
                 and reply.has_text
                 and not reply.ending
                 and self._streams > _UNPACED_STREAMS

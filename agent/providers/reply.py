@@ -22,13 +22,21 @@ class Reply:
         self._reasoning = ReasoningFilter(may_begin_in_reasoning)
         self._markers = MarkerFilter(self, numbered) if numbered else None
         self._early_citations: list[tuple[int, str]] = []
+        self._unread: list[str] = []
         self._bytes = 0
 
     def add_text(self, text: str) -> None:
-        self._bytes += len(text.encode())
-        (self._markers or self).write(self._reasoning.feed(text))
+        """It waits for `pass_on`, so that tokens which came together go on as one."""
+        self._unread.append(text)
+
+    def pass_on(self) -> None:
+        if self._unread:
+            text, self._unread = "".join(self._unread), []
+            self._bytes += len(text.encode())
+            (self._markers or self).write(self._reasoning.feed(text))
 
     def add_reasoning(self, text: str) -> None:
+        self.pass_on()
         self._bytes += len(text.encode())
         self._reasoning.begins_outside()
 

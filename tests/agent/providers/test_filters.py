@@ -18,6 +18,7 @@ def written(chunks, *, is_whole=True, may_begin_inside=False):
     reply = Reply(sheet := Sheet(), PASSAGES, may_begin_inside)
     for chunk in chunks:
         reply.add_text(chunk)
+        reply.pass_on()
     reply.finish(is_whole)
     return sheet.text, [passage for passage, _ in sheet.cited]
 
@@ -97,5 +98,7 @@ def test_where_the_chunks_end_changes_nothing(text, cuts):
 
 @pytest.mark.parametrize("first", ["Yes", "好", "<b", "[Docs", "1", "**"])
 def test_the_first_delta_is_not_held_back(first):
-    Reply(sheet := Sheet(), PASSAGES).add_text(first)
+    reply = Reply(sheet := Sheet(), PASSAGES)
+    reply.add_text(first)
+    reply.pass_on()
     assert sheet.text == first
