@@ -15,7 +15,7 @@ from agent.learning.exploring import explore, explores
 from agent.models import Emit, ModelFailure, Usage
 from agent.phrases import TOO_LONG, Language, Phrase, language_of
 from agent.small_talk import without_opener
-from agent.words import Censor, Words
+from agent.words import NO_WORDS, Censor
 from messaging.content_rules import MAX_TEXT_LENGTH
 from messaging.turns import Round
 from protocol.model import Citation
@@ -43,7 +43,7 @@ class Run:
     """A search had to do without the encoder."""
     is_shareable: bool = True
     """Anyone who asked the same would be told the same."""
-    censor: Censor = field(default_factory=lambda: Censor(Words(())))
+    censor: Censor = field(default_factory=lambda: Censor(NO_WORDS))
     held: AsyncExitStack = field(default_factory=AsyncExitStack)
     """Released when the answer ends."""
     path: Path = "stopped"

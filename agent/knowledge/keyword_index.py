@@ -92,6 +92,13 @@ class Snapshot:
             return []
         return self._find(_views(view_ids), len(view_ids))
 
+    def chunk(self, chunk_id: int) -> Chunk | None:
+        """If this snapshot holds it. Either view has all of it."""
+        for view_id in (chunk_id, -chunk_id):
+            for entry in self._read(_view(view_id), 1):
+                return entry.chunk() if self._shows(entry) else None
+        return None
+
     def without(self, chunk_ids: Iterable[int], document_ids: Collection[str] = ()) -> "Snapshot":
         """`document_ids` catches those chunks of theirs that SQL has replaced since the commit."""
         return Snapshot(self._searcher, {*self._hidden, *chunk_ids}, document_ids)
@@ -151,8 +158,12 @@ def _views_of(chunk_ids: list[int]) -> Query:
 def _views(view_ids: list[int]) -> Query:
     if len(view_ids) > _FEW_VIEWS:
         return Query.term_set_query(_SCHEMA, "view", view_ids)
-    each = [(Occur.Should, Query.term_query(_SCHEMA, "view", one, "basic")) for one in view_ids]
+    each = [(Occur.Should, _view(one)) for one in view_ids]
     return Query.const_score_query(Query.boolean_query(each), 1)
+
+
+def _view(view_id: int) -> Query:
+    return Query.term_query(_SCHEMA, "view", view_id, "basic")
 
 
 class KeywordIndex:

@@ -39,10 +39,10 @@ class SensitiveWords:
         with self._turn:
             verdict = self._verdicts.get(chunk_id)
         if verdict is None:
-            if not (entries := index.entries([chunk_id, -chunk_id])):
+            if (chunk := index.chunk(chunk_id)) is None:
                 return True
-            chunk = entries[0].chunk()
-            verdict = any(map(self._prepared().is_in, (chunk.title, chunk.text)))
+            words = self._prepared()
+            verdict = words.is_in(chunk.title) or words.is_in(chunk.text)
             with self._turn:
                 self._verdicts[chunk_id] = verdict
         return verdict
