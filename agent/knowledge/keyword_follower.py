@@ -15,6 +15,7 @@ from agent.knowledge.indexing import catch_up, erase_index
 from agent.knowledge.keys import new_id
 from agent.knowledge.keyword_index import FORMAT, IndexDamaged, Snapshot
 from agent.knowledge.live_chunks import LiveChunks
+from agent.knowledge.processes import give_back_memory
 from agent.knowledge.shared_read import SharedRead
 from agent.knowledge.store import KnowledgeStore
 from storage.database import DATABASE_ERRORS, driver_error
@@ -168,6 +169,7 @@ class KeywordFollower:
             self.manifests, self.is_stuck = self._live.manifests, False
             self._wake()
             self.on_change()
+            await asyncio.to_thread(give_back_memory)
 
     def _note_long_work(self, pending: int) -> None:
         self.pending, self._wait_until = pending, 0

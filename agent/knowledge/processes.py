@@ -28,6 +28,12 @@ def share_one_heap() -> None:
         mallopt(_M_ARENA_MAX, 1)
 
 
+def give_back_memory() -> None:
+    """Blocks. glibc would keep what a large piece of work has freed amid the heap."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
 async def start_child(module: str, *, is_quiet: bool = False) -> Process:
     """With pipes to and from it. The caller must `end_child` it."""
     # -P keeps the current folder, which may hold anyone's files, out of the import path.

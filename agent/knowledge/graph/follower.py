@@ -14,6 +14,7 @@ from agent.knowledge.graph.edges import join
 from agent.knowledge.graph.nodes import Nodes, Row
 from agent.knowledge.graph.rows import NodeRows, in_order
 from agent.knowledge.keyword_follower import KeywordFollower
+from agent.knowledge.processes import give_back_memory
 from agent.knowledge.store import KnowledgeStore
 from storage.database import driver_error
 
@@ -157,6 +158,7 @@ class GraphFollower:
         await self._rows.erase(gone)
         self._saved_version = version
         self._wake()
+        await asyncio.to_thread(give_back_memory)
 
     def _wake(self) -> None:
         self._progress.set()
