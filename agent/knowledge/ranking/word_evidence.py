@@ -1,6 +1,7 @@
 """How well each candidate's words match the question's, and the earlier questions'."""
 
 import math
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -26,15 +27,17 @@ def word_evidence(
     """
     weighings = _weighings(index, query, context)
     terms = list(weighings[_BOTH] | weighings[_PHRASES])
-    weights = np.array([[each.get(term, 0) for term in terms] for each in weighings], np.float32).T
+    cells = chain.from_iterable(map(each.get, terms, repeat(0.0)) for each in weighings)
+    weights = np.fromiter(cells, np.float32).reshape(len(weighings), -1).T
     totals = weights.sum(axis=0)
     shares = weights / (totals + _TINY)
 
     counts = pool.count(terms)
-    in_title = counts[pool.titles] > 0
+    is_held = counts > 0
+    in_title = is_held[pool.titles]
     frequency = pool.total(counts)
     of_view = (frequency > 0) @ shares
-    of_line = pool.best(((counts > 0) | in_title[pool.owners]) @ shares)
+    of_line = pool.best((is_held | in_title[pool.owners]) @ shares)
     length = np.add.reduceat(pool.lengths, pool.titles)
     # Against candidates of its own kind, or every passage would look long beside an FAQ.
     kinds = pool.is_asked.astype(np.intp)
