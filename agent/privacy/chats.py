@@ -23,7 +23,8 @@ from storage.tables import group_members, messages, private_chats, turns
 
 PAGE_MESSAGES = 200
 
-Guard: TypeAlias = Callable[[AsyncConnection], Awaitable[bool]]
+Guard: TypeAlias = Callable[[AsyncConnection, Sequence[str]], Awaitable[list[str]]]
+"""Gives those of the chats that may still be emptied."""
 
 
 async def delete_messages(connection: AsyncConnection, ids: Sequence[int]) -> None:
@@ -34,26 +35,27 @@ async def delete_messages(connection: AsyncConnection, ids: Sequence[int]) -> No
     await note_erased(connection, ids)
 
 
-async def empty_chat(
-    database: Database, key: str, before: int = MAX_INT64, may_go_on: Guard | None = None
-) -> bool:
-    """Oldest first, with the files sent in it. False if `may_go_on` stopped it."""
+async def empty_chats(
+    database: Database, keys: Sequence[str], before: int = MAX_INT64, guard: Guard | None = None
+) -> Sequence[str]:
+    """Each oldest first, with the files sent in it. Returns those that `guard` never held back."""
     older = (
         select(messages.c.id, messages.c.size)
-        .where(messages.c.conversation == key, messages.c.id < before)
-        .order_by(messages.c.id)
+        .where(messages.c.id < before)
+        .order_by(messages.c.conversation, messages.c.id)
         .limit(PAGE_MESSAGES)
     )
-    while ids := [row.id for row in within_budget(await database.rows(older))]:
-        rows = await database.rows(select(messages).where(messages.c.id.in_(ids)))
-        file_ids = await used_only_by(database, rows, key, before)
+    while listed := await database.rows(older.where(messages.c.conversation.in_(keys))):
+        ids = [row.id for row in within_budget(listed)]
+        file_ids = await used_only_by(database, ids, before)
         async with database.brief_transaction() as connection:
-            if may_go_on and not await may_go_on(connection):
-                return False
+            if guard and len(allowed := await guard(connection, keys)) < len(keys):
+                keys = allowed
+                continue
             await delete_messages(connection, ids)
             if file_ids:
                 await disown(connection, uploads.c.id.in_(file_ids))
-    return True
+    return keys
 
 
 async def chats_of(database: Database, user_id: str) -> list[str]:
@@ -73,9 +75,9 @@ async def groups_of(database: Database, user_id: str) -> list[str]:
 
 async def erase_chat(database: Database, key: str) -> None:
     """For both sides: it is named by the customer's id, and whoever next has that would see it."""
-    await empty_chat(database, key)
+    await empty_chats(database, [key])
     is_it = private_chats.c.user_id.in_(key.split(" ")) & (private_chats.c.conversation == key)
     async with database.transaction() as connection:
         await connection.execute(delete(desk_chats).filter_by(conversation=key))
         await connection.execute(delete(private_chats).where(is_it))
-    await empty_chat(database, key)  # What arrived in between.
+    await empty_chats(database, [key])  # What arrived in between.

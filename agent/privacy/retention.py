@@ -1,9 +1,9 @@
 """The retention period: deletes what support conversations have held for longer than that."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -11,7 +11,7 @@ from sqlalchemy import Column, ColumnElement, Row, Select, delete, exists, func,
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.privacy.account import delete_accounts
-from agent.privacy.chats import empty_chat
+from agent.privacy.chats import empty_chats
 from agent.privacy.fence import person_of
 from agent.privacy.learned import Unlearning
 from messaging.clock import first_id_at, now_ms
@@ -132,10 +132,10 @@ class Retention:
             ~_IS_OPEN, _has_messages(before) | _has_leftovers(before)
         )
         async for chats in self._pages(days, expiring, _CHAT.conversation):
+            await self._trim_chats([chat.conversation for chat in chats], before)
             for chat in chats:
-                await self._trim_chat(chat.conversation, before)
                 self._messaging.desk.forget(chat.bot_id, chat.customer_id)
-                self._messaging.hub.forget_fresh([chat.customer_id])
+            self._messaging.hub.forget_fresh([chat.customer_id for chat in chats])
         has_a_chat = exists().where(_CHAT.customer_id == users.c.id)
         idle = select(users.c.id).where(_is_idle_guest(before), ~has_a_chat)
         async for guests in self._pages(days, idle, users.c.id):
@@ -166,37 +166,41 @@ class Retention:
     async def _is_set(self, days: int) -> bool:
         return (await PERIOD.read(self._database)).days == days
 
-    async def _trim_chat(self, key: str, before: int) -> None:
-        is_settled = partial(_is_settled, key)
-        if not await empty_chat(self._database, key, await self._cut(key, before), is_settled):
-            return
-        chat, own = update(desk_chats).filter_by(conversation=key), hand_offs.c.conversation == key
+    async def _trim_chats(self, keys: list[str], before: int) -> None:
+        trimmed: list[str] = []
+        for cut, own in (await self._by_cut(keys, first_id_at(before))).items():
+            trimmed += await empty_chats(self._database, own, cut, _settled)
         async with self._transaction() as connection:
-            if not await is_settled(connection):
-                return
-            if await connection.scalar(select(messages.c.id).filter_by(conversation=key).limit(1)):
-                await connection.execute(
-                    delete(hand_offs).where(own, hand_offs.c.closed_at < before)
-                )
-                is_gone = ~exists().where(hand_offs.c.id == _CHAT.hand_off_id)
-                await connection.execute(chat.where(is_gone).values(_NEVER_HANDED_OFF))
-            else:
-                await connection.execute(delete(hand_offs).where(own))
-                await connection.execute(delete(desk_chats).filter_by(conversation=key))
+            trimmed = await _settled(connection, trimmed)
+            is_trimmed, of_chat = _CHAT.conversation.in_(trimmed), hand_offs.c.conversation
+            is_empty = is_trimmed & ~exists().where(_IN_CHAT)
+            empty = (await connection.scalars(select(_CHAT.conversation).where(is_empty))).all()
+            is_over = of_chat.in_(empty) | (hand_offs.c.closed_at < before)
+            await connection.execute(delete(hand_offs).where(of_chat.in_(trimmed), is_over))
+            await connection.execute(delete(desk_chats).where(_CHAT.conversation.in_(empty)))
+            is_gone = ~exists().where(hand_offs.c.id == _CHAT.hand_off_id)
+            await connection.execute(
+                update(desk_chats).where(is_trimmed, is_gone).values(_NEVER_HANDED_OFF)
+            )
 
-    async def _cut(self, key: str, before: int) -> int:
-        """The first message id that stays. An answer goes with its question."""
-        cut = first_id_at(before)
-        last_answer = (
-            select(func.max(turns.c.answer_id))
-            .join_from(messages, turns, turns.c.id == messages.c.id)
-            .where(messages.c.conversation == key)
-        )
-        while (
-            last := await self._database.value(last_answer.where(messages.c.id < cut)) or 0
-        ) >= cut:
-            cut = last + 1
-        return cut
+    async def _by_cut(self, keys: list[str], cut: int) -> dict[int, list[str]]:
+        """The chats, by the first message id that stays. An answer goes with its question."""
+        chat, last_answer = messages.c.conversation, func.max(turns.c.answer_id)
+        cuts: dict[int, list[str]] = defaultdict(list)
+        unsure = [(cut, keys)]
+        while unsure:
+            cut, keys = unsure.pop()
+            crossing = await self._database.rows(
+                select(chat, last_answer)
+                .join_from(messages, turns, turns.c.id == messages.c.id)
+                .where(chat.in_(keys), messages.c.id < cut)
+                .group_by(chat)
+                .having(last_answer >= cut)
+            )
+            unsure += [(answer_id + 1, [key]) for key, answer_id in crossing]
+            for key in set(keys).difference(key for key, _ in crossing):
+                cuts[cut].append(key)
+        return cuts
 
     async def _delete_guests(self, ids: list[str], idle: Select[str], before: int) -> None:
         is_asking = api_rounds.c.person.in_(map(person_of, ids)) & (api_rounds.c.asked_at >= before)
@@ -220,10 +224,12 @@ class Retention:
             hub.revoke(user_id, now_ms())
 
 
-async def _is_settled(key: str, connection: AsyncConnection) -> bool:
-    """And stays so until the transaction ends."""
-    locked = select(_CHAT.state).filter_by(conversation=key).with_for_update()
-    return await connection.scalar(locked) not in _OPEN
+async def _settled(connection: AsyncConnection, keys: Sequence[str]) -> list[str]:
+    """Those with no hand-off under way, and they stay so until the transaction ends."""
+    locked = select(_CHAT.conversation, _CHAT.state).where(_CHAT.conversation.in_(keys))
+    rows = await connection.execute(locked.order_by(_CHAT.conversation).with_for_update())
+    open_keys = {key for key, state in rows if state in _OPEN}
+    return [key for key in keys if key not in open_keys]
 
 
 def _is_old(before: int) -> ColumnElement[bool]:
