@@ -73,15 +73,13 @@ class Groups:
     async def describe(self, origin: Feed, request: requests.GetGroups) -> replies.Groups:
         if len(request.group_ids) > _MAX_ASKED:
             raise Refused(Status.INVALID_PARAMETER, "too many ids")
-        user_id, found = origin.login.user_id, []
-        for group_id in await self._rosters.known_to(user_id, request.group_ids):
-            roster = await self._rosters.get(group_id)
-            if roster and (seat := roster.seats.get(user_id)):
+        found = []
+        for group, seat in await self._rosters.seen_by(origin.login.user_id, request.group_ids):
+            if seat.type == MemberType.REMOVED:
                 # A former member's old messages need a title, but later changes are not theirs.
-                as_left = Group(group_id, seat.last_name, updated_at=seat.updated_at)
-                group = roster.group if roster.has(user_id) else as_left
-                portrait = group.portrait or origin.device.base_url + _DEFAULT_PORTRAIT
-                found.append(replace(group, portrait=portrait))
+                group = Group(group.id, seat.last_name, updated_at=seat.updated_at)
+            portrait = group.portrait or origin.device.base_url + _DEFAULT_PORTRAIT
+            found.append(replace(group, portrait=portrait))
         return replies.Groups(found)
 
     async def members(self, origin: Feed, request: requests.GetMembers) -> replies.Members:

@@ -3,9 +3,10 @@
 import asyncio
 import secrets
 from time import monotonic
+from typing import Any, TypeAlias
 
 from msgspec import Struct
-from sqlalchemy import select
+from sqlalchemy import Row, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.fields import is_valid_id
@@ -17,6 +18,15 @@ from storage.tables import chat_groups, group_members, users
 
 _MAX_CACHED_SEATS = 200_000
 _TRUST_SECONDS = 1
+_SEATS_IN_GROUPS = select(chat_groups, group_members).join_from(
+    group_members, chat_groups, chat_groups.c.id == group_members.c.group_id
+)
+_SIZES = (
+    select(group_members.c.group_id, func.count().label("size"))
+    .where(group_members.c.type != int(MemberType.REMOVED))
+    .group_by(group_members.c.group_id)
+)
+_Row: TypeAlias = Row[*tuple[Any, ...]]
 
 
 class Seat(Struct, gc=False):
@@ -80,15 +90,30 @@ class Rosters:
                 roster.trusted_until = monotonic() + _TRUST_SECONDS
             return roster
 
-    async def known_to(self, user_id: str, group_ids: list[str]) -> list[str]:
-        """Those worth reading for this user, so that a list of made-up ids costs one query."""
+    async def seen_by(self, user_id: str, group_ids: list[str]) -> list[tuple[Group, Seat]]:
+        """The groups in which this user has or had a seat, each with that seat."""
         wanted = list(dict.fromkeys(filter(is_valid_id, group_ids)))
-        if len(wanted) < 2:
-            return wanted
-        seats = select(group_members.c.group_id).filter_by(user_id=user_id)
-        rows = await self._database.rows(seats.where(group_members.c.group_id.in_(wanted)))
-        seated = {row.group_id for row in rows}
-        return [group_id for group_id in wanted if group_id in seated]
+        if len(wanted) == 1:
+            roster = await self.get(*wanted)
+            seat = roster and roster.seats.get(user_id)
+            return [(roster.group, seat)] if roster and seat else []
+        # A client asks for all its groups as it logs in, which needs none of their members.
+        rows = await self._database.rows(
+            _SEATS_IN_GROUPS.where(
+                group_members.c.user_id == user_id, group_members.c.group_id.in_(wanted)
+            )
+        )
+        sizes = {row.id: own.group.member_count for row in rows if (own := self._current(row))}
+        if uncounted := [row.id for row in rows if row.id not in sizes]:
+            counted = await self._database.rows(
+                _SIZES.where(group_members.c.group_id.in_(uncounted))
+            )
+            sizes |= {row.group_id: row.size for row in counted}
+        found = {
+            row.id: (_group_of(row, sizes.get(row.id, 0)), Seat(*row[len(chat_groups.c) :]))
+            for row in rows
+        }
+        return [found[group_id] for group_id in wanted if group_id in found]
 
     async def lock(self, connection: AsyncConnection, group_id: str) -> Roster | None:
         """As it is now, and stays until the transaction ends."""
@@ -112,6 +137,10 @@ class Rosters:
         roster = self._cached.get(group_id)
         return roster if roster and roster.trusted_until > monotonic() else None
 
+    def _current(self, group: _Row) -> Roster | None:
+        cached = self._cached.get(group.id)
+        return cached if cached and cached.revision == group.revision else None
+
     async def _read(
         self, connection: AsyncConnection, group_id: str, *, lock: bool
     ) -> Roster | None:
@@ -124,7 +153,7 @@ class Rosters:
         row = (await connection.execute(of_group)).first()
         if row is None:
             return None
-        if (cached := self._cached.get(group_id)) and cached.revision == row.revision:
+        if cached := self._current(row):
             return cached
         seats = {seat.user_id: Seat(*seat) for seat in await connection.execute(of_seats)}
         present = [seat.user_id for seat in seats.values() if seat.type != MemberType.REMOVED]
@@ -132,18 +161,15 @@ class Rosters:
         people = set(await connection.scalars(select(users.c.id).where(is_person)))
         member_ids = tuple(user_id for user_id in present if user_id in people)
         bot_ids = tuple(user_id for user_id in present if user_id not in people)
-        group = Group(
-            row.id,
-            row.name,
-            row.portrait,
-            row.owner,
-            row.type,
-            row.extra,
-            len(present),
-            row.updated_at,
-        )
+        group = _group_of(row, len(present))
         if self._cached_seats > _MAX_CACHED_SEATS:
             self._cached, self._cached_seats = {}, 0
         self._cached_seats += len(seats)
         self._cached[group_id] = roster = Roster(group, row.revision, seats, member_ids, bot_ids)
         return roster
+
+
+def _group_of(row: _Row, size: int) -> Group:
+    return Group(
+        row.id, row.name, row.portrait, row.owner, row.type, row.extra, size, row.updated_at
+    )

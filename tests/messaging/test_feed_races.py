@@ -9,7 +9,7 @@ from messaging import feed as feed_module
 from messaging.backlog import Backlog
 from protocol.model import Content, Conversation
 from protocol.replies import Recalled
-from protocol.requests import GetGroups, Pull, Recall, Send
+from protocol.requests import CreateGroup, GetGroups, LeaveGroup, Pull, Recall, Send
 from tests.support.inside import node, online, pulled, send_all
 
 
@@ -109,3 +109,19 @@ async def test_asking_for_many_unknown_groups_costs_one_query(database):
     event.listen(database.engine.sync_engine, "after_cursor_execute", lambda *_: queries.append(1))
     found = await messaging.groups.describe(alice, GetGroups([f"g{n}" for n in range(1000)]))
     assert (found.groups, len(queries)) == ([], 1)
+
+
+async def test_many_groups_are_described_in_two_queries_as_each_is_alone(database):
+    messaging = await node(database)
+    alice, bob = await online(messaging, "alice"), await online(messaging, "bob")
+    bob.device.base_url, groups, queries = "", messaging.groups, []
+    ids = [(await groups.create(alice, CreateGroup(name, ["bob"]))).group_id for name in "abcd"]
+    await groups.leave(bob, LeaveGroup(ids[0]))
+    await groups.leave(alice, LeaveGroup(ids[1]))
+    alone = [(await groups.describe(bob, GetGroups([each]))).groups[0] for each in ids]
+    assert [group.member_count for group in alone] == [0, 1, 2, 2]
+    assert (await groups.describe(bob, GetGroups(ids))).groups == alone
+
+    messaging.rosters.forget_all()
+    event.listen(database.engine.sync_engine, "after_cursor_execute", lambda *_: queries.append(1))
+    assert ((await groups.describe(bob, GetGroups(ids))).groups, len(queries)) == (alone, 2)
