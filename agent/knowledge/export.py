@@ -19,7 +19,7 @@ from agent.knowledge.reading.columns import GUARDED
 from agent.knowledge.replacing import questions_of
 from agent.knowledge.store import KnowledgeStore
 from protocol.errors import Refused, Status
-from storage.paging import pages
+from storage.paging import PAGE_ROWS, pages
 
 COLUMNS = ("id", "question", "similar", "answer", "title", "text", "page", "url", "links")
 _COLUMN_WIDTHS = (18, 40, 40, 60, 30, 80, 6, 20, 20)
@@ -59,15 +59,15 @@ async def export(
         folder = await _enter_in_thread(stack, TemporaryDirectory(dir=path.parent, prefix="."))
         async with AsyncExitStack() as writing:
             write = await _enter_in_thread(writing, open_writer(Path(folder, "export")))
-            for name in sizes:
-                on_progress(name, done.chunks, total)
-                content = await _read_whole(store, bot_id, name)
-                content = await asyncio.to_thread(_with_free_ids, content, used, done.renamed)
-                done.sources += 1
+            for names in _in_runs(sizes):
+                on_progress(names[0], done.chunks, total)
+                contents = await _read_whole(store, bot_id, names)
+                content = await asyncio.to_thread(_joined, contents, used, done.renamed)
+                done.sources += len(names)
                 for page in pages(content):
                     await asyncio.to_thread(list, map(write, page))
                     done.chunks += len(page)
-                    on_progress(name, done.chunks, total)
+                    on_progress(names[-1], done.chunks, total)
         await asyncio.to_thread(Path(folder, "export").replace, path)
     return done
 
@@ -78,19 +78,35 @@ async def _enter_in_thread(stack: AsyncExitStack, manager: AbstractContextManage
     return entered
 
 
-async def _read_whole(store: KnowledgeStore, bot_id: str, location: str) -> list[Chunk]:
-    """One version of a source. If it changes meanwhile, only the new chunks are read."""
+def _in_runs(sizes: dict[str, int]) -> Iterator[list[str]]:
+    """Small sources, such as a website's pages, are read a page of chunks at a time."""
+    run, room = list[str](), PAGE_ROWS
+    for name, size in sizes.items():
+        if run and size > room:
+            yield run
+            run, room = [], PAGE_ROWS
+        run.append(name)
+        room -= size
+    yield run
+
+
+async def _read_whole(store: KnowledgeStore, bot_id: str, names: list[str]) -> list[list[Chunk]]:
+    """One version of each source. If one changes meanwhile, only the new chunks are read."""
     read: dict[int, Chunk] = {}
 
-    async def plan(attempt: Attempt) -> list[Chunk]:
-        (draft,) = await attempt.open([keys.source_key(bot_id, location)])
-        missing = [chunk_id for chunk_id in draft.before if chunk_id not in read]
+    async def plan(attempt: Attempt) -> list[list[Chunk]]:
+        drafts = await attempt.open([keys.source_key(bot_id, name) for name in names])
+        missing = [key for draft in drafts for key in draft.before if key not in read]
         read.update(found := await store.read(missing))
         if len(found) < len(missing):
             raise Overtaken
-        return [read[chunk_id] for chunk_id in draft.before]
+        return [[read[key] for key in draft.before] for draft in drafts]
 
     return await change(store.database, bot_id, plan)
+
+
+def _joined(contents: list[list[Chunk]], used: set[str], renamed: dict[str, str]) -> list[Chunk]:
+    return [chunk for own in contents for chunk in _with_free_ids(own, used, renamed)]
 
 
 def _with_free_ids(content: list[Chunk], used: set[str], renamed: dict[str, str]) -> list[Chunk]:
