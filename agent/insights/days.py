@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import accumulate
-from math import ceil
+from math import ceil, inf
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -105,8 +105,12 @@ async def read_days(database: Database, span: Span) -> tuple[dict[date, Figures]
     if span.bot_id:
         stored = stored.filter_by(bot_id=span.bot_id)
     whole: Counts = Counter()
+    earliest = await database.value(select(func.min(quarter))) or inf
     for some in pages(span.days, _DAYS_A_QUERY):
         edges = [span.start_of(day) // QUARTER_MS for day in (*some, some[-1] + timedelta(1))]
+        if edges[-1] <= earliest:
+            days |= dict.fromkeys(some, Figures.of(Counter()))
+            continue
         rows = await database.rows(stored.where(quarter >= edges[0], quarter < edges[-1]))
         days |= zip(some, await asyncio.to_thread(_by_day, rows, edges, whole), strict=True)
     return days, Figures.of(whole)

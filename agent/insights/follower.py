@@ -94,7 +94,8 @@ class Follower:
             return False
         tally = await self._tally_for(news)
         await asyncio.to_thread(_count, tally, news)
-        totals, missed = await tally.totals.rows(database), await self._missed(tally, revision + 1)
+        totals = await tally.totals.rows(database)
+        missed = await self._missed(tally, news, revision + 1)
         async with database.transaction() as connection:
             moved = await connection.execute(
                 update(report_marks)
@@ -113,8 +114,8 @@ class Follower:
         return news.has_more
 
     async def _tally_for(self, news: News) -> Tally:
-        named = [each.id for each in news.events if isinstance(each, StoredTurn)]
-        turns = await self._counted(named + [row.turn_id for row in news.thumbs if row.turn_id])
+        thumbed = [row.turn_id for row in news.thumbs if row.turn_id]
+        turns = await self._counted(news.ended + thumbed)
         own, stored = report_conversations.c, select(report_conversations)
         rows: list[Sequence[Any]] = []
         for page in pages(turns):
@@ -137,9 +138,11 @@ class Follower:
         rows = await rows_among(self._database, select(report_turns), report_turns.c.id, ids)
         return [Counted(*row) for row in rows]
 
-    async def _missed(self, tally: Tally, revision: int) -> list[tuple[Any, ...]]:
+    async def _missed(self, tally: Tally, news: News, revision: int) -> list[tuple[Any, ...]]:
         ids = [key for key, reason in tally.misses.items() if reason]
-        turns = list((await read_turns(self._database, ids)).values())
+        held = {each.id: each for each in news.events if isinstance(each, StoredTurn)}
+        held |= await read_turns(self._database, [key for key in ids if key not in held])
+        turns = [held[key] for key in ids if key in held]
         said = await read_exchanges(self._database, turns)
         digests = await asyncio.to_thread(lambda: [miss_digest(said[t.id].question) for t in turns])
         return [

@@ -10,6 +10,7 @@ from agent.insights.exchanges import TURNS, StoredTurn
 from agent.insights.tally import HandOff
 from messaging.clock import first_id_at, now_ms, time_of
 from messaging.turns import TurnState
+from protocol.model import MAX_INT64
 from storage.database import Database
 from storage.desk_tables import hand_offs
 from storage.report_tables import report_hand_offs, report_thumbs, report_turns
@@ -69,6 +70,8 @@ class Marks(Struct):
 class News(NamedTuple):
     events: list[StoredTurn | HandOff]
     """In the order that they happened."""
+    ended: list[int]
+    """The turns among them that were counted before."""
     ratings: list[HandOff]
     thumbs: Sequence[Row[*tuple[Any, ...]]]
     """`turn_id` is None unless the voter asked that answer's question."""
@@ -88,7 +91,8 @@ async def read_news(database: Database, marks: Marks) -> News:
     unseen = _NEW.where(turns.c.id > marks.turns).order_by(turns.c.id).limit(BATCH)
     new = list(map(StoredTurn.of, await database.rows(unseen)))
     begun_mark, rated_mark = marks.hand_offs or Mark(), marks.ratings or Mark()
-    begun = await _after(database, "hand_offs", begun_mark)
+    until = time_of(new[-1].id) if len(new) >= BATCH else MAX_INT64
+    begun = await _after(database, "hand_offs", begun_mark, until)
     rated = await _after(database, "ratings", rated_mark)
     # Neither may run ahead of the other, or a hand-off would miss its conversation.
     cuts = [time_of_event(own[-1]) for own in (new, begun) if len(own) >= BATCH]
@@ -104,7 +108,9 @@ async def read_news(database: Database, marks: Marks) -> News:
     events: list[StoredTurn | HandOff] = [*ended, *new, *begun]
     events.sort(key=time_of_event)
     has_more = is_cut or max(len(rated), len(thumbs)) >= BATCH
-    return News(events, rated, () if is_cut else thumbs, after, has_more)
+    return News(
+        events, [turn.id for turn in ended], rated, () if is_cut else thumbs, after, has_more
+    )
 
 
 async def _ended(database: Database) -> list[StoredTurn]:
@@ -124,11 +130,13 @@ def is_uncounted(kind: Kind) -> ColumnElement[bool]:
     return ~exists().where(counted.id == hand_offs.c.id, counted.kind == kind)
 
 
-async def _after(database: Database, kind: Kind, mark: Mark) -> list[HandOff]:
+async def _after(
+    database: Database, kind: Kind, mark: Mark, until: int = MAX_INT64
+) -> list[HandOff]:
     time = TIMES[kind]
     rows = await database.rows(
         select(hand_offs.c.id, time, *hand_offs.c["bot_id", "customer_id", "reason", "rating"])
-        .where(time >= mark.since, is_uncounted(kind))
+        .where(time.between(mark.since, until), is_uncounted(kind))
         .order_by(time)
         .limit(BATCH)
     )

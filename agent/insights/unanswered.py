@@ -25,6 +25,7 @@ NEWEST = 1000
 MAX_EXAMPLES = 20
 _ENCODE_SECONDS = 0.5
 _CACHED_LISTS = 16
+_MAX_WAITING_SHARE = 0.05
 _REASONS: tuple[MissReason, ...] = get_args(MissReason)
 
 
@@ -62,14 +63,28 @@ class Listed(NamedTuple):
     revision: int
 
 
+class _Grouping(NamedTuple):
+    """Digests only: text is read anew for each page."""
+
+    groups: list[list[int]]
+    seen: frozenset[int]
+    floor: int
+    """Wordings last asked before this were left out, unless they were among the most asked."""
+
+    def serves(self, wordings: dict[int, Repeats]) -> bool:
+        """Closing a group lets older wordings in. They wait until they are worth grouping for."""
+        unseen = [each for each in wordings.values() if each.digest not in self.seen]
+        is_few = len(unseen) <= _MAX_WAITING_SHARE * len(wordings)
+        return is_few and all(each.last < self.floor for each in unseen)
+
+
 class Unanswered:
     def __init__(self, database: Database) -> None:
         self.unencoded: set[str] = set()
         """Bots whose list was read before all of it had vectors."""
         self._database = database
         self._turn = asyncio.Lock()
-        # Digests only: text is read anew for each page.
-        self._groups: LRUCache[object, list[list[int]]] = LRUCache(_CACHED_LISTS)
+        self._groupings: LRUCache[tuple[str, str], _Grouping] = LRUCache(_CACHED_LISTS)
 
     async def read(
         self, bot_id: str, library: Searchable, seconds: float = _ENCODE_SECONDS
@@ -79,11 +94,17 @@ class Unanswered:
             revision = await self._database.value(select(report_marks.c.revision))
             wordings, total = await self._wordings(bot_id)
             mark = meanings.mark_of(await library.report())
-            key = (bot_id, mark, frozenset(wordings))
-            if key not in self._groups or bot_id in self.unencoded:
+            known = self._groupings.get((bot_id, mark))
+            if not (known and known.serves(wordings)) or bot_id in self.unencoded:
                 ordered = sorted(wordings.values(), key=lambda each: (-each.times, each.first))
-                self._groups[key] = await self._group(bot_id, library, mark, ordered, seconds)
-            groups = [[wordings[digest] for digest in own] for own in self._groups[key]]
+                lasts = sorted(each.last for each in ordered)
+                self._groupings[bot_id, mark] = known = _Grouping(
+                    await self._group(bot_id, library, mark, ordered, seconds),
+                    frozenset(wordings),
+                    lasts[-NEWEST] if len(lasts) >= NEWEST else 0,
+                )
+        still_open = ([wordings[key] for key in own if key in wordings] for own in known.groups)
+        groups = [own for own in still_open if own]
         for own in groups:
             own.sort(key=lambda each: (-each.times, each.first))
         groups.sort(key=lambda own: (-_times(own), -max(each.last for each in own)))
