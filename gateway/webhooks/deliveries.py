@@ -67,7 +67,8 @@ class Deliveries:
     async def hooks(self) -> list[tuple[Hook, bool]]:
         """Every webhook, and whether something should be sent to it now."""
         is_its = _ROW.hook_id == webhooks.c.id
-        first_due = select(func.min(_ROW.due_at)).where(is_its, _IS_PENDING).scalar_subquery()
+        # For MIN in a subquery, MariaDB would read the whole backlog.
+        first_due = select(_ROW.due_at).where(is_its, _IS_PENDING).order_by(_ROW.due_at).limit(1)
         rows = await self._database.rows(select(webhooks, first_due.label("due_at")))
         now = now_ms()
         return [
