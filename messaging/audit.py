@@ -6,11 +6,12 @@ from collections.abc import AsyncIterator
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Meta, Struct
-from sqlalchemy import ColumnElement, Select, and_, delete, func, insert, or_, select
+from sqlalchemy import ColumnElement, Select, and_, delete, func, insert, select
 
 from messaging.clock import now_ms
 from storage.access_tables import NOTE_LENGTH, audit_log
 from storage.database import DATABASE_ERRORS, Database, driver_error
+from storage.matching import holds_text
 from storage.tables import ID_LENGTH, users
 
 log = logging.getLogger(__name__)
@@ -86,14 +87,16 @@ class AuditLog:
             log.error("The audit log missed %s by %s: %s", action, actor, driver_error(error))
 
     async def page(self, wanted: AuditFilter, offset: int, limit: int) -> list[AuditEntry]:
-        return await self._entries(_newest_first(wanted).offset(offset).limit(limit))
+        return await self._entries(
+            _newest_first(self._database, wanted).offset(offset).limit(limit)
+        )
 
     async def count(self, wanted: AuditFilter) -> int:
         query = select(func.count()).select_from(_WITH_NAMES if wanted.contains else audit_log)
-        return int(await self._database.value(query.where(*_conditions(wanted))))
+        return int(await self._database.value(query.where(*_conditions(self._database, wanted))))
 
     async def pages(self, wanted: AuditFilter) -> AsyncIterator[list[AuditEntry]]:
-        query = rest = _newest_first(wanted).limit(_PAGE)
+        query = rest = _newest_first(self._database, wanted).limit(_PAGE)
         while entries := await self._entries(rest):
             yield entries
             rest = query.where(audit_log.c.id < entries[-1].id)
@@ -106,13 +109,13 @@ class AuditLog:
         return [AuditEntry(*row) for row in await self._database.rows(query)]
 
 
-def _newest_first(wanted: AuditFilter) -> Select[*tuple[Any, ...]]:
+def _newest_first(database: Database, wanted: AuditFilter) -> Select[*tuple[Any, ...]]:
     name = func.coalesce(users.c.display_name, audit_log.c.actor)
     query = select(audit_log, name).select_from(_WITH_NAMES)
-    return query.where(*_conditions(wanted)).order_by(audit_log.c.id.desc())
+    return query.where(*_conditions(database, wanted)).order_by(audit_log.c.id.desc())
 
 
-def _conditions(wanted: AuditFilter) -> list[ColumnElement[bool]]:
+def _conditions(database: Database, wanted: AuditFilter) -> list[ColumnElement[bool]]:
     conditions = [audit_log.c.at >= wanted.since]
     if wanted.until is not None:
         conditions.append(audit_log.c.at < wanted.until)
@@ -120,9 +123,7 @@ def _conditions(wanted: AuditFilter) -> list[ColumnElement[bool]]:
         conditions.append(audit_log.c.action == wanted.action)
     if wanted.contains:
         texts = (users.c.display_name, *audit_log.c["actor", "address", "bot", "target", "detail"])
-        conditions.append(
-            or_(*(text.icontains(wanted.contains, autoescape=True) for text in texts))
-        )
+        conditions.append(holds_text(database, wanted.contains, *texts))
     return conditions
 
 

@@ -7,7 +7,7 @@ import asyncio
 from collections.abc import Sequence
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, or_, select
+from sqlalchemy import ColumnElement, select
 
 from agent.knowledge import keys
 from agent.knowledge.drafts import Attempt, Draft, change
@@ -15,10 +15,12 @@ from agent.knowledge.items import Item, Place, items_at
 from agent.knowledge.store import KnowledgeStore
 from storage.graph_tables import blocks
 from storage.knowledge_tables import chunks, sources
+from storage.matching import holds_text
 from storage.paging import rows_among
 
 MAX_MATCHES = 1000
 _MAX_WORDS = 8
+_SEARCHED = chunks.c["title", "text", "phrasings"]
 
 
 class Browsed(Struct):
@@ -42,7 +44,7 @@ async def browse(
 ) -> Browsed:
     """By source, and in each as its file has them."""
     wanted = slice(offset, offset + limit)
-    conditions = [_holds(word) for word in words[:_MAX_WORDS]]
+    conditions = [holds_text(store.database, word, *_SEARCHED) for word in words[:_MAX_WORDS]]
     if document_id:
         conditions.append(chunks.c.document == keys.document_key(bot_id, document_id))
 
@@ -65,11 +67,6 @@ async def browse(
         return Browsed(items, total, sorted(name for (name,) in blocked))
 
     return await change(store.database, bot_id, plan)
-
-
-def _holds(word: str) -> ColumnElement[bool]:
-    searched = chunks.c["title", "text", "phrasings"]
-    return or_(*(column.icontains(word, autoescape=True) for column in searched))
 
 
 async def _matches(

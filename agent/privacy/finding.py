@@ -6,7 +6,6 @@ from typing import Literal
 from msgspec import Struct
 from sqlalchemy import ColumnElement, func, select
 
-from agent.desk.search.by_customer import holds_text
 from agent.privacy.account import CUSTOMERS
 from agent.privacy.chats import chats_of
 from agent.privacy.holdings import has_id, rounds_of, voters_of
@@ -15,6 +14,7 @@ from protocol.model import MAX_INT64
 from storage.database import Database
 from storage.desk_tables import desk_chats, hand_offs
 from storage.knowledge_tables import examples
+from storage.matching import holds_text
 from storage.media_tables import uploads
 from storage.report_tables import miss_lessons
 from storage.tables import api_rounds, group_members, messages, users

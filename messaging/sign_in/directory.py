@@ -9,6 +9,7 @@ from messaging.fields import as_mobile
 from messaging.sign_in.accounts import ACCOUNTS, Account
 from messaging.users import PEOPLE, Role
 from storage.database import Database
+from storage.matching import holds_text
 from storage.tables import users
 
 _ORDER = [role.value for role in (*PEOPLE, Role.GUEST)]
@@ -25,7 +26,7 @@ class AccountPage(Struct):
 async def page_of_accounts(
     database: Database, search: str, roles: Sequence[str], offset: int, limit: int
 ) -> AccountPage:
-    matches = _matching(search.strip())
+    matches = _matching(database, search.strip())
     counting = select(users.c.role, func.count()).where(matches).group_by(users.c.role)
     found = {row[0]: row[1] for row in await database.rows(counting)}
     counts = {role: found.get(role, 0) for role in _ORDER}
@@ -44,13 +45,13 @@ async def page_of_accounts(
     return AccountPage(page, sum(counts[role] for role in wanted), counts)
 
 
-def _matching(search: str) -> ColumnElement[bool]:
+def _matching(database: Database, search: str) -> ColumnElement[bool]:
     if not search:
         return true()
     if not (search := " ".join(search.split())).isprintable():
         return false()
     texts = (users.c.id, users.c.display_name, users.c.email)
     return or_(
-        *(column.icontains(search, autoescape=True) for column in texts),
-        users.c.mobile.contains(as_mobile(search) or search, autoescape=True),
+        holds_text(database, search, *texts),
+        holds_text(database, as_mobile(search) or search, users.c.mobile),
     )

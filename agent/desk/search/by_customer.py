@@ -4,19 +4,19 @@ No index finds a part of a value, so each table is read through: alone, with no 
 """
 
 import asyncio
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
 from msgspec import json
-from sqlalchemy import Column, ColumnElement, func, or_, select
+from sqlalchemy import select
 
 from messaging.desk.rows import chat_key
 from messaging.widgets.visitors import Vouched
 from protocol.hand_off import State
 from storage.database import Database
 from storage.desk_tables import desk_chats, hand_offs
+from storage.matching import holds_text
 from storage.tables import users
 from storage.widget_tables import widget_visitors
 
@@ -86,18 +86,6 @@ async def _by_user(database: Database, query: str) -> list[Any]:
     else:  # So common that a walk back through the index of activity soon has enough.
         parts += [(_CHAT.state == state.value) & holds for state in State]
     return [row for part in parts for row in await database.rows(_LATEST.where(part))]
-
-
-def holds_text(database: Database, query: str, *columns: Column[Any]) -> ColumnElement[bool]:
-    """`lower` is most of a scan's cost. SQLite needs none for ASCII, and has none for the rest."""
-    texts: Sequence[ColumnElement[str]] = columns
-    spellings = {query.lower()}
-    if not database.is_sqlite and query.lower() != query.upper():
-        texts = [func.lower(each) for each in columns]
-    elif not query.isascii():
-        spellings |= {query, query.title(), query.upper()}
-    patterns = ["%" + re.sub("([%_/])", r"/\1", each) + "%" for each in spellings]
-    return or_(*(text.like(pattern, escape="/") for text in texts for pattern in patterns))
 
 
 def _as_the_site_said(visitor: Any) -> Iterator[str]:
