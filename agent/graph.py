@@ -7,8 +7,6 @@ retrieve ─ a sure FAQ entry, or with no model a quote, choices or the fallback
                                  └ off topic → reject
 """
 
-from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import Literal, TypeAlias, TypedDict, Unpack, get_args
 
 from langgraph.graph import START, StateGraph
@@ -34,7 +32,7 @@ class State(TypedDict, total=False):
     """Set when the checks run beside the draft."""
 
 
-Graph: TypeAlias = Callable[[Run], Awaitable[None]]
+Graph: TypeAlias = CompiledStateGraph[State, Run, State, State]
 
 
 def build_graph(models: Models | None, capacity: Capacity) -> Graph:
@@ -117,11 +115,7 @@ def build_graph(models: Models | None, capacity: Capacity) -> Graph:
     compiled = graph.compile()
     # START would take a step of its own only to wake `retrieve`, which is a quarter of a run.
     (compiled.input_channels,) = compiled.nodes["retrieve"].triggers
-    return partial(_take_through, compiled)
-
-
-async def _take_through(graph: CompiledStateGraph[State, Run, State, State], run: Run) -> None:
-    await graph.ainvoke(State(), context=run)
+    return compiled
 
 
 def _go(*nodes: Node, **update: Unpack[State]) -> Command[str]:
