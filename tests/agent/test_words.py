@@ -31,6 +31,11 @@ def test_a_word_is_masked_in_any_form_and_an_english_one_only_whole(text, masked
     assert WORDS.is_in(text) and not WORDS.is_in(WORDS.masked(text))
 
 
+def test_a_word_may_begin_with_any_mark():
+    words = Words(["^a", "]b", "\\c", "-d", "$e"])
+    assert words.masked("^a ]b \\c -d $e 0e") == f"{MASK} " * 5 + "0e"
+
+
 PIECES = [*"赌賭博网站开发asSＳcl *\u200b9k", "ass", "big ", "rival", "赌博", "网站"]
 
 
