@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
-from time import perf_counter, sleep
-from typing import NamedTuple
+from time import perf_counter
+from typing import NamedTuple, TypeAlias
 
 from rich.table import Column, Table
 
-from bench.bot_server import ingest_documents, processes_of, vectors_by_bot
+from bench.bot_server import ingest_documents, processes_of, until_settled
 from bench.catalogue import Shop
 from bench.measure import cpu_seconds, databases, new_server, percentile_ms
 from bench.pairs import Pair, stop
@@ -32,6 +32,7 @@ _COLUMNS = (
     "first delta p50 ms", "p95 ms", "over the model's delay", "calls", "answers a second",
     "CPU ms", "with worker and database", "chat p99 ms",
 )  # fmt: skip
+_ByPath: TypeAlias = dict[str, list[str]]
 
 
 class _Stage(NamedTuple):
@@ -55,19 +56,27 @@ async def run(folder: Path, seconds: float) -> Table:
     table = Table(
         "Database", "Case", *(Column(c, justify="right") for c in _COLUMNS), title="Answers"
     )
+    sorted_questions = None
     with databases(table) as kinds:
         for name, mysql in kinds.items():
             async with _staged(folder / name, mysql) as stage:
-                async for case, figures in _cases(stage, seconds):
+                sorted_questions = sorted_questions or await _sort_questions(stage.server)
+                async for case, figures in _cases(stage, *sorted_questions, seconds):
                     table.add_row(name, case, *figures)
     return table
 
 
-async def _cases(stage: _Stage, seconds: float) -> AsyncIterator[tuple[str, list[str]]]:
-    faq = await asyncio.to_thread(_by_path, stage.server, "faq")
-    asked = await asyncio.to_thread(_by_path, stage.server, "passages")
-    stage.server.stop()  # To empty its caches.
-    await asyncio.to_thread(_wait_for_vectors, stage.server.start())
+async def _sort_questions(server: Server) -> tuple[_ByPath, _ByPath]:
+    """For the FAQ and for the passages. The database makes no difference to a question's path."""
+    faq, asked = [await asyncio.to_thread(_by_path, server, bot) for bot in ("faq", "passages")]
+    server.stop()  # To empty its caches.
+    await until_settled(server.start())
+    return faq, asked
+
+
+async def _cases(
+    stage: _Stage, faq: _ByPath, asked: _ByPath, seconds: float
+) -> AsyncIterator[tuple[str, list[str]]]:
     stage.model.delay, stage.model.gap = 0.4, 0.01
     for case, bot, questions in (
         ("Sure FAQ match", "faq", faq["faq"]),
@@ -98,25 +107,17 @@ async def _staged(folder: Path, mysql: MysqlServer | None) -> AsyncIterator[_Sta
                 documents = [d for lang in ("en", "zh") for d in _shop(lang, style).documents()]
                 lines = [{**d, "id": str(number)} for number, d in enumerate(documents)]
                 ingest_documents(server, bot, folder, lines)
-            await asyncio.to_thread(_wait_for_vectors, server)
+            await until_settled(server)
             yield _Stage(server, mysql, model)
         finally:
             server.stop()
-
-
-def _wait_for_vectors(server: Server) -> None:
-    while any(
-        vectors["state"] in ("loading", "fetching") or vectors.get("pending")
-        for vectors in vectors_by_bot(server).values()
-    ):
-        sleep(0.5)
 
 
 def _shop(language: str, style: str) -> Shop:
     return Shop(language, style, _PRODUCTS)
 
 
-def _by_path(server: Server, bot: str) -> dict[str, list[str]]:
+def _by_path(server: Server, bot: str) -> _ByPath:
     """Customers' opening questions, by the path that each takes."""
     shops = [_shop(language, _BOTS[bot]) for language in ("en", "zh")]
     questions = {str(s.conversation()[0]["query"]) for s in shops for _ in range(_CONVERSATIONS)}

@@ -1,6 +1,5 @@
 """`POST /ask` with no model, on SQLite: at an offered rate, and with new questions alone."""
 
-import asyncio
 import random
 from collections import Counter
 from collections.abc import Sequence
@@ -15,7 +14,7 @@ from rich.table import Column, Table
 from agent.bots import ASSISTANT
 from agent.knowledge.meaning.link import NO_ENCODER, why_off
 from bench.ask_traffic import Question, Traffic
-from bench.bot_server import ingest_documents, processes_of, vectors_by_bot
+from bench.bot_server import ingest_documents, processes_of, until_settled
 from bench.http_load import Call, offer, post
 from bench.measure import cpu_seconds, percentile_ms
 from feida.settings import load_settings
@@ -28,7 +27,6 @@ _WARM_UP = 200
 _ROUNDS = 25
 _NEW_QUESTIONS = 1500
 _NEW_AT_ONCE = 3
-_SETTLE_SECONDS = 600
 
 
 class _Measured(NamedTuple):
@@ -43,12 +41,13 @@ async def run(folder: Path, seconds: float) -> Table:
     encoder = load_settings().encoder
     reason = why_off(encoder)
     encoders = {"Keywords": NO_ENCODER} | ({} if reason else {"With the encoder": encoder})
-    columns = [await _measure(folder / name, own, seconds) for name, own in encoders.items()]
-    size = len(Traffic().documents())
+    server, documents = Server(folder, {"FEIDA_ENCODER": NO_ENCODER}), Traffic().documents
+    ingest_documents(server, ASSISTANT.id, folder, documents)
+    columns = [await _measure(server, own, seconds) for own in encoders.values()]
     table = Table(
         "",
         *(Column(name, justify="right") for name in encoders),
-        title=f"/ask with no model, on {size:,} generated entries",
+        title=f"/ask with no model, on {len(documents):,} generated entries",
         caption=f"The encoder was not measured: {reason}." if reason else None,
     )
     for name in columns[0]:
@@ -56,18 +55,18 @@ async def run(folder: Path, seconds: float) -> Table:
     return table
 
 
-async def _measure(folder: Path, encoder: str, seconds: float) -> dict[str, str]:
-    traffic, server = Traffic(), Server(folder, {"FEIDA_ENCODER": encoder})
-    ingest_documents(server, ASSISTANT.id, folder, traffic.documents())
+async def _measure(server: Server, encoder: str, seconds: float) -> dict[str, str]:
+    server.settings["FEIDA_ENCODER"] = encoder
     server.start()
     try:
-        await _until_settled(server, encoder)
-        return await measure_on(server, traffic, seconds)
+        server.request("/ask", {"question": "Is the graph built?"})  # Or it waits to be wanted.
+        await until_settled(server)
+        return await _measure_on(server, Traffic(), seconds)
     finally:
         server.stop()
 
 
-async def measure_on(server: Server, traffic: Traffic, seconds: float) -> dict[str, str]:
+async def _measure_on(server: Server, traffic: Traffic, seconds: float) -> dict[str, str]:
     await _put(server, [traffic.new() for _ in range(_WARM_UP)], _NEW_AT_ONCE)
     questions = [traffic.mixed(REPEATS) for _ in range(int(RATE * seconds))]
     mixed = await _put(server, questions, _CONNECTIONS, RATE)
@@ -125,22 +124,6 @@ def _right(questions: Sequence[Question], calls: Sequence[Call]) -> str:
         for question, body in bodies.items()
     )
     return f"{right / len(bodies):.0%}"
-
-
-async def _until_settled(server: Server, encoder: str) -> None:
-    wanted = "off" if encoder == NO_ENCODER else "serving"
-    async with asyncio.timeout(_SETTLE_SECONDS):
-        while True:
-            vectors = vectors_by_bot(server)[ASSISTANT.id]
-            if vectors["state"] == "unavailable":
-                raise RuntimeError(vectors["reason"])
-            before = sum(_cpu(server)[:2])
-            await asyncio.sleep(2)
-            # The guide's manual is encoded too, and a child that builds a graph may come or go.
-            is_idle = abs(sum(_cpu(server)[:2]) - before) < 0.1
-            is_idle &= len(processes_of(server)) == (1 if encoder == NO_ENCODER else 2)
-            if vectors["state"] == wanted and not vectors.get("pending") and is_idle:
-                return
 
 
 def _cpu(server: Server) -> tuple[float, float, float]:

@@ -22,9 +22,7 @@ class Traffic:
         self._chance = random.Random(0)
         self._intents: set[str] = set()
         self._asked: list[Question] = []
-
-    def documents(self) -> list[dict[str, object]]:
-        return [
+        self.documents = [
             document | {"id": f"{language}-{document['id']}"}
             for language, shop in self._shops.items()
             for document in shop.documents()

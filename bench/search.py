@@ -11,9 +11,15 @@ from agent.knowledge.cache.intent import intent_of
 from agent.knowledge.keyword_index import FORMAT
 from agent.knowledge.meaning.encoders import fetch, locate
 from agent.knowledge.meaning.link import NO_ENCODER, why_off
+from bench.bot_server import processes_of, until_settled
 from bench.search_corpus import Corpus
 from bench.search_import import measure_import
-from bench.search_queries import measure_hybrid, measure_keywords, store_synthetic_vectors
+from bench.search_queries import (
+    baseline_on,
+    measure_hybrid,
+    measure_keywords,
+    store_synthetic_vectors,
+)
 from feida.data_folder import DataFolder
 from feida.settings import load_settings
 from feida.wiring import open_core
@@ -51,6 +57,11 @@ async def _measure(folder: Path, corpus: Corpus, size: int, seconds: float) -> d
     server = Server(folder, {"FEIDA_RATE_LIMITS": "off", "FEIDA_ENCODER": NO_ENCODER}).start()
     try:
         figures = await measure_import(server, chunks)
+        bm25 = baseline_on(chunks)  # While the server builds its graph.
+        await until_settled(server)
+        memory = processes_of(server)[0].memory_info()
+        figures["The server's memory once its graph is built, MB"] = f"{memory.rss >> 20:,}"
+        figures["  of which mapped files: libraries and the index"] = f"{memory.shared >> 20:,}"
     finally:
         server.stop()
 
@@ -60,7 +71,7 @@ async def _measure(folder: Path, corpus: Corpus, size: int, seconds: float) -> d
     async with open_core(settings, with_manual=False) as core:
         library = core.agent.libraries[bot_id]
         library.encoder = NO_ENCODER
-        figures |= await measure_keywords(library, index, chunks, questions, seconds)
+        figures |= await measure_keywords(library, index, bm25, questions, seconds)
         if not why_off(encoder):
             await fetch(encoder, converted := locate(encoder, settings.encoder_cache))
             await store_synthetic_vectors(core.knowledge, bot_id, converted, chunks)

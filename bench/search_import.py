@@ -22,7 +22,6 @@ _DEADLINE_SECONDS = 900
 
 
 async def measure_import(server: Server, chunks: Sequence[Chunk]) -> dict[str, str]:
-    assert server.process
     file = server.folder / "knowledge.jsonl"
     await write_documents(file, chunks)
     headers = {"Authorization": f"Bearer {API_KEY}"}
@@ -63,7 +62,6 @@ async def measure_import(server: Server, chunks: Sequence[Chunk]) -> dict[str, s
     return {
         "Ingest until searchable, s": f"{taking.result():,.1f}",
         "  peak memory over idle, all processes, MB": f"{(peak_bytes - idle_bytes) >> 20:,}",
-        "  the server's own memory after it, MB": f"{resident_bytes(server.process.pid) >> 20:,}",
         "Chat answer when idle, p50 / p95 ms": _spread(idle),
         "  during the ingest": _spread(busy),
         "Edit until keywords find it, p50 / max s": f"{median(edits):.2f} / {max(edits):.2f}",

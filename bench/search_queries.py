@@ -32,10 +32,15 @@ _CHAT_LIMIT = 4
 _CLUSTERS = 200
 
 
+def baseline_on(chunks: Sequence[Chunk]) -> BM25Okapi:
+    """On whitespace, as the original has it, it would find nothing in Chinese."""
+    return BM25Okapi([list(map(sys.intern, terms(c.searched_text))) for c in chunks])
+
+
 async def measure_keywords(
     library: Library,
     folder: Path,
-    chunks: Sequence[Chunk],
+    bm25: BM25Okapi,
     questions: Sequence[Labelled],
     seconds: float,
 ) -> dict[str, str]:
@@ -48,8 +53,6 @@ async def measure_keywords(
     cpu = (process_time() - started) / len(questions)
     index = KeywordIndex(folder).snapshot()
     lookup = _time_each(lambda text: index.best(Query(text).boosts, DEPTH), questions, seconds)
-    # On whitespace, as the original has it, it would find nothing in Chinese.
-    bm25 = BM25Okapi([list(map(sys.intern, terms(c.searched_text))) for c in chunks])
     baseline = _time_each(
         lambda text: np.argsort(-bm25.get_scores(terms(text)))[:DEPTH], questions, seconds
     )
