@@ -192,23 +192,20 @@ class Provider(ABC):
             *lines, rest = (rest + received).split(b"\n")
             if len(rest) > _MAX_EVENT_BYTES:
                 raise ServerError("an event of over 1 MiB", fault="other")
-            is_alive = False
+            is_alive, is_crowded = False, self._streams > _UNPACED_STREAMS
+            # A general answer may have to be cut at any token, so its tokens go on singly.
+            is_merged = is_crowded and bool(call.prompt.passages)
             try:
                 for line in lines:
                     if line.startswith(b"data:") and (event := line[5:].strip()):
                         is_alive |= self.read(event, reply)
-                        if not call.prompt.passages:  # A general answer may be cut at any token.
+                        if not is_merged:
                             reply.pass_on()
             finally:
                 reply.pass_on()
             if is_alive:
                 stall.reschedule(now() + self._patience(reply.has_text))
-            if (
-                not call.options
-                and reply.has_text
-                and not reply.ending
-                and self._streams > _UNPACED_STREAMS
-            ):
+            if is_crowded and reply.has_text and not (call.options or reply.ending):
                 await asyncio.sleep(min(self._streams * _PAUSE_PER_STREAM, _MAX_PAUSE))
 
     def _patience(self, has_text: bool) -> float:

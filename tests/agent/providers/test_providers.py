@@ -66,6 +66,23 @@ async def write(models, prompt=GROUNDED, **more):
     return sheet, usage
 
 
+async def test_tokens_that_are_merged_in_a_crowd_outlast_an_error_behind_them(
+    open_models, model, kind, monkeypatch
+):
+    monkeypatch.setattr("agent.providers.provider._UNPACED_STREAMS", 0)
+    model.script["generate"] = [
+        "<thi",
+        "nk>Secret</think>Five",
+        " days",
+        Cite(1),
+        ".",
+        ErrorEvent(),
+    ]
+    with pytest.raises(ModelFailure):
+        await open_models(kind).write(GROUNDED, 600, sheet := Sheet(), Usage())
+    assert (sheet.text, [passage for passage, _ in sheet.cited]) == ("Five days.", [1])
+
+
 async def test_an_answer_has_its_text_citations_and_use_but_no_reasoning(open_models, model, kind):
     model.script["generate"] = [
         *(Thought(), "<thi", "nk>Secret</think>\n\n", "Five\u2028days", Cite(1), "."),
