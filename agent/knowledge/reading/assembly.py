@@ -18,6 +18,7 @@ from agent.knowledge.reading.blocks import (
     Table,
 )
 from agent.knowledge.reading.limits import MAX_TITLE_LENGTH, UnreadableFile
+from agent.knowledge.reading.questions import with_questions_as_headings
 from agent.knowledge.reading.source import one_line
 from agent.knowledge.reading.tables import read_table
 
@@ -33,7 +34,7 @@ def assemble(
     prose: list[tuple[str, Paragraph]] = []
     entries: list[Entry] = []
     notes: list[str] = []
-    for path, block in _under_headings(blocks, title):
+    for path, block in _under_headings(with_questions_as_headings(blocks), title):
         if isinstance(block, Paragraph):
             prose.append((path, block))
         elif isinstance(block, Entry):

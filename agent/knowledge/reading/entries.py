@@ -7,6 +7,7 @@ from agent.knowledge.links import without_targets
 from agent.knowledge.reading.blocks import Entry, Note, Row, Table, listed
 from agent.knowledge.reading.columns import is_export_header, role_of, split_phrasings
 from agent.knowledge.reading.limits import UnreadableFile
+from agent.knowledge.reading.markup import answer_as_markdown
 from agent.knowledge.reading.source import one_line, tidy
 
 
@@ -18,7 +19,8 @@ def entry_from(fields: Mapping[str, str], place: str, is_exported: bool = False)
     if not is_exported:
         question, title = one_line(without_targets(question)), one_line(title)
     if question and value["answer"].strip():
-        text, questions = value["answer"], [question, *similar]
+        text = value["answer"] if is_exported else answer_as_markdown(value["answer"])
+        questions = [question, *similar]
     elif value["text"].strip():
         text, questions = value["text"], []
     else:
@@ -80,8 +82,8 @@ def _read_rows(
         if above and not is_exported and _continues(above, own, inherited):
             asked = one_line(own.get("question", ""))
             above.questions += filter(None, [asked, *own.get("similar", "").split("\n")])
-            if own.get("answer", above.text) != above.text:
-                above.text += "\n\n" + own["answer"]
+            if more := _new_answer(above, own):
+                above.text += "\n\n" + more
         elif above := entry_from(fields := inherited | own, place, is_exported):
             above.page = above.page or row.page
             above.context = fields.get("", "")
@@ -122,7 +124,12 @@ def _continues(above: Entry, own: dict[str, str], inherited: dict[str, str]) -> 
     if "question" in own:
         return "answer" in inherited
     # Saved as CSV, a merged cell leaves the places below it empty.
-    return "question" in inherited or own.get("answer", above.text) == above.text
+    return "question" in inherited or not _new_answer(above, own)
+
+
+def _new_answer(above: Entry, own: dict[str, str]) -> str:
+    answer = tidy(answer_as_markdown(own.get("answer", ""))).strip()
+    return "" if answer == above.text else answer
 
 
 def _sheet(table: Table) -> str:

@@ -13,12 +13,17 @@ from agent.knowledge.sentences import MAX_HEAD_LENGTH, MAX_PIECE_BYTES, size_of
 _TITLE, _GROUP, _ROW = range(MINOR_LEVEL + 5, MINOR_LEVEL + 8)
 _MOST_TITLE_ROWS = 20
 _LONGEST_TITLE = 80
+_LONGEST_ABBREVIATED = 24  # A heading such as "Order no."
 _MOST_BYTES_KEPT_TOGETHER = 600
 _NUMBER = re.compile(r"\W{0,3}\d[\d\W]*")
 
 
 def read_table(table: Table) -> Iterator[Heading | Paragraph | Entry | Note]:
     for rows in _stacked_tables([row for row in table.rows if row.cells]):
+        if _are_bare_questions(rows):
+            names = dict(zip(rows[0].cells, ("question", "answer"), strict=True))
+            yield from read_entries(table, Row(0, names), rows)
+            continue
         at = _header_position(rows)
         if at is None:
             yield from (Paragraph(_as_line(row), row.page) for row in rows)
@@ -66,8 +71,28 @@ def _header_position(rows: list[Row]) -> int | None:
     for at, (row, below) in enumerate(pairwise(top)):
         is_caption = max(row.cells) < max(below.cells) and not _has_number(below)
         if not _is_lone(row) and not (is_caption and len(row.cells) <= 2):
-            return at
+            return None if _is_definition(row) and _is_definition(below) else at
     return None
+
+
+def _is_definition(row: Row) -> bool:
+    """A term and its sentence. As a header, it would stand over every other term."""
+    last = _values(row)[-1]
+    return (
+        len(row.cells) == 2 and last.endswith((".", "。")) and size_of(last) > _LONGEST_ABBREVIATED
+    )
+
+
+def _are_bare_questions(rows: list[Row]) -> bool:
+    """Questions beside their answers, with no header above them."""
+    if (
+        len(rows) < 2
+        or len(rows[0].cells) != 2
+        or any(row.cells.keys() != rows[0].cells.keys() for row in rows)
+    ):
+        return False
+    asked = [[cell.rstrip().endswith(("?", "？")) for cell in row.cells.values()] for row in rows]
+    return asked[0] == [True, False] and asked.count([True, False]) > len(rows) / 2
 
 
 def _holds_entries(header: Row) -> bool:

@@ -1,5 +1,7 @@
 """Web pages, Word files and PDFs keep their content and lose their furniture."""
 
+import re
+
 import pytest
 
 from agent.knowledge.reading.limits import UnreadableFile
@@ -127,3 +129,48 @@ def test_a_row_cut_by_a_page_break_is_one_entry():
     assert sections(read("a.pdf", pdf(first, second))) == [
         ("Refunds?", "They take five working days.")
     ]
+
+
+def test_a_pdf_loses_its_contents_and_large_running_head_but_not_its_prices():
+    def dotted(top, entries):
+        return "".join(
+            text_at(60, top - 14 * at, f"{name} {'.' * 30} {number}")
+            for at, (name, number) in enumerate(entries)
+        )
+
+    prices = [("Tea", 2), ("Coffee", 3), ("Cake", 4)]
+    pages = [
+        text_at(60, 700, "Contents", 20) + dotted(660, [("Use", 3), ("Care", 3), ("Prices", 4)]),
+        dotted(700, [("Repairs", 4), ("Index", 4)]),
+        text_at(60, 700, "Using the kettle", 20)
+        + text_at(60, 677, "safely", 20)
+        + text_at(60, 640, "Fill it first."),
+        text_at(60, 700, "Prices", 20) + dotted(660, prices),
+    ]
+    numbers = ["Page ii", "Page iii", "Page iv", "5"]
+    framed = (
+        text_at(400, 790, "Kettle K200", 16) + page + text_at(280, 30, number)
+        for page, number in zip(pages, numbers, strict=True)
+    )
+    use, menu = read("k.pdf", pdf(*framed))
+    assert (use.title, use.text) == ("Using the kettle safely", "Fill it first.")
+    assert menu.title == "Prices"
+    assert re.findall(r"(\w+) \.+ (\d)", menu.text) == [(name, str(n)) for name, n in prices]
+
+
+def test_word_headings_may_be_only_large_or_bold():
+    def line(text, style=""):
+        return f"<w:p><w:r><w:rPr>{style}</w:rPr><w:t>{text}</w:t></w:r></w:p>"
+
+    question = "Can I return a kettle that I have already used, if I still have its box?"
+    body = line("售后", '<w:sz w:val="36"/>') + line("退货", '<w:sz w:val="28"/>')
+    body += line("Within a week.") + line(question, "<w:b/>") + line("Yes.")
+    assert sections(read("a.docx", make.docx([], body))) == [
+        ("a › 售后 › 退货", "Within a week."),
+        (f"a › 售后 › 退货 › {question}", "Yes."),
+    ]
+
+
+def test_docbook_bars_are_not_read():
+    bar = '<div class="navheader"><table><tr><th>Kernel<tr><td><a href="a.html">Prev</a></table>'
+    assert [chunk.text for chunk in read("a.html", f"{bar}</div><p>Yes.")] == ["Yes."]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from agent.knowledge.chunks import MAX_CHUNK_BYTES, Chunk, split_passage
 from agent.knowledge.reading.limits import UnreadableFile
-from tests.support.documents import read
+from tests.support.documents import delimited, read
 
 
 def test_markdown_chunks_carry_their_heading_path():
@@ -135,3 +135,98 @@ def test_an_edit_leaves_most_chunks_as_they_were(separator):
         edited = [*parts[:at], "A new and rather long sentence. " * 4, *parts[at:]]
         after = {chunk.text for chunk in read("a.md", separator.join(edited))}
         assert len(before) > 25 and len(before - after) <= 4
+
+
+def sections(name, content):
+    return [(chunk.title.partition(" › ")[2], chunk.text) for chunk in read(name, content)]
+
+
+def test_markdown_is_read_as_its_page_shows_it():
+    text = """# Shop
+<!-- Internal: the margin is 40%.
+
+Do not publish. -->
+<video controls>
+  <source src="a.mp4">Your browser does not support the video tag.
+</video>
+
+::: tip Please note
+Press <kbd>Esc</kbd><!-- or F2 --> or see <a href="https://a.example/b">the
+guide</a>.<br>Type <code> after `<b>x</b>`.
+:::
+
+```html
+<b>Kept</b><!-- too -->
+```
+
+<details>
+<summary>Can I pay later?</summary>
+
+Yes, **within** a week.
+
+</details>
+
+Open daily.
+"""
+    assert sections("a.md", text) == [
+        (
+            "",
+            "Please note\nPress Esc or see [the\nguide](https://a.example/b).\n"
+            "Type <code> after `<b>x</b>`.\n\n```html\n<b>Kept</b><!-- too -->\n```",
+        ),
+        ("Can I pay later?", "Yes, **within** a week."),
+        ("", "Open daily."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("written", "answer"),
+    [
+        (
+            '<p>See <a href="https://a.example/">this</a> &amp; pay.</p><ol><li>Tap.</li></ol>',
+            "See [this](https://a.example/) & pay.\n\n1. Tap.",
+        ),
+        ("Nine to six.<br/>Closed on Sundays.", "Nine to six.\nClosed on Sundays."),
+        (r"**Hours**\n\nNine\nto six.", "**Hours**\n\nNine\nto six."),
+        (r"Save it in C:\new as <name>, in <b>bold</b>.", None),
+        ("<p> starts a paragraph.", None),
+    ],
+)
+def test_an_answer_exported_as_html_reads_as_text(written, answer):
+    rows = [["Question", "Answer"], ["When?", written], ["", written]]
+    (chunk,) = read("faq.csv", delimited(rows))
+    assert chunk.text == (answer or written)
+
+
+def test_questions_beside_answers_need_no_header():
+    rows = [["几点开门？", "九点。"], ["Do you deliver?", "Yes."], ["Refunds", "In a week."]]
+    assert [[c.phrasings, c.text] for c in read("faq.csv", delimited(rows))] == rows
+
+
+def test_the_first_of_a_list_of_terms_is_no_header():
+    rows = [[f"Port {n}", f"It takes a cable of kind {n}, and no other."] for n in range(30)]
+    text = "\n".join(chunk.text for chunk in read("ports.csv", delimited(rows)))
+    assert all(text.count(f"{term} | {meaning}") == 1 for term, meaning in rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "Q: Open when?\nA: At nine.\nQ2：能退吗\n答：能。\nQ1: up 4%\n"),
+        ("a.md", "**Q: Open when?**\n\n**A:** At nine.\n\n2. 问：能退吗\n\n答：能。\nQ1: up 4%"),
+        ("a.html", "<p>Q: Open when?<p>A: At nine.<p>问题：能退吗<br>回答：能。<br>Q1: up 4%"),
+    ],
+)
+def test_each_marked_question_heads_its_answer(name, text):
+    assert sections(name, text) == [("Open when?", "At nine."), ("能退吗", "能。\nQ1: up 4%")]
+
+
+def test_wrapped_text_is_joined_under_its_numbered_headings():
+    sentence = "收到商品后七天内可以无理由退货，" * 16 + "运费自理。"
+    wrapped = "\n".join(f"    {sentence[at : at + 32]}" for at in range(0, len(sentence), 32))
+    steps = "1. Open the lid\n\n2. Pour\n\n1.5 litres fit"
+    text = f"第 1 章 售后\n\n1.1. 能退货吗？\n\n{wrapped}\n\nUse\n===\n\n{steps}\n\nDone.\n"
+    assert sections("a.txt", text) == [
+        ("第 1 章 售后 › 1.1. 能退货吗？", sentence),
+        ("Use", f"{steps}\n\nDone."),
+    ]

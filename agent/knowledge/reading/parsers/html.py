@@ -39,7 +39,7 @@ def parse(source: Source) -> Iterator[Block]:
     yield from read_html(source.text(), source.url)
 
 
-def read_html(markup: str, url: str = "") -> list[Block]:
+def read_html(markup: str, url: str = "", *, is_flat: bool = False) -> list[Block]:
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
@@ -49,7 +49,7 @@ def read_html(markup: str, url: str = "") -> list[Block]:
     if root is None:
         return []
     base = root.find("head/base[@href]")
-    writer = _Writer(url if base is None else resolve(base.get("href", ""), url))
+    writer = _Writer(url if base is None else resolve(base.get("href", ""), url), is_flat)
     if title := one_line(root.findtext("head/title") or ""):
         writer.blocks.append(Heading(TITLE_LEVEL, title))
     return writer.read(root)

@@ -21,6 +21,7 @@ _MENU_NAME = re.compile(
     r"|header|footer|topbar)(?![a-z])"
 )
 _NOTICE_NAME = re.compile(r"cookie[-_]?(banner|consent|notice|bar)(?![a-z])")
+_DOCBOOK_BARS = {"navheader", "navfooter"}
 _LONGEST_LABEL = 150
 _LONGEST_BOLD_HEADING = 60
 
@@ -31,7 +32,7 @@ def all_text(element: Element) -> str:
 
 def is_furniture(element: Element) -> bool:
     tag, role = element.tag, element.get("role")
-    if tag in _NEVER_READ or role == "search":
+    if tag in _NEVER_READ or role == "search" or element.get("class") in _DOCBOOK_BARS:
         return True
     if tag in ("header", "footer") or role in _LANDMARKS:
         is_inner = next(element.iterancestors("main", "article", "section", "blockquote"), None)
@@ -87,7 +88,8 @@ def heading_level(element: Element) -> int:
         text = all_text(element).strip()
         is_all_bold = text == all_text(element[0]).strip()
         is_sentence = re.search(r"[.。!！]$|[:：].", text)
-        if is_all_bold and 0 < len(text) <= _LONGEST_BOLD_HEADING and not is_sentence:
+        longest = _LONGEST_LABEL if text.endswith(("?", "？")) else _LONGEST_BOLD_HEADING
+        if is_all_bold and 0 < len(text) <= longest and not is_sentence:
             return MINOR_LEVEL
     return 0
 

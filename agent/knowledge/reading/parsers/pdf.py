@@ -19,10 +19,12 @@ from agent.knowledge.reading.blocks import (
     listed,
 )
 from agent.knowledge.reading.limits import ENCRYPTED, UnreadableFile
-from agent.knowledge.reading.parsers.pdf_lines import Line, ends_sentence, is_wrapped, unwrap
+from agent.knowledge.reading.parsers.pdf_contents import remove_contents
+from agent.knowledge.reading.parsers.pdf_lines import Line, is_wrapped
 from agent.knowledge.reading.parsers.pdf_margins import remove_furniture
-from agent.knowledge.reading.parsers.pdf_page import WRAP_HYPHEN, Box, Page, read_page
+from agent.knowledge.reading.parsers.pdf_page import Box, Page, read_page
 from agent.knowledge.reading.parsers.pdf_tables import Grid, lay_out, same_columns
+from agent.knowledge.reading.parsers.wrapping import WRAP_HYPHEN, ends_sentence, starts_item, unwrap
 from agent.knowledge.reading.source import Source
 from agent.knowledge.sentences import split_pieces
 
@@ -33,6 +35,7 @@ _CHINESE_HEADING = re.compile(
     r"(?:第[一二三四五六七八九十\d]+[章节]|[一二三四五六七八九十]+、)[^，。；]{1,25}"
 )
 _BROKEN_WORD = re.compile(rf"\b(\w*+){WRAP_HYPHEN}(\w*+)")
+_ICON = re.compile(" ?[\ue000-\uf8ff]")
 _BULLET = re.compile(r"^[•▪◦●■◆] ?")
 
 
@@ -52,6 +55,7 @@ def parse(source: Source) -> Iterator[Block]:
         boxes.append(page.box)
     body_size = sizes.most_common(1)[0][0] if sizes else 0
     remove_furniture(pages, boxes, body_size)
+    remove_contents(pages)
     if (
         scanned
         and sum(len(item.text) if isinstance(item, Line) else 99 for p in pages for item in p) < 25
@@ -86,7 +90,7 @@ def _blocks(pages: list[list[Line | Grid]], body_size: float) -> Iterator[Block]
     last: Block = Heading(1)
     last_grid, runs_on = None, False
     for number, items in enumerate(pages, 1):
-        for at, (part, is_full) in enumerate(_parts(items)):
+        for at, (part, is_full) in enumerate(_parts(items, body_size)):
             block: Block
             if isinstance(part, Grid):
                 continues = not at and last_grid and same_columns(last_grid, part)
@@ -98,7 +102,7 @@ def _blocks(pages: list[list[Line | Grid]], body_size: float) -> Iterator[Block]
             else:
                 block = _text_block(part, number, ranks)
             if not at and runs_on and isinstance(last, Paragraph) and isinstance(block, Paragraph):
-                rest = next(split_pieces(block.text)).text
+                rest = next((piece.text for piece in split_pieces(block.text)), "")
                 last.text, block.text = unwrap(last.text, rest.strip()), block.text[len(rest) :]
             yield last
             last = block
@@ -106,7 +110,7 @@ def _blocks(pages: list[list[Line | Grid]], body_size: float) -> Iterator[Block]
     yield last
 
 
-def _parts(items: list[Line | Grid]) -> Iterator[tuple[list[Line] | Grid, bool]]:
+def _parts(items: list[Line | Grid], body_size: float) -> Iterator[tuple[list[Line] | Grid, bool]]:
     """Tables, and the lines of each paragraph with whether its last one is full."""
     lines = [item for item in items if isinstance(item, Line)]
     ends = {round(left / 40) for left in (line.left for line in lines)}
@@ -133,7 +137,12 @@ def _parts(items: list[Line | Grid]) -> Iterator[tuple[list[Line] | Grid, bool]]
                     not ends_sentence(above.text) and item.top - above.top < 2.6 * item.size
                 )
                 is_alike = abs(item.size - above.size) < 1 and item.is_bold == above.is_bold
-                if not (is_close and is_alike and is_full(above, item)):
+                # A title is broken wherever it looks best.
+                is_title = (
+                    1.4 * body_size < item.size and 0 < item.top - above.top < 1.35 * item.size
+                )
+                is_title = is_title and not (ends_sentence(above.text) or starts_item(item.text))
+                if not (is_alike and (is_title or (is_close and is_full(above, item)))):
                     yield group, False
                     group = []
             group.append(item)
@@ -145,12 +154,14 @@ def _text_block(lines: list[Line], page: int, ranks: list[float]) -> Heading | P
     text = ""
     for line in lines:
         text = unwrap(text, line.text)
-    is_short = len(lines) <= 2 and not text.endswith((".", "。", ",", "，", ";", "；"))
-    if is_short and lines[0].size in ranks:
+    text = _ICON.sub("", text).strip()
+    is_label = any(map(str.isalpha, text)) and not text.endswith((".", "。", ",", "，", ";", "；"))
+    if is_label and len(lines) <= 3 and lines[0].size in ranks:
         return Heading(min(ranks.index(lines[0].size) + 1, MINOR_LEVEL - 2), text, page)
     if _CHINESE_HEADING.fullmatch(text):
         return Heading(MINOR_LEVEL - ("章" in text[:6]), text, page)
-    if is_short and lines[0].is_bold and len(text.encode()) <= 90:
+    longest = 200 if text.endswith(("?", "？")) else 90
+    if is_label and len(lines) <= 2 and lines[0].is_bold and len(text.encode()) <= longest:
         return Heading(MINOR_LEVEL + 1, text, page)
     return Paragraph(_BULLET.sub("- ", text), page)
 

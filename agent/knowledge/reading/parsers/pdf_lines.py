@@ -1,4 +1,4 @@
-"""Gathers a PDF's characters into lines, and joins the lines that only wrapping broke."""
+"""Gathers a PDF's characters into lines, and tells which of them wrapping broke."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,14 +6,11 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from agent.knowledge.reading.parsers.pdf_page import WRAP_HYPHEN, Character
+from agent.knowledge.reading.parsers.pdf_page import Character
+from agent.knowledge.reading.parsers.wrapping import HAN, ITEM, starts_item, unwrap
 
-_HAN = "\u2e80-\u9fff\uff00-\uffef"
-_IS_HAN = re.compile(f"[{_HAN}]")
-_SPACE_IN_CHINESE = re.compile(f"(?<=[{_HAN}]) (?=[{_HAN}])")
-_FIRST_WORD = re.compile(f"[^\\s{_HAN}]+|.")
-_ITEM = re.compile(r"[•·▪◦●■◆*–-]\s|[•▪◦●■◆]|\d{1,2}(?:[.)]\s|、)|[（(]\d{1,2}[)）]|[QA问答][:：]")
-_SENTENCE_END = re.compile(r"[.!?:。！？：][\"”’)）]?$")
+_SPACE_IN_CHINESE = re.compile(f"(?<=[{HAN}]) (?=[{HAN}])")
+_FIRST_WORD = re.compile(f"[^\\s{HAN}]+|.")
 
 
 class Span(Struct):
@@ -55,7 +52,7 @@ def lines_of(characters: Iterable[tuple[int, Character]]) -> list[Line]:
             span = Span(text.lstrip(), left, right)
             lines.append(line := Line([span], top, bottom, size, is_bold, order))
             continue
-        if left - span.right > 1.2 * size and not _ITEM.fullmatch(span.text + " "):
+        if left - span.right > 1.2 * size and not ITEM.fullmatch(span.text + " "):
             line.spans.append(span := Span(text.lstrip(), left, right))
         else:
             span.text += text
@@ -75,24 +72,6 @@ def is_wrapped(line: Line, following: Line, margin: float) -> bool:
     word = _FIRST_WORD.match(text)
     needed = (len(word[0]) * 0.6 + 1.5 if word and word[0].isascii() else 2.5) * line.size
     return line.right + needed > margin and not starts_item(text)
-
-
-def starts_item(text: str) -> bool:
-    return bool(_ITEM.match(text))
-
-
-def ends_sentence(text: str) -> bool:
-    return bool(_SENTENCE_END.search(text[-2:]))
-
-
-def unwrap(before: str, after: str) -> str:
-    is_tight = (
-        not (before and after)
-        or _IS_HAN.match(before[-1])
-        or _IS_HAN.match(after[0])
-        or (before[-1] in f"-/{WRAP_HYPHEN}" and before[-2:-1] != " ")
-    )
-    return before + after if is_tight else f"{before} {after}"
 
 
 def text_in_cell(lines: Sequence[Line], left: float, right: float) -> str:

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple, TypeAlias
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from agent.knowledge.reading.parsers.wrapping import WRAP_HYPHEN
+
 Box: TypeAlias = tuple[float, float, float, float]
 """Left, top, right, bottom."""
 
-WRAP_HYPHEN = "\N{SOFT HYPHEN}"
 # Fonts often map a character to the radical that looks the same, and "fi" to a ligature.
 _LOOKALIKES = [*range(0x2F00, 0x2FD6), *range(0xF900, 0xFB07)]
 _MEANT = {code: unicodedata.normalize("NFKC", chr(code)) for code in _LOOKALIKES}

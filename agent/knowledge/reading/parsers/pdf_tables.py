@@ -11,8 +11,9 @@ from msgspec import Struct
 from agent.knowledge.reading.blocks import Row
 from agent.knowledge.reading.columns import is_faq_header
 from agent.knowledge.reading.grid import Merge, rows_of
-from agent.knowledge.reading.parsers.pdf_lines import Line, lines_of, text_in_cell, unwrap
+from agent.knowledge.reading.parsers.pdf_lines import Line, lines_of, text_in_cell
 from agent.knowledge.reading.parsers.pdf_page import Box, Character, Page
+from agent.knowledge.reading.parsers.wrapping import unwrap
 
 _TOLERANCE = 3
 _LONGEST_ALIGNED_CELL = 40
