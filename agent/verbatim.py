@@ -18,6 +18,7 @@ from agent.sureness import PLAUSIBLE
 _MAX_CHOICES = 3
 _MAX_LABEL_LENGTH = 200
 _LINE = re.compile(r"^\d\. (.+)$", re.MULTILINE)
+_NUMBERING = re.compile(r"^(?:Q?\d[\d.]*(?:[、):：] ?| )|\d+\.(?!\d))")
 _MARKUP = re.compile(r"([*<\[\]\\]|(?<!\w)_|_(?!\w))")
 
 
@@ -95,7 +96,17 @@ async def chosen(run: Run) -> tuple[Hit, Found] | None:
 def named(run: Run, hits: list[Hit]) -> Hit | None:
     """The one whose heading or question was asked word for word."""
     said = wording(run.question)
-    return next((hit for hit in hits if said == wording(_label(hit))), None)
+    if whole := next((hit for hit in hits if said == wording(_label(hit))), None):
+        return whole
+    # Several products may each have a "How do I reset it?", and then the customer must choose.
+    asked = _by_label(hit for hit in hits if said == wording(_own_question(hit)))
+    return next(iter(asked.values())) if said and len(asked) == 1 else None
+
+
+def _own_question(hit: Hit) -> str:
+    """Its last heading without the numbering, if that is a question."""
+    heading = _NUMBERING.sub("", hit.chunk.title.rpartition(" › ")[2])
+    return heading if heading.endswith(("?", "？")) else ""
 
 
 def _label(hit: Hit) -> str:

@@ -9,6 +9,7 @@ from agent.knowledge.terms import terms
 _QUOTE_BYTES = 450
 _MAX_PIECES = 3
 _ENOUGH = 0.9
+_ABOUT_THE_TITLE = 0.6
 
 
 def is_quoted_whole(chunk: Chunk) -> bool:
@@ -39,6 +40,8 @@ def quote(chunk: Chunk, weights: Mapping[str, float]) -> str:
             break
         chosen.add(best)
         covered |= held[best]
+    if coverage(set(terms(chunk.title))) >= whole * _ABOUT_THE_TITLE:
+        chosen.add(0)  # A section answers its own title first, and explains afterwards.
     return _join(pieces, _with_what_follows(pieces, chosen))
 
 

@@ -1,9 +1,14 @@
 """With no model key, the bot quotes, offers choices or admits ignorance. It never guesses."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
+from agent import verbatim
+from agent.knowledge.chunks import Chunk
+from agent.knowledge.quoting import quote
+from agent.knowledge.search import Hit
 from tests.agent.test_graph import ask
 from tests.support.clients import TcpClient
 from tests.support.databases import on_sqlite
@@ -61,3 +66,21 @@ async def test_a_choice_can_be_made_by_its_number(server, bank, connect):
     await client.ask("Where is the nearest branch?", bank)
     assert await client.ask("1", bank) in ("Tap Freeze.", "Call the bank.")
     assert (await client.ask("1")).startswith("I don't know")
+
+
+def test_a_question_that_is_one_heading_gets_that_section():
+    def named(question, *titles):
+        hits = [Hit(Chunk("a.md", title, "Text."), 0.5, 0.3, False) for title in titles]
+        hit = verbatim.named(SimpleNamespace(question=question), hits)
+        return hit and hit.chunk.title
+
+    kettle, lamp = "Kettle › 7.2. How do I reset it?", "Lamp › How do I reset it?"
+    assert named("how do I reset it", "Kettle › Why reset it?", kettle, kettle) == kettle
+    assert named("how do I reset it", kettle, lamp) is None
+    assert named("limits", "Kettle › Limits") is None
+
+
+def test_a_question_about_a_sections_title_gets_its_opening():
+    text = "It is for Windows alone.\n\n" + "We are sorry. " * 40 + "A port is much work."
+    said = quote(Chunk("a.md", "The app on Linux", text), {"app": 2, "linux": 5, "work": 2})
+    assert said.startswith("It is for Windows alone.") and said.endswith("A port is much work.")
