@@ -6,7 +6,7 @@ WEB_SOURCES := $(shell find client_web -name node_modules -prune -o -name dist -
 
 # Pass options with ARGS, as in: make run ARGS="--port 8080"
 run:
-	@$(MAKE) --no-print-directory -j2 .venv/runtime client_web/dist/index.html
+	@$(MAKE) --silent -j2 .venv/runtime client_web/dist/index.html
 	@exec $(BIN)/feida serve $(ARGS)
 
 # Adds search by meaning: about 2 GB of libraries, and an encoder of 470 MB.
@@ -34,6 +34,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/runtime: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Feida's libraries into .venv. The first time can take a few minutes."
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	@touch $@
 
@@ -47,7 +48,7 @@ $(BIN)/pip:
 
 client_web/node_modules/.runtime: client_web/package-lock.json
 	@command -v npm >/dev/null || { echo "Feida needs Node 20 or newer to build its web client."; exit 1; }
-	cd client_web && npm ci --omit=dev
+	cd client_web && npm ci --omit=dev --loglevel=error --no-audit --no-fund
 	@touch $@
 
 client_web/node_modules/.dev: client_web/package-lock.json
@@ -55,4 +56,5 @@ client_web/node_modules/.dev: client_web/package-lock.json
 	@touch client_web/node_modules/.runtime $@
 
 client_web/dist/index.html: client_web/node_modules/.runtime $(WEB_SOURCES)
-	cd client_web && npm run --silent build
+	@echo "Building the web client."
+	cd client_web && npm run --silent build -- --logLevel warn
