@@ -33,7 +33,7 @@ from storage.database import (
 log = logging.getLogger(__name__)
 
 _MAX_KNOWN_CHATS = 100_000
-_MAX_CONFLICTS = 5
+_MAX_REPEATS = 5
 _BUSY_SPACING_SECONDS = 0.005
 _MAX_SPACING_SECONDS = 0.02
 _LOOK_AGAIN_SECONDS = 0.25
@@ -148,7 +148,7 @@ class Committer:
             post.report(Refused(Status.SERVER_ERROR, reason))
 
     async def _write(self, posts: list[Post]) -> Written:
-        conflicts, is_shared = 0, self._cluster.is_shared
+        failures, is_shared = 0, self._cluster.is_shared
         while True:
             is_writing, written = False, None
             try:
@@ -165,28 +165,26 @@ class Committer:
                         self._ids,
                         self._known_chats,
                         self._open_ledger,
-                        look_for_resends=conflicts > 0,
+                        look_for_resends=failures > 0,
                         is_shared=is_shared,
                     )
             except Exception as error:
-                conflicts += 1
-                is_late = isinstance(error, TimeoutError)
+                failures += 1
                 if not is_writing or is_disk_full(error) or is_locked_out(error):
                     raise
-                if written is not None and not is_conflict(error):
+                is_late, may_repeat = isinstance(error, TimeoutError), is_conflict(error)
+                if written is not None and not may_repeat:
                     # The trip with the COMMIT failed. Only a message can tell if it took effect.
                     if not written.stored:
                         raise
                     if await self._is_stored(written):
                         return written
-                    if not (is_late or is_unreachable(error)):
-                        raise _BadBatch from error
-                    if conflicts > _MAX_CONFLICTS:
-                        raise
-                elif is_late:
+                    may_repeat = is_late or is_unreachable(error)
+                if may_repeat and failures <= _MAX_REPEATS:
+                    continue
+                if is_late:
                     raise
-                elif not is_conflict(error) or conflicts > _MAX_CONFLICTS:
-                    raise _BadBatch from error
+                raise _BadBatch from error
             else:
                 return written
 
