@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from msgspec.json import Decoder
-from sqlalchemy import ColumnElement, Row, Update, bindparam, exists, func, select, update
+from sqlalchemy import ColumnElement, Row, Update, bindparam, func, select, update
 
 from gateway.webhooks.attempts import Attempt
 from gateway.webhooks.groups import PACES
@@ -57,7 +57,15 @@ class Leased(NamedTuple):
 
 
 HOOKS = select(webhooks.c.id, webhooks.c.settings)
-HOOKS_WITH_WORK = HOOKS.where(exists().where(_ROW.hook_id == webhooks.c.id, _IS_PENDING))
+# For MIN or EXISTS here, MariaDB would read the whole backlog.
+_FIRST_DUE = (
+    select(_ROW.due_at)
+    .where(_ROW.hook_id == webhooks.c.id, _IS_PENDING)
+    .order_by(_ROW.due_at)
+    .limit(1)
+    .scalar_subquery()
+)
+HOOKS_WITH_WORK = HOOKS.where(_FIRST_DUE.is_not(None))
 
 
 class Deliveries:
@@ -66,10 +74,7 @@ class Deliveries:
 
     async def hooks(self) -> list[tuple[Hook, bool]]:
         """Every webhook, and whether something should be sent to it now."""
-        is_its = _ROW.hook_id == webhooks.c.id
-        # For MIN in a subquery, MariaDB would read the whole backlog.
-        first_due = select(_ROW.due_at).where(is_its, _IS_PENDING).order_by(_ROW.due_at).limit(1)
-        rows = await self._database.rows(select(webhooks, first_due.label("due_at")))
+        rows = await self._database.rows(select(webhooks, _FIRST_DUE.label("due_at")))
         now = now_ms()
         return [
             (hook_of(row), row.due_at is not None and max(row.due_at, row.rests_until) <= now)
