@@ -10,7 +10,7 @@ from sqlalchemy import Row, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.fields import is_valid_id
-from messaging.users import PEOPLE
+from messaging.users import PEOPLE, has_role
 from protocol.people import Group, MemberType
 from storage.cluster.bus import Bus
 from storage.database import Database
@@ -157,7 +157,7 @@ class Rosters:
             return cached
         seats = {seat.user_id: Seat(*seat) for seat in await connection.execute(of_seats)}
         present = [seat.user_id for seat in seats.values() if seat.type != MemberType.REMOVED]
-        is_person = users.c.id.in_(present) & users.c.role.in_([role.value for role in PEOPLE])
+        is_person = users.c.id.in_(present) & has_role(*PEOPLE)
         people = set(await connection.scalars(select(users.c.id).where(is_person)))
         member_ids = tuple(user_id for user_id in present if user_id in people)
         bot_ids = tuple(user_id for user_id in present if user_id not in people)

@@ -39,6 +39,11 @@ def with_account(text: str) -> ColumnElement[bool]:
     return false()
 
 
+def has_role(*roles: str) -> ColumnElement[bool]:
+    """For users picked by id. SQLite would prefer the index of roles, and read all who have one."""
+    return users.c.role.concat("").in_(list(map(str, roles)))
+
+
 async def create_user(
     connection: AsyncConnection, user_id: str, role: Role, display_name: str = "", **columns: object
 ) -> None:

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, func, select
 from agent.privacy.account import CUSTOMERS
 from agent.privacy.chats import chats_of
 from agent.privacy.holdings import has_id, rounds_of, voters_of
-from messaging.users import with_account
+from messaging.users import has_role, with_account
 from protocol.model import MAX_INT64
 from storage.database import Database
 from storage.desk_tables import desk_chats, hand_offs
@@ -95,7 +95,7 @@ async def holdings_of(database: Database, customer_id: str) -> Holdings:
 
 async def _accounts(database: Database, ids: list[str]) -> list[Customer]:
     """The most recently active first."""
-    is_listed = users.c.id.in_(ids) & users.c.role.in_(CUSTOMERS)
+    is_listed = users.c.id.in_(ids) & has_role(*CUSTOMERS)
     found = {
         row.id: Customer(row.id, row.role, row.display_name, [row.email, row.mobile], None)
         for row in await database.rows(select(users).where(is_listed))

@@ -18,7 +18,7 @@ from messaging.clock import first_id_at, now_ms
 from messaging.media import Media
 from messaging.periodic import rest
 from messaging.service import Messaging
-from messaging.users import Role, lock_users
+from messaging.users import Role, has_role, lock_users
 from protocol.hand_off import State
 from storage.cluster.bus import Unreachable
 from storage.cluster.leases import leased, takes_on
@@ -259,4 +259,4 @@ def _is_idle_guest(before: int) -> ColumnElement[bool]:
             (votes.c.voter, votes.c.cast_at),
         )
     ]
-    return (users.c.role == Role.GUEST.value) & (users.c.updated_at < before) & ~or_(*signs)
+    return has_role(Role.GUEST) & (users.c.updated_at < before) & ~or_(*signs)
