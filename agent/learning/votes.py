@@ -135,7 +135,9 @@ class VoteLog:
         is_old = (votes.c.voter != "") & (votes.c.cast_at < ms)
         for bot_id in await self.heads():
             own = is_old & (votes.c.bot_id == bot_id)
-            while rows := await self._database.rows(select(votes.c.slot).where(own).limit(50)):
+            page = slots = select(votes.c.slot).where(own).order_by(votes.c.slot).limit(50)
+            while rows := await self._database.rows(page):
+                page = slots.where(votes.c.slot > rows[-1].slot)
                 async with self._database.transaction() as connection:
                     await _rewrite(connection, own & votes.c.slot.in_(r.slot for r in rows), _FREE)
 
