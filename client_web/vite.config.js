@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import vue from "@vitejs/plugin-vue";
 import { build, defineConfig } from "vite";
 
@@ -22,10 +23,28 @@ const loader = {
   },
 };
 
+/** The server sends such a sibling in its file's place to any browser that takes gzip. */
+const gzip = {
+  name: "gzip-siblings",
+  generateBundle: {
+    order: "post",
+    handler(_options, bundle) {
+      for (const { fileName, code, source } of Object.values(bundle)) {
+        if (!fileName.startsWith("assets/")) continue;
+        this.emitFile({
+          type: "asset",
+          fileName: `${fileName}.gz`,
+          source: gzipSync(code ?? source),
+        });
+      }
+    },
+  },
+};
+
 export default defineConfig({
   // Relative addresses keep the page working under a proxy's path prefix.
   base: "./",
-  plugins: [vue({ features: { optionsAPI: false } }), loader],
+  plugins: [vue({ features: { optionsAPI: false } }), loader, gzip],
   build: {
     target,
     reportCompressedSize: false,

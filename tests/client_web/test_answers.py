@@ -55,6 +55,19 @@ async def test_a_placeholder_fills_and_becomes_the_stored_answer(chat, claude_se
     await expect(chat.row("Assistant")).to_contain_text("Tea ships in three days.")
 
 
+async def test_text_stays_selected_while_the_answer_goes_on(chat, claude_server, model):
+    midway = Pause()
+    answer_with(model, "Code A17.\n\n- One", midway, "\n- Two\n\nThe end.")
+    await chat.open(claude_server)
+    await chat.say(UNSURE)
+    await chat.bubbles.get_by_text("Code A17.").select_text()
+
+    midway.set()
+
+    await chat.until_stored(UNSURE, "Code A17. One Two The end.")
+    assert await chat.page.evaluate("String(getSelection())") == "Code A17."
+
+
 async def test_questions_asked_mid_stream_leave_every_bubble_in_place(chat, claude_server, model):
     midway = Pause()
     answer_with(model, "Half ", midway, "done.")

@@ -1,6 +1,8 @@
 """Languages, themes, widths, the keyboard and the testers' panel."""
 
 import json
+import re
+from datetime import datetime, timedelta
 
 import pytest
 from playwright.async_api import expect
@@ -107,3 +109,13 @@ async def test_today_becomes_yesterday_on_a_page_that_stays_open(chat, claude_se
 
     await expect(chat.log.locator(".day")).to_have_text("Yesterday")
     await expect(chat.row("Bob")).to_contain_text("Yesterday")
+    sent = datetime.fromisoformat(await chat.log.locator("time").get_attribute("datetime"))
+    await chat.page.clock.set_system_time(sent + timedelta(days=800))
+    await chat.page.clock.fast_forward("01:00")
+    await expect(chat.row("Bob").locator(".time")).to_have_text(re.compile(r", 20\d\d$"))
+
+
+async def test_scripts_travel_compressed(chat, fresh_server):
+    async with chat.page.expect_response("**/assets/index-*.js") as script:
+        await chat.open(fresh_server)
+    assert (await script.value).headers["content-encoding"] == "gzip"

@@ -1,13 +1,14 @@
 """Staying in step with the server: lists, history, reloads and broken connections."""
 
 import asyncio
+from datetime import datetime
 
 import pytest
 from playwright.async_api import expect
 
-from tests.client_web.chat_page import answer_with, bot_command, make_group
+from tests.client_web.chat_page import PHONE, answer_with, bot_command, make_group
 from tests.client_web.relay import PREFIX
-from tests.support.clients import eventually
+from tests.support.clients import WsClient, eventually
 from tests.support.model_server import Pause
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -122,6 +123,40 @@ async def test_a_new_device_counts_and_reads_through_a_gap(new_page, claude_serv
     await chat.row("Bob").click()
     await chat.until_stored(*texts[-30:])
     await expect(chat.page).to_have_title("(96) Feida")
+
+
+async def test_many_chats_are_listed_as_needed_and_leave_reads_for_the_user(
+    new_page, claude_server, friend
+):
+    me = claude_server.login()
+    for _ in range(4):  # Nobody may make 60 groups at once.
+        owner = await WsClient(claude_server, claude_server.login()).connect()
+        await asyncio.gather(*[make_group(owner, "Room", me) for _ in range(45)])
+        await owner.close()
+    await send_numbered(friend, me.user_id, 821)
+    chat = await new_page(**PHONE)
+    await chat.page.clock.pause_at(datetime.now())
+
+    def chats_read():
+        return len({each["conversation"]["target"] for each in chat.requests("LRM")})
+
+    await chat.open_as(me, claude_server)
+
+    back = chat.button("Back to conversations")
+    arrow, badge = [
+        await part.bounding_box() for part in (back.locator("svg"), back.get_by_text("99+"))
+    ]
+    assert badge["x"] > arrow["x"] + arrow["width"] * 0.8
+    await back.tap()
+    rows = chat.page.locator("nav button")
+    await expect(rows).to_have_count(40)
+    await eventually(lambda: chats_read() > 100)
+    for count in (80, 120, 160, 183):
+        await rows.last.scroll_into_view_if_needed()
+        await expect(rows).to_have_count(count)
+    assert chats_read() < 110
+    await chat.page.clock.resume()
+    await eventually(lambda: chats_read() > 110)
 
 
 async def test_a_refused_message_is_marked_and_can_be_retried(chat, claude_server, friend):

@@ -210,13 +210,14 @@ function toggleFrames(): void {
   border: 0;
 }
 
-.back {
+.page .back {
+  grid-auto-flow: column;
+  width: auto;
   margin: 0 -6px 0 -10px;
+  padding: 0 8px;
 }
 
 .elsewhere {
-  position: absolute;
-  top: -2px;
-  right: -2px;
+  margin-left: -2px;
 }
 </style>

@@ -3,9 +3,11 @@ import { computed } from "vue";
 import logo from "../assets/logo.svg";
 import type { Conversation } from "../protocol/types";
 import type { Chat } from "../stores/chat";
+import type { Summary } from "../stores/conversations";
 import { words } from "../text/words";
 import AccountFooter from "./AccountFooter.vue";
 import IconButton from "./base/IconButton.vue";
+import LongList from "./base/LongList.vue";
 import SegmentedSwitch from "./base/SegmentedSwitch.vue";
 import UnreadBadge from "./base/UnreadBadge.vue";
 import ConversationRow from "./ConversationRow.vue";
@@ -14,7 +16,7 @@ import TeamLinks from "./TeamLinks.vue";
 
 type SidebarView = "chats" | "contacts";
 
-defineProps<{ chat: Chat; current?: string }>();
+const { chat, current } = defineProps<{ chat: Chat; current?: string }>();
 const emit = defineEmits<{
   open: [conversation: Conversation];
   profile: [userId: string];
@@ -23,6 +25,16 @@ const emit = defineEmits<{
   signOut: [];
 }>();
 const view = defineModel<SidebarView>("view", { required: true });
+
+const chats = computed(() => chat.conversations.shown.value);
+const targetOf = ({ conversation }: Summary) => conversation.target;
+// A chat with no messages is last of all, which is no reason to draw them all.
+const currentAt = computed(() =>
+  Math.max(
+    0,
+    chats.value.findIndex((each) => each.last && targetOf(each) === current),
+  ),
+);
 
 const views = computed((): { key: SidebarView; label: string }[] => [
   { key: "chats", label: words.value.chats },
@@ -63,17 +75,14 @@ const views = computed((): { key: SidebarView; label: string }[] => [
       @profile="emit('profile', $event)"
     />
     <nav v-else class="scroller" :aria-label="words.conversations">
-      <ul class="rows">
-        <li v-for="summary in chat.conversations.shown.value" :key="summary.conversation.target">
-          <ConversationRow
-            :chat="chat"
-            :summary="summary"
-            :aria-current="summary.conversation.target === current"
-            @click="emit('open', summary.conversation)"
-          />
-        </li>
-      </ul>
-      <p v-if="!chat.conversations.shown.value.length" class="aside none">{{ words.noChats }}</p>
+      <LongList v-slot="{ item }" :items="chats" :key-of="targetOf" :reach="currentAt">
+        <ConversationRow
+          :chat="chat"
+          :summary="item"
+          :aria-current="targetOf(item) === current"
+          @open="emit('open', item.conversation)"
+      /></LongList>
+      <p v-if="!chats.length" class="aside none">{{ words.noChats }}</p>
     </nav>
     <TeamLinks :role="chat.config().role" />
     <AccountFooter

@@ -13,6 +13,7 @@ import PeerAvatar from "./base/PeerAvatar.vue";
 import UnreadBadge from "./base/UnreadBadge.vue";
 
 const { chat, summary } = defineProps<{ chat: Chat; summary: Summary }>();
+defineEmits<{ open: [] }>();
 
 const peer = computed(() => chat.peers.of(summary.conversation));
 const preview = computed(() => {
@@ -28,7 +29,7 @@ const preview = computed(() => {
 </script>
 
 <template>
-  <button class="conversation">
+  <button class="conversation" @click="$emit('open')">
     <PeerAvatar :peer="peer" :size="42" />
     <span class="lines">
       <span class="line">

@@ -20,7 +20,7 @@ defineEmits<{ close: [] }>();
 const filter = ref("");
 const shown = computed(() => {
   const wanted = filter.value.toLowerCase();
-  return log.frames.filter(
+  return log.frames.value.filter(
     ({ label, text }) => !wanted || `${label} ${text}`.toLowerCase().includes(wanted),
   );
 });

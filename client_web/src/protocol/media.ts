@@ -19,8 +19,10 @@ export interface MediaAddress {
 
 /** Null unless `address` is HTTP(S). */
 export function webAddress(address: string | undefined): URL | null {
+  // Most people have no portrait, and throwing is slow.
+  if (!address) return null;
   try {
-    const url = new URL(address ?? "");
+    const url = new URL(address);
     return url.protocol === "http:" || url.protocol === "https:" ? url : null;
   } catch {
     return null;

@@ -168,7 +168,7 @@ export class Chat {
     if (!gapList.length) return;
     this.watch(this.reading.watched);
     await this.marks?.fetched;
-    for (const gap of gapList) await this.messages.countInto(gap);
+    await this.messages.countInto(gapList);
   }
 
   private onSent(message: Message): void {

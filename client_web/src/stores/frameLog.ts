@@ -1,6 +1,6 @@
 /** The latest frames in both directions, for the testers' panel. */
 
-import { shallowReactive } from "vue";
+import { shallowRef, triggerRef } from "vue";
 import type { Traffic } from "../protocol/connection";
 
 const MAX_FRAMES = 500;
@@ -14,18 +14,20 @@ export interface LoggedFrame extends Traffic {
 }
 
 export class FrameLog {
-  readonly frames = shallowReactive<LoggedFrame[]>([]);
+  /** A plain array, since shifting a reactive one would cost more than drawing an answer. */
+  readonly frames = shallowRef<LoggedFrame[]>([]);
   private count = 0;
 
   record(traffic: Traffic): void {
     const text = traffic.text.slice(0, MAX_FRAME_LENGTH);
     const omitted = traffic.text.length - text.length;
-    this.frames.push({ ...traffic, text, omitted, id: this.count++, time: Date.now() });
-    // Dropping a fifth at a time spares shifting the whole list for every delta.
-    if (this.frames.length > MAX_FRAMES) this.frames.splice(0, MAX_FRAMES / 5);
+    const frames = this.frames.value;
+    frames.push({ ...traffic, text, omitted, id: this.count++, time: Date.now() });
+    if (frames.length > MAX_FRAMES) frames.shift();
+    triggerRef(this.frames);
   }
 
   clear(): void {
-    this.frames.length = 0;
+    this.frames.value = [];
   }
 }

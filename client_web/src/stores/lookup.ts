@@ -48,10 +48,11 @@ export class Lookup<T> {
     if (!this.due.size || !this.connection.online) return;
     const ids = [...this.due];
     this.due.clear();
-    while (ids.length) {
-      const reply = await this.connection.request(this.subSignal, ids.splice(0, BATCH_SIZE));
-      if (reply.ok) this.learn(reply.value as T[]);
-    }
+    const asking = [];
+    while (ids.length)
+      asking.push(this.connection.request(this.subSignal, ids.splice(0, BATCH_SIZE)));
+    // All at once, since a list in order of name is sorted again after each change.
+    for (const reply of await Promise.all(asking)) if (reply.ok) this.learn(reply.value as T[]);
     this.onFetched();
   }
 }

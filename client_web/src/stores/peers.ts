@@ -54,7 +54,7 @@ export class Peers {
 
   /** People and bots, by name. */
   sorted(ids: Iterable<string>): Peer[] {
-    const { compare } = new Intl.Collator(language.value);
+    const { compare } = new Intl.Collator(language.value, { numeric: true });
     return Array.from(new Set(ids), (id) => this.user(id)).sort((a, b) => compare(a.name, b.name));
   }
 

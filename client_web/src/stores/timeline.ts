@@ -95,6 +95,11 @@ export class Timeline {
       this.held.delete(key);
       return;
     }
+    if (same?.stream?.state === "open" && !opens && !last) {
+      // In place, so that a delta redraws its own bubble and not the whole chat.
+      same.stream.written = same.content.searchableContent = written;
+      return;
+    }
     // A reopened stream starts over, but its bubble need not go blank meanwhile.
     const text = written || (same?.content.searchableContent ?? "");
     this.held.set(key, {
@@ -102,7 +107,7 @@ export class Timeline {
       state: "streaming",
       from,
       timestamp: bubble?.timestamp ?? Date.now(),
-      content: textContent(text),
+      content: shallowReactive(textContent(text)),
       turn,
       stream: { id, written, state: last ? "closed" : "open" },
     });

@@ -212,7 +212,6 @@ export const en = {
     info: "Group info",
     members: (count: number) => `${count} ${count === 1 ? "member" : "members"}`,
     filter: "Filter members",
-    more: (count: number) => `… and ${count} more`,
     chosen: (count: number) => `${count} selected`,
     noCandidates: "Search for the people to add.",
     owner: "Owner",

@@ -55,12 +55,6 @@ rules.image = (tokens, index) => {
   return `${openLink(address)}${escapeHtml(label)}</a>`;
 };
 
-rules.paragraph_open = (tokens, index, options, _env, renderer) => {
-  const isLast = index === tokens.length - 3;
-  if (isLast && SOURCE_LINE.test(tokens[index + 1]?.content ?? "")) return '<p class="source">';
-  return renderer.renderToken(tokens, index, options);
-};
-
 // The parser aligns cells with a style attribute, which the page's security policy forbids.
 rules.th_open = rules.td_open = (tokens, index) => {
   const side = /center|right/.exec(attribute(tokens[index], "style"))?.[0] ?? "left";
@@ -71,14 +65,41 @@ rules.th_open = rules.td_open = (tokens, index) => {
 rules.fence = (tokens, index) =>
   `<pre><code>${escapeHtml(tokens[index]?.content ?? "")}</code></pre>`;
 
-export function renderMarkdown(source: string): string {
-  return DOMPurify.sanitize(parser.render(source), {
-    ALLOWED_TAGS: TAGS.split(" "),
-    ALLOWED_ATTR: ["class", "href", "rel", "start", "target"],
-    ALLOWED_URI_REGEXP: SAFE_LINK,
-    ADD_URI_SAFE_ATTR: ["rel", "start", "target"],
-    ALLOW_DATA_ATTR: false,
+DOMPurify.setConfig({
+  ALLOWED_TAGS: TAGS.split(" "),
+  ALLOWED_ATTR: ["class", "href", "rel", "start", "target"],
+  ALLOWED_URI_REGEXP: SAFE_LINK,
+  ADD_URI_SAFE_ATTR: ["rel", "start", "target"],
+  ALLOW_DATA_ATTR: false,
+});
+
+/** The HTML of each outermost block, which is one element. */
+function blocksOf(source: string): string[] {
+  const tokens = parser.parse(source, {});
+  const [opening, text] = tokens.slice(-3);
+  if (opening?.type === "paragraph_open" && SOURCE_LINE.test(text?.content ?? "")) {
+    opening.attrSet("class", "source");
+  }
+  let start = 0;
+  return tokens.flatMap(({ level, nesting }, index) => {
+    if (level > 0 || nesting > 0) return [];
+    const block = tokens.slice(start, (start = index + 1));
+    return parser.renderer.render(block, parser.options, {});
   });
+}
+
+/** Gives a function that draws into `root`. Leading blocks that are unchanged keep their nodes. */
+export function markdownIn(root: Element): (source: string) => void {
+  let drawn: string[] = [];
+  return (source) => {
+    const blocks = blocksOf(source);
+    let kept = 0;
+    while (kept < blocks.length && blocks[kept] === drawn[kept]) kept++;
+    const firstChanged = root.children[kept];
+    while (firstChanged?.parentNode) root.lastChild?.remove();
+    root.insertAdjacentHTML("beforeend", DOMPurify.sanitize(blocks.slice(kept).join("")));
+    drawn = blocks;
+  };
 }
 
 /** An unfinished answer may end inside bold text, whose stars would show. */

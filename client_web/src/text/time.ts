@@ -16,6 +16,7 @@ function formatter(options: Intl.DateTimeFormatOptions) {
 const clock = formatter({ timeStyle: "short" });
 const longDate = formatter({ dateStyle: "long" });
 const moment = formatter({ dateStyle: "medium", timeStyle: "short" });
+const dateWithYear = formatter({ dateStyle: "medium" });
 const shortDate = formatter({ month: "short", day: "numeric" });
 
 /** Midnight at the start of the timestamp's local day. */
@@ -42,7 +43,9 @@ export function dayLabel(timestamp: number): string {
 export function briefLabel(timestamp: number): string {
   const recent = recentDay(timestamp);
   if (recent === "today") return timeLabel(timestamp);
-  return recent ? words.value[recent] : shortDate.value.format(timestamp);
+  if (recent) return words.value[recent];
+  const isThisYear = new Date(timestamp).getFullYear() === new Date(today.value).getFullYear();
+  return (isThisYear ? shortDate : dateWithYear).value.format(timestamp);
 }
 
 export function momentLabel(timestamp: number): string {

@@ -214,7 +214,6 @@ export const zh: typeof en = {
     info: "群信息",
     members: (count) => `${count} 位成员`,
     filter: "筛选成员",
-    more: (count) => `…另有 ${count} 人`,
     chosen: (count) => `已选 ${count} 人`,
     noCandidates: "请搜索要添加的人。",
     owner: "群主",

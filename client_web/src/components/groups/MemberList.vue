@@ -8,7 +8,6 @@ import ConfirmDialog from "../base/ConfirmDialog.vue";
 import IconButton from "../base/IconButton.vue";
 import PeopleList from "../people/PeopleList.vue";
 
-const MAX_SHOWN = 50;
 const FILTER_ABOVE = 8;
 
 const { chat, groupId } = defineProps<{ chat: Chat; groupId: string }>();
@@ -44,7 +43,7 @@ function mayRemove(id: string): boolean {
   <PeopleList
     v-slot="{ peer }"
     class="members"
-    :people="members.slice(0, MAX_SHOWN)"
+    :people="members"
     @profile="$emit('profile', $event)"
   >
     <span v-if="roleOf(peer.id) === ROLE.owner" class="tag">{{ words.groups.owner }}</span>
@@ -56,9 +55,7 @@ function mayRemove(id: string): boolean {
       @click="removing = peer"
     />
   </PeopleList>
-  <p v-if="members.length > MAX_SHOWN" class="aside">
-    {{ words.groups.more(members.length - MAX_SHOWN) }}
-  </p>
+
   <ConfirmDialog
     v-if="removing"
     :verb="words.groups.remove"

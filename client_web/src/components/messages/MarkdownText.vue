@@ -1,11 +1,17 @@
 <script setup lang="ts">
-import { onBeforeUnmount, ref, watch } from "vue";
-import { renderMarkdown } from "../../text/markdown";
+import { onBeforeUnmount, onMounted, useTemplateRef, watch } from "vue";
+import { markdownIn } from "../../text/markdown";
 
 const { source } = defineProps<{ source: string }>();
 
-const html = ref(renderMarkdown(source));
+const root = useTemplateRef<HTMLElement>("root");
+let draw: ((source: string) => void) | null = null;
 let frame = 0;
+
+onMounted(() => {
+  draw = root.value && markdownIn(root.value);
+  draw?.(source);
+});
 
 // Deltas can outrun the screen, and each render parses the whole answer.
 watch(
@@ -13,7 +19,7 @@ watch(
   () => {
     frame ||= requestAnimationFrame(() => {
       frame = 0;
-      html.value = renderMarkdown(source);
+      draw?.(source);
     });
   },
 );
@@ -21,8 +27,7 @@ onBeforeUnmount(() => cancelAnimationFrame(frame));
 </script>
 
 <template>
-  <!-- eslint-disable-next-line vue/no-v-html -- renderMarkdown sanitises it -->
-  <div class="markdown" dir="auto" v-html="html" />
+  <div ref="root" class="markdown" dir="auto" />
 </template>
 
 <style>

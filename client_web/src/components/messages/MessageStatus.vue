@@ -8,6 +8,7 @@ import { timeLabel } from "../../text/time";
 import { words } from "../../text/words";
 import AppDialog from "../base/AppDialog.vue";
 import AppIcon from "../base/AppIcon.vue";
+import LongList from "../base/LongList.vue";
 import PersonRow from "../people/PersonRow.vue";
 
 /** The line under a bubble. `receipt` is given for the user's own messages to people. */
@@ -69,7 +70,9 @@ const stage = computed(() => {
     :title="words.receipts.readBy(receipt.readers.length)"
     @close="listingReaders = false"
   >
-    <PersonRow v-for="peer in chat.peers.people(receipt.readers)" :key="peer.id" :peer="peer" />
+    <LongList v-slot="{ item }" :items="chat.peers.people(receipt.readers)" :key-of="({ id }) => id"
+      ><PersonRow class="reader" :peer="item"
+    /></LongList>
   </AppDialog>
 </template>
 
@@ -107,6 +110,10 @@ const stage = computed(() => {
 
 .read {
   color: var(--accent-text);
+}
+
+.reader {
+  padding: 6px 0;
 }
 
 progress {

@@ -28,13 +28,15 @@ export function rowsOf(entries: Entry[], receiptOf: (entry: Entry) => Receipt | 
     const receipt = receipts[index];
     const hasButtons = entry.state === "failed" || entry.state === "uploading";
     const endsRun = !sameRun(entry, entries[index + 1]);
+    const showsStatus =
+      hasButtons || !!entry.stopped || endsRun || gotFurther(receipt, receipts[index + 1]);
     return {
       entry,
-      receipt,
+      // A receipt is a new object each time, which would redraw every row.
+      receipt: showsStatus ? receipt : undefined,
       startsDay,
       startsRun: !sameRun(entries[index - 1], entry),
-      showsStatus:
-        hasButtons || !!entry.stopped || endsRun || gotFurther(receipt, receipts[index + 1]),
+      showsStatus,
     };
   });
 }

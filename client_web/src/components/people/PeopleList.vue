@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import type { Peer } from "../../stores/peers";
+import LongList from "../base/LongList.vue";
 import PersonRow from "./PersonRow.vue";
 
 /** The slot follows each person's row. */
@@ -8,18 +9,8 @@ defineEmits<{ profile: [userId: string] }>();
 </script>
 
 <template>
-  <ul class="rows">
-    <li v-for="peer in people" :key="peer.id">
-      <button class="row" @click="$emit('profile', peer.id)"><PersonRow :peer="peer" /></button>
-      <slot :peer="peer" />
-    </li>
-  </ul>
+  <LongList v-slot="{ item: peer }" :items="people" :key-of="({ id }) => id">
+    <button class="row" @click="$emit('profile', peer.id)"><PersonRow :peer="peer" /></button>
+    <slot :peer="peer" />
+  </LongList>
 </template>
-
-<style scoped>
-li {
-  display: flex;
-  align-items: center;
-  gap: 6px;
-}
-</style>

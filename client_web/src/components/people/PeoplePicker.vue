@@ -4,6 +4,7 @@ import { isGroup } from "../../protocol/types";
 import type { Chat } from "../../stores/chat";
 import { isGoneBot, matches } from "../../stores/peers";
 import { words } from "../../text/words";
+import LongList from "../base/LongList.vue";
 import PeopleSearch from "./PeopleSearch.vue";
 import PersonRow from "./PersonRow.vue";
 
@@ -21,23 +22,22 @@ const offered = computed(() => {
   const recent = chat.conversations.all.value.flatMap(({ conversation }) =>
     isGroup(conversation) ? [] : conversation.target,
   );
+  const excepted = new Set(except);
   return chat.peers
     .sorted([...chat.contacts.friends.value.keys(), ...recent, ...everFound.value])
-    .filter((peer) => !except.includes(peer.id) && !isGoneBot(peer))
+    .filter((peer) => !excepted.has(peer.id) && !isGoneBot(peer))
     .filter((peer) => matches(peer, query.value) || found.value.includes(peer.id));
 });
 </script>
 
 <template>
   <PeopleSearch v-model="query" :users="chat.users" @found="found = $event" />
-  <ul v-if="offered.length" class="rows">
-    <li v-for="peer in offered" :key="peer.id">
-      <label class="row">
-        <PersonRow :peer="peer" />
-        <input v-model="chosen" type="checkbox" :value="peer.id" />
-      </label>
-    </li>
-  </ul>
+  <LongList v-if="offered.length" v-slot="{ item: peer }" :items="offered" :key-of="({ id }) => id">
+    <label class="row">
+      <PersonRow :peer="peer" />
+      <input v-model="chosen" type="checkbox" :value="peer.id" />
+    </label>
+  </LongList>
   <p v-else-if="!query" class="aside">{{ words.groups.noCandidates }}</p>
 </template>
 

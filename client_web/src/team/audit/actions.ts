@@ -34,7 +34,7 @@ const ACTIONS: Record<string, [string, string] | undefined> = {
   add_canned_reply: ["Added a canned reply", "添加快捷回复"],
   change_canned_reply: ["Changed a canned reply", "修改快捷回复"],
   remove_canned_reply: ["Removed a canned reply", "删除快捷回复"],
-  set_hand_off_rules: ["Changed the hours and hand-off rules", "修改服务时间与转人工规则"],
+  set_hand_off_rules: ["Changed the hours and hand-off rules", "修改工作时间与转人工规则"],
   choose_model: ["Chose the model", "设置模型"],
   forget_model: ["Cleared the model's settings", "清除模型设置"],
   test_model: ["Tested a model", "测试模型"],

@@ -9,20 +9,21 @@ import { shownName } from "../names";
 import BotFindings from "./BotFindings.vue";
 import { withoutSourceLine } from "./labels";
 import SpeechRow from "./SpeechRow.vue";
-import type { DeskChat, DeskMessage } from "./types";
+import type { DeskMessage } from "./types";
 import { deskWords as say } from "./words";
 
-const { message, chat } = defineProps<{
+const { message, bot, customerName } = defineProps<{
   message: DeskMessage;
-  chat: DeskChat;
+  bot: string;
+  customerName: string;
   startsRun: boolean;
 }>();
 defineEmits<{ teach: [] }>();
 
 // A guest goes by the name that the website gave, which their account does not have.
 const author = computed(() => {
-  if (message.kind === "bot") return botName(chat.bot);
-  return message.kind === "customer" ? shownName(chat.customer.name) : message.author.name;
+  if (message.kind === "bot") return botName(bot);
+  return message.kind === "customer" ? shownName(customerName) : message.author.name;
 });
 const content = computed(() => {
   const { content, answer } = message;

@@ -95,7 +95,8 @@ defineExpose({ showLatest });
           v-else
           :class="{ sought: message.id === at }"
           :message="message"
-          :chat="shown.chat"
+          :bot="shown.chat.bot"
+          :customer-name="shown.chat.customer.name"
           :starts-run="startsRun"
           @teach="lesson = message"
         />

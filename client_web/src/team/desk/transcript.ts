@@ -31,8 +31,8 @@ export interface Transcript extends Loaded<ChatDetail & Stretch> {
 /** It opens at the end, or around the message `at`. */
 export function useTranscript(name: ChatName, at?: string) {
   const key = keyOf(name);
-  const wanted = { older: false, newer: false, latest: false };
-  const reload = coalesced(load);
+  const wanted = { older: false, newer: false, latest: false, changes: false };
+  const loadWanted = coalesced(load);
   const retry = useTimeoutFn(() => void reload(), RETRY_MS, { immediate: false });
   const typingEnds = useTimeoutFn(() => (loaded.isTyping = false), TYPING_MS, { immediate: false });
   const loaded: Transcript = shallowReactive({
@@ -43,12 +43,17 @@ export function useTranscript(name: ChatName, at?: string) {
     reload,
     extend(way: keyof typeof wanted) {
       wanted[way] = loaded.busy = true;
-      return reload();
+      return loadWanted();
     },
   });
 
   const page = (query: object) =>
     api.get<Stretch>(`${pathOf(name)}/messages`, { limit: PAGE_SIZE, ...query });
+
+  function reload(): Promise<void> {
+    wanted.changes = true;
+    return loadWanted();
+  }
 
   async function load(): Promise<void> {
     retry.stop();
@@ -68,20 +73,22 @@ export function useTranscript(name: ChatName, at?: string) {
     loaded.busy = false;
   }
 
-  /** All that is shown is read again, since a recall or a thumb can change any of it. */
+  /** After a change all that is shown is read again, since a recall or a thumb can change any of it. */
   async function readWindow(): Promise<Stretch> {
-    const { older, newer, latest } = wanted;
-    Object.assign(wanted, { older: false, newer: false, latest: false });
+    const { older, newer, latest, changes } = wanted;
+    Object.assign(wanted, { older: false, newer: false, latest: false, changes: false });
     const [first, last] = [loaded.data?.messages[0], loaded.data?.messages.at(-1)];
     if (latest || !loaded.data || !first || !last) return page(latest ? {} : { around: at });
     const before = older ? await page({ before: first.id }) : { ...loaded.data, messages: [] };
     const shown = { messages: [...before.messages], hasOlder: before.hasOlder, hasNewer: true };
-    const { hasNewer: endsEarly } = loaded.data;
+    const { messages: held, hasNewer: endsEarly } = loaded.data;
+    if (!changes && !newer && !loaded.error)
+      return { ...shown, messages: [...before.messages, ...held], hasNewer: endsEarly };
     let after = String(BigInt(first.id) - 1n);
     const isEnough = () => endsEarly && compareIds(after, last.id) >= Number(newer);
     while (shown.hasNewer && !isEnough()) {
       const { messages, hasNewer } = await page({ after, limit: MAX_PAGE_SIZE });
-      shown.messages.push(...messages);
+      shown.messages.push(...keepingSame(held, messages));
       shown.hasNewer = hasNewer && messages.length > 0;
       after = messages.at(-1)?.id ?? after;
     }
@@ -104,4 +111,13 @@ export function useTranscript(name: ChatName, at?: string) {
 
   void reload();
   return loaded;
+}
+
+/** A message that stays the same object is not drawn again. */
+function keepingSame(held: DeskMessage[], read: DeskMessage[]): DeskMessage[] {
+  const byId = new Map(held.map((message) => [message.id, message]));
+  return read.map((message) => {
+    const old = byId.get(message.id);
+    return old && JSON.stringify(old) === JSON.stringify(message) ? old : message;
+  });
 }

@@ -31,7 +31,7 @@ const verdict = computed(() => change.value * (headline.better ?? 0));
       :class="{ good: verdict > 0, bad: verdict < 0 }"
     >
       <AppIcon v-if="change" :name="change > 0 ? 'up' : 'down'" :size="14" />
-      {{ say.before(headline.format(before)) }}
+      {{ say.before(headline.format(before), change !== 0) }}
     </dd>
   </div>
 </template>

@@ -37,7 +37,8 @@ export const overviewWords = inBothLanguages(
     ofRatings: (ratings: string, up: string) => `Ratings: ${ratings} · Thumbs up: ${up}`,
     withP95: (time: string) => `Median. 95% within ${time}`,
     inAndOut: (input: string, output: string) => `${input} in, ${output} out`,
-    before: (value: string) => `${value} the period before`,
+    before: (value: string, hasMoved: boolean) =>
+      `${hasMoved ? "from " : ""}${value} the period before`,
     resolvedMeans:
       "No hand-off, and the last question was answered from the knowledge with no thumbs down.",
     allTokens: (tokens: string) =>
