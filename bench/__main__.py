@@ -25,6 +25,7 @@ from bench import (
 )
 from bench.faults import command as faults
 from bench.measure import allow_many_files
+from bench.screens import timing as screens
 from bench.wide import timing as wide
 
 BENCHMARKS = {
@@ -41,6 +42,7 @@ BENCHMARKS = {
     "desk": desk.run,
     "reports": reports.run,
     "wide": wide.run,
+    "screens": screens.run,
 }
 
 parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)

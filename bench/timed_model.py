@@ -8,6 +8,7 @@ import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 
 from msgspec.json import encode
 
@@ -43,6 +44,8 @@ class TimedModel:
     delay: float = 0.4
     tokens: int = 60
     gap: float = 0.01
+    pieces: tuple[str, ...] = (TOKEN,)
+    """The tokens of an answer, over and over."""
     calls: int = 0
     settings: dict[str, str] = field(default_factory=dict)
 
@@ -67,7 +70,7 @@ class TimedModel:
         if b'"json_schema"' in body:
             tokens = [text_event("relevant" if b'"irrelevant"' in body else "on_topic")]
         else:
-            tokens = [text_event(TOKEN)] * self.tokens
+            tokens = list(islice(cycle(map(text_event, self.pieces)), self.tokens))
         writer.write(START)
         now = asyncio.get_running_loop().time
         first_at = now() + self.delay

@@ -1,8 +1,11 @@
 """The system's Chromium, without the parts that cost more than the page under test."""
 
 import shutil
+from pathlib import Path
+from typing import Any
 
 import pytest
+from playwright.async_api import Playwright
 
 _FEATURES_OFF = (
     # Each new window would start renderers for its address bar, and a spare one.
@@ -17,7 +20,9 @@ _FEATURES_OFF = (
 )
 
 
-async def launch_chromium(playwright, resolver_rules, profile=None, **options):
+async def launch_chromium(
+    playwright: Playwright, resolver_rules: str, profile: Path | None = None, **options: Any
+) -> Any:
     """`resolver_rules` should leave it no name but the test's own. A `profile` gives a context."""
     # The headless shell opens a context in half the time, but reads no profile's preferences.
     names = ("chromium-headless-shell", "chromium", "chromium-browser")[1 if profile else 0 :]

@@ -1,0 +1,1 @@
+"""Every screen in Chromium, on a small and a large installation."""
