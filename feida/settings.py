@@ -106,9 +106,13 @@ class Settings(BaseSettings, MediaSettings, ModelSettings, CostSettings):
     @field_validator("database_url")
     @classmethod
     def _is_mysql(cls, value: SecretStr | None) -> SecretStr | None:
-        if value and not _MYSQL_URL.fullmatch(value.get_secret_value()):
+        if not value:
+            return value
+        if not (url := _MYSQL_URL.fullmatch(value.get_secret_value())):
             raise ValueError("write it as mysql://user:password@host:port/name, with no options")
-        return value
+        # SQLAlchemy would take what follows an @ in the password for the host, and print it.
+        password = url[1] or ""
+        return SecretStr(url[0].replace(password, password.replace("@", "%40"), 1))
 
     @field_validator("redis_url")
     @classmethod
@@ -201,11 +205,22 @@ def load_settings(**flags: Any) -> Settings:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
         if name not in known:
-            raise OperatorError(f"{_FILE} has the key {name}, which is no setting.") from error
+            hint = _hint_for(name, problem["input"])
+            raise OperatorError(
+                f"{_FILE} has the key {name}, which is no setting.{hint}"
+            ) from error
         reason = problem["msg"].removeprefix("Value error, ")
         raise OperatorError(f"Bad setting {name} ({_variable(name)}): {reason}.") from error
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, OSError) as error:
         raise OperatorError(f"Cannot read {_FILE}: {error}.") from error
+
+
+def _hint_for(key: str, value: object) -> str:
+    if isinstance(value, dict):
+        return " The file has no [sections]."
+    name = key.removeprefix(_PREFIX).lower()
+    near = get_close_matches(name, Settings.model_fields, n=1, cutoff=0.75)
+    return f" Did you mean {near[0]}?" if near else ""
 
 
 def _read_file() -> dict[str, Any]:

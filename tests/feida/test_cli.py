@@ -3,9 +3,15 @@
 import json
 import socket
 import stat
+from importlib.metadata import version
 
 import pytest
+from sqlalchemy import make_url
+from typer.testing import CliRunner
 
+from feida.cli import app
+from feida.settings import load_settings
+from storage.errors import OperatorError
 from tests.conftest import SHOP
 from tests.support.databases import on_sqlite
 from tests.support.model_server import HttpError
@@ -127,6 +133,27 @@ def test_the_environment_overrides_the_settings_file(new_server):
     assert server.run("ask", "anything").stdout.endswith("contact us: call 12345\n")
     del server.settings["FEIDA_SUPPORT_CONTACT"]
     assert server.run("ask", "anything").stdout.endswith("contact us: write to us\n")
+
+
+def test_a_password_with_an_at_sign_stays_out_of_the_host():
+    settings = load_settings(database_url="mysql://me:p@ss#1%40@127.0.0.1:1/feida")
+    url = make_url(settings.database_url.get_secret_value())
+    assert (url.password, url.host) == ("p@ss#1@", "127.0.0.1")
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [("prot = 1", "mean port"), ("FEIDA_PORT = 1", "mean port"), ("[web]\nport = 1", "sections")],
+)
+def test_a_wrong_key_gets_a_hint(tmp_path, monkeypatch, text, hint):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "feida.toml").write_text(text)
+    with pytest.raises(OperatorError, match=hint):
+        load_settings()
+
+
+def test_it_tells_its_version():
+    assert CliRunner().invoke(app, ["--version"]).stdout == f"feida {version('feida')}\n"
 
 
 def test_an_unreachable_database(new_server):
