@@ -26,6 +26,7 @@ from bench import (
 from bench.faults import command as faults
 from bench.measure import allow_many_files
 from bench.screens import timing as screens
+from bench.wide import commands as each_command
 from bench.wide import timing as wide
 
 BENCHMARKS = {
@@ -43,6 +44,7 @@ BENCHMARKS = {
     "reports": reports.run,
     "wide": wide.run,
     "screens": screens.run,
+    "commands": each_command.run,
 }
 
 parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)

@@ -17,6 +17,9 @@ from storage.tables import chat_groups, inboxes, private_chats, users
 
 _MAX_CACHED_ROLES = 100_000
 
+# An inbox starts at 1, so that a cursor of 0 always means an empty client.
+FIRST_HEAD = 1
+
 
 class Role(StrEnum):
     ADMIN = "admin"
@@ -64,8 +67,7 @@ async def create_user(
         )
     )
     if role is not Role.BOT:
-        # An inbox starts at 1, so that a cursor of 0 always means an empty client.
-        await connection.execute(insert(inboxes).values(user_id=user_id, head=1))
+        await connection.execute(insert(inboxes).values(user_id=user_id, head=FIRST_HEAD))
 
 
 async def lock_users(connection: AsyncConnection, *user_ids: str) -> None:

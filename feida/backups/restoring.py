@@ -199,7 +199,7 @@ class _Restore:
 
     def _load(self, connection: Connection) -> None:
         self._report.rows, self._report.left_out = rows.load(connection, self._archive)
-        if not self._keeps_schema:
+        if not self._keeps_schema and self._archive.header.schema != REVISIONS[-1]:
             upgrade(connection)
         self._report.schema = revision_of(connection) or ""
 

@@ -11,11 +11,12 @@ from pymysql.cursors import SSCursor
 from sqlalchemy import URL, Connection, NullPool, create_engine, inspect
 
 from feida.backups.archive import Archive, Header, Writer
+from storage import new_schema
 from storage.database import DATABASE_ERRORS
 from storage.errors import OperatorError
 from storage.locks import WEEK_SECONDS
 from storage.restores import mark
-from storage.schema import VERSION_TABLE, reason_of, upgrade
+from storage.schema import REVISIONS, VERSION_TABLE, reason_of, upgrade
 
 _TRANSIENT = ("nodes", "leases", "desk_streams")
 """Their rows say which servers are running, and what each is doing."""
@@ -110,7 +111,10 @@ def load(connection: Connection, archive: Archive) -> tuple[int, list[str]]:
     """
     header, run = archive.header, connection.exec_driver_sql
     others = table_names(connection)
-    upgrade(connection, header.schema)
+    if header.schema == REVISIONS[-1]:
+        new_schema.create(connection, header.schema)
+    else:
+        upgrade(connection, header.schema)
     targets = {
         table: _Target(connection, table, header.columns.get(table, []))
         for table in table_names(connection)

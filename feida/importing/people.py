@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 from msgspec.json import encode
-from sqlalchemy import Row, select, update
+from sqlalchemy import Row, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from feida.importing.report import BadLine, BadReference, Place, Progress, Report
@@ -16,12 +16,13 @@ from messaging.fields import check_name, check_new_id
 from messaging.friends import MAX_FRIENDS
 from messaging.profiles import check_field
 from messaging.sign_in.accounts import check_contacts
-from messaging.users import PEOPLE, Role, create_user
+from messaging.users import FIRST_HEAD, PEOPLE, Role
 from protocol.errors import Refused
 from protocol.people import ProfileField
 from storage.bulk import Bulk
 from storage.database import Database
-from storage.tables import chat_groups, friendships, users
+from storage.paging import pages
+from storage.tables import chat_groups, friendships, inboxes, users
 
 # As `revoked_at` it voids no login, and lets a second run know a user who has no contacts.
 _IMPORTED = 1
@@ -34,6 +35,17 @@ class _NewUser(Struct, gc=False):
     name: str
     columns: dict[str, str | None]
     is_disabled: bool
+
+    def row(self, now: int) -> tuple[object, ...]:
+        values = self.columns | {
+            "id": self.id,
+            "role": Role.MEMBER.value,
+            "display_name": self.name or self.id,
+            "updated_at": now,
+            "is_disabled": self.is_disabled,
+            "revoked_at": _IMPORTED,
+        }
+        return tuple(map(values.get, users.columns.keys()))
 
 
 class People:
@@ -71,15 +83,12 @@ class People:
 
     async def write(self, connection: AsyncConnection) -> None:
         progress = Progress("Writing users", len(self._new_users))
-        for done, user in enumerate(self._new_users):
-            await create_user(connection, user.id, Role.MEMBER, user.name, **user.columns)
-            await connection.execute(
-                update(users)
-                .where(users.c.id == user.id)
-                .values(is_disabled=user.is_disabled, revoked_at=_IMPORTED)
-            )
-            progress.reach(done)
-        await Bulk(connection).insert(friendships, self._new_friends)
+        bulk, now, done = Bulk(connection), now_ms(), 0
+        for page in pages(self._new_users):
+            await bulk.insert(users, [user.row(now) for user in page])
+            await bulk.insert(inboxes, [(user.id, FIRST_HEAD) for user in page])
+            progress.reach(done := done + len(page))
+        await bulk.insert(friendships, self._new_friends)
 
     def _take_user(self, line: UserLine, place: Place) -> None:
         user_id = str(line.id)
