@@ -73,6 +73,8 @@ class ModelSwitch:
         before, lineup = self.lineup, self.environment
         if choice:
             lineup = replace(lineup, first=settings_of(choice, lineup.stall_seconds))
+        if choice != self.choice:
+            self.watch.forget()
         self.choice, self.lineup = choice, lineup
         if lineup != before:
             self._answering.use(lineup.opener)

@@ -19,7 +19,7 @@ from storage.database import Database
 
 LOOK_SECONDS = 0.25
 # Then every job runs, for what no look can see: a change undone at once, and time passing.
-_RENEW_SECONDS = 60
+RENEW_SECONDS = 60
 _REPLY_SECONDS = 5
 
 Query: TypeAlias = Select[*tuple[Any, ...]]
@@ -41,12 +41,16 @@ class Watch:
         self.is_urgent = is_urgent
         """MySQL is asked about it at every look, and about the others once a second."""
         self._on_change, self._while_any = on_change, while_any
-        self._seen: set[str | None] = set()
+        self._seen: set[str | None] | None = set()
         self._is_due = asyncio.Event()
         self._is_due.set()
 
     def wake(self) -> None:
         self._is_due.set()
+
+    def forget(self) -> None:
+        """Call when the job has acted on other rows, which may return to those last seen."""
+        self._seen = None
 
     def take(self) -> bool:
         """Whether the job is due. It then is not, until a later look."""
@@ -97,7 +101,7 @@ class Lookout:
     async def look(self) -> None:
         """A server repeats this every LOOK_SECONDS. Call `close` afterwards."""
         if monotonic() >= self._renew_at:
-            self._renew_at, self._mark = monotonic() + _RENEW_SECONDS, None
+            self._renew_at, self._mark = monotonic() + RENEW_SECONDS, None
             self._all.sql = ""
             self._wake_all()
         asked, mark = next(self._rounds), self._database.commit_mark()

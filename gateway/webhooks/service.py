@@ -64,6 +64,8 @@ class Webhooks:
             for hook, _ in hooks:
                 for topic in hook.topics:
                     listeners[topic].append(hook.id)
+            if listeners != self._outbox.listeners:
+                self.watch.forget()
             self._outbox.listeners = dict(listeners)
         return [hook.id for hook, is_due in hooks if is_due]
 

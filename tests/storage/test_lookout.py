@@ -25,4 +25,6 @@ async def test_a_job_is_due_after_a_change_or_while_it_has_rows(database):
     await RESTORED.clear(database)
     assert await due_in_a_second() == [True, True, False]
     assert await due_in_a_second() == [False, False, False]
+    change.forget()
+    assert await due_in_a_second() == [True, False, False]
     await lookout.close()

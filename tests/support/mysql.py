@@ -33,6 +33,7 @@ class MysqlServer:
         self._common = [
             "--no-defaults",
             f"--datadir={self._folder / 'data'}",
+            f"--tmpdir={self._folder}",  # A server that starts deletes all temporary tables there.
             f"--user={getpass.getuser()}",
         ]
         self._own_flags: list[str] = []

@@ -1,4 +1,4 @@
-"""Rests the shared servers that no test is using, since each idle one takes 2% of a core.
+"""Rests the shared servers that no test is using, since even an idle one polls.
 
 A server on SQLite is frozen. One on MySQL would lose its lease that way, so it is stopped and later
 started again, which is worth it only for a longer rest.

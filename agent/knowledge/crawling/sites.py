@@ -7,7 +7,7 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import ColumnElement, bindparam, delete, func, select, update
+from sqlalchemy import BindParameter, ColumnElement, bindparam, delete, func, select, update
 from yarl import URL
 
 from agent.knowledge.crawling.networks import EVERYWHERE, PRIVATE, Networks, may_reach
@@ -19,6 +19,7 @@ from messaging.clock import now_ms
 from protocol.errors import Refused, Status
 from storage.bulk import Bulk
 from storage.import_tables import site_pages, sites
+from storage.lookout import RENEW_SECONDS
 from storage.paging import pages
 
 MAX_SITES = 1000
@@ -44,7 +45,9 @@ class Site(Struct, rename="camel"):
     problem: str
 
 
-DUE_SITES = select(sites.c.id).where(sites.c.next_sync_at <= bindparam(None, callable_=now_ms))
+# The lookout takes the time only now and then.
+_SOON: BindParameter[int] = bindparam(None, callable_=lambda: now_ms() + 2 * RENEW_SECONDS * 1000)
+SITES_DUE_SOON = select(sites.c.id).where(sites.c.next_sync_at <= _SOON)
 
 
 class Sites:
@@ -81,7 +84,9 @@ class Sites:
 
     async def due(self, bot_ids: Collection[str]) -> Site | None:
         """Of those bots' sites, the one whose sync is most overdue."""
-        query = DUE_SITES.where(sites.c.bot_id.in_(bot_ids))
+        query = select(sites.c.id).where(
+            sites.c.next_sync_at <= now_ms(), sites.c.bot_id.in_(bot_ids)
+        )
         site_id = await self._database.value(query.order_by(sites.c.next_sync_at).limit(1))
         return await self.get(site_id) if site_id else None
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from agent.knowledge.crawling.networks import Networks
 from agent.knowledge.crawling.options import CrawlOptions
-from agent.knowledge.crawling.sites import DUE_SITES, Site, Sites
+from agent.knowledge.crawling.sites import SITES_DUE_SOON, Site, Sites
 from agent.knowledge.files import File
 from agent.knowledge.imports.job_files import JobFiles
 from agent.knowledge.imports.jobs import OPEN_JOBS, Job, Jobs, Kind, State, new_job_id
@@ -43,7 +43,7 @@ class Imports:
     ) -> None:
         self.sites = Sites(store)
         self.jobs = Jobs(store.database)
-        self.watch = Watch(while_any=[OPEN_JOBS, DUE_SITES])
+        self.watch = Watch(while_any=[OPEN_JOBS, SITES_DUE_SOON])
         self._cluster = cluster
         self._bots = agent.bots
         self._uploads = Uploads(data_folder)
