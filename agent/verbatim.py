@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import islice
 
 from agent import phrases
@@ -20,6 +21,7 @@ _MAX_LABEL_LENGTH = 200
 _LINE = re.compile(r"^\d\. (.+)$", re.MULTILINE)
 _NUMBERING = re.compile(r"^(?:Q?\d[\d.]*(?:[、):：] ?| )|\d+\.(?!\d))")
 _MARKUP = re.compile(r"([*<\[\]\\]|(?<!\w)_|_(?!\w))")
+_heading_wording = lru_cache(2000)(wording)  # Not for questions, of which no copy may stay.
 
 
 async def give(run: Run, hit: Hit, found: Found) -> None:
@@ -68,8 +70,10 @@ async def chosen(run: Run) -> tuple[Hit, Found] | None:
     history, since = list(run.history), []
     while history and not history[-1].answer.startswith(phrases.DID_YOU_MEAN):
         since.append(history.pop())
+    if not history:
+        return None
     # The knowledge may have changed since, so the numbers are those that the customer saw.
-    shown = _LINE.findall(history[-1].answer) if history else []
+    shown = _LINE.findall(history[-1].answer)
     is_agreed = len(shown) == 1 and not since and is_yes(run.question)
     if not (number := 1 if is_agreed else _number_among(shown, run.question)):
         return None
@@ -96,10 +100,10 @@ async def chosen(run: Run) -> tuple[Hit, Found] | None:
 def named(run: Run, hits: list[Hit]) -> Hit | None:
     """The one whose heading or question was asked word for word."""
     said = wording(run.question)
-    if whole := next((hit for hit in hits if said == wording(_label(hit))), None):
+    if whole := next((hit for hit in hits if said == _heading_wording(_label(hit))), None):
         return whole
     # Several products may each have a "How do I reset it?", and then the customer must choose.
-    asked = _by_label(hit for hit in hits if said == wording(_own_question(hit)))
+    asked = _by_label(hit for hit in hits if said == _heading_wording(_own_question(hit)))
     return next(iter(asked.values())) if said and len(asked) == 1 else None
 
 
