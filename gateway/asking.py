@@ -98,6 +98,7 @@ class Asking:
 
     async def aclose(self) -> None:
         self._watch.cancel()
+        del self._request[CUT_SHORT]  # Or each request would be left to the collector.
         if self._streaming and not self.is_over:
             self._stop.ask()
             await asyncio.wait([self._streaming])
