@@ -63,10 +63,10 @@ def as_staff(site: Site, _number: int) -> list[Step]:
         Step("desk: open a conversation", "press('.items li:last-child .row')", ".speech"),
         Step("desk: more of it", "press('.items .button')", row),
         Step("desk: search", "type('[type=search]', 'kettle')", ".snippet"),
+        Step("desk: canned replies", "#/replies", "tbody tr"),
         Step("desk: a long conversation", f"#/desk/{BOT}/{BUSY_CUSTOMER}", ".speech"),
         Step("desk, scrolled back: one more page", earlier, ".speech", back),
         Step("desk, scrolled back: a note", "say('Noted')", ".note time", "press('.modes .note')"),
-        Step("desk: canned replies", "#/replies", "tbody tr"),
     ]
 
 

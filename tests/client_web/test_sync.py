@@ -155,8 +155,8 @@ async def test_many_chats_are_listed_as_needed_and_leave_reads_for_the_user(
         await rows.last.scroll_into_view_if_needed()
         await expect(rows).to_have_count(count)
     assert chats_read() < 110
-    await chat.page.clock.resume()
-    await eventually(lambda: chats_read() > 110)
+    await chat.page.reload()
+    await eventually(lambda: chats_read() > 125)
 
 
 async def test_a_refused_message_is_marked_and_can_be_retried(chat, claude_server, friend):

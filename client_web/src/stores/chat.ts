@@ -11,6 +11,7 @@ import { ChatStorage } from "./chatStorage";
 import { Contacts } from "./contacts";
 import { Conversations } from "./conversations";
 import { FrameLog } from "./frameLog";
+import { Gaps } from "./gaps";
 import { Groups } from "./groups";
 import { HandOffs } from "./handOffs";
 import { Inbox } from "./inbox";
@@ -51,6 +52,7 @@ export class Chat {
   private readonly reporter: Reporter;
   private readonly reading: Reading;
   private readonly inbox: Inbox;
+  private readonly gaps: Gaps;
   private readonly lifetime = new AbortController();
 
   constructor(
@@ -82,6 +84,7 @@ export class Chat {
     this.sending = new Sending(outbox, new Uploads(connection, this.media, outbox));
     this.messages = new Messages(connection, userId, list, this.sending, this.onFiled.bind(this));
 
+    this.gaps = new Gaps(connection, list, saved?.gaps ?? [], (read) => this.messages.file(read));
     this.receipts = new Receipts(connection);
     this.typing = new Typing(connection, userId);
     this.votes = new Votes(connection);
@@ -151,6 +154,7 @@ export class Chat {
 
   private async onPull({ messageResponseList, gapList = [] }: Pull): Promise<void> {
     for (const gap of gapList) this.messages.noteGap(gap);
+    this.gaps.uncounted.unshift(...gapList);
     const [changedGroups, answered] = [new Set<string>(), new Set<string>()];
     for (const message of messageResponseList) {
       const { from, content } = message;
@@ -165,10 +169,9 @@ export class Chat {
     this.messages.file(messageResponseList);
     for (const groupId of changedGroups) this.groups.changed(groupId);
     for (const bot of answered) this.handOffs.refresh(bot);
-    if (!gapList.length) return;
-    this.watch(this.reading.watched);
+    if (gapList.length) this.watch(this.reading.watched);
     await this.marks?.fetched;
-    await this.messages.countInto(gapList);
+    await this.gaps.count();
   }
 
   private onSent(message: Message): void {
@@ -195,6 +198,7 @@ export class Chat {
       conversations,
       users: this.users.held([this.userId, ...named]),
       groups: this.groups.held(named),
+      gaps: this.gaps.uncounted,
     });
   }
 }

@@ -1,6 +1,6 @@
 /** What one login keeps in the browser. */
 
-import type { Conversation, Group, User } from "../protocol/types";
+import type { Conversation, Gap, Group, User } from "../protocol/types";
 import type { Summary } from "./conversations";
 import type { Unsent } from "./outbox";
 import { Saved } from "./saved";
@@ -11,6 +11,7 @@ interface Snapshot {
   conversations: Summary[];
   users: User[];
   groups: Group[];
+  gaps?: Gap[];
 }
 
 export class ChatStorage {

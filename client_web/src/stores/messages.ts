@@ -1,26 +1,17 @@
 /** The one way in for stored messages, and the chats they are filed under. */
 
-import { promiseTimeout } from "@vueuse/core";
 import { withoutRepeats } from "../protocol/answers";
 import type { Connection } from "../protocol/connection";
 import { isShown, recalledContent, type Content } from "../protocol/content";
-import { LATEST, readHistory } from "../protocol/history";
-import { compareIds } from "../protocol/ids";
 import { chatOf, groupChat, singleChat } from "../protocol/types";
 import type { Conversation, Gap, Message } from "../protocol/types";
-import { MAX_UNREAD, type Conversations } from "./conversations";
+import type { Conversations } from "./conversations";
 import { Outgoing } from "./outgoing";
 import type { Sending } from "./sending";
 import { Timeline } from "./timeline";
 
-/** A gap's `beforeUid` when the pull held nothing of that chat. */
-const NOTHING_DELIVERED = "9223372036854775807";
 /** Time for the server to reopen the streams that outlived a connection. */
 const REOPEN_WITHIN_MS = 4000;
-const GAPS_AT_ONCE = 10;
-/** The server limits reads of history, and some must be left for the chats that the user opens. */
-const GAPS_UNPACED = 90;
-const GAPS_PAUSE_MS = 1500;
 
 export class Messages {
   private readonly timelines = new Map<string, Timeline>();
@@ -85,26 +76,6 @@ export class Messages {
   /** Call before filing the pull, so that what it holds is not joined to what went before. */
   noteGap({ conversation }: Gap): void {
     this.timelines.get(conversation.target)?.markStale();
-  }
-
-  /** Reads far enough into each gap to list its chat with the right unread count. */
-  async countInto(gaps: Gap[]): Promise<void> {
-    const open = gaps.filter((gap) => this.mayHideUnread(gap));
-    for (let at = 0; at < open.length && this.connection.online; at += GAPS_AT_ONCE) {
-      const reading = open.slice(at, at + GAPS_AT_ONCE).map(({ conversation, beforeUid }) => {
-        const before = beforeUid === NOTHING_DELIVERED ? LATEST : beforeUid;
-        return readHistory(this.connection, conversation, before, MAX_UNREAD);
-      });
-      const replies = await Promise.all(reading);
-      this.file(replies.flatMap((reply) => (reply.ok ? reply.value.reverse() : [])));
-      if (at >= GAPS_UNPACED) await promiseTimeout(GAPS_PAUSE_MS);
-    }
-  }
-
-  private mayHideUnread({ conversation, beforeUid }: Gap): boolean {
-    const { read = "0", unread = [] } = this.conversations.get(conversation.target) ?? {};
-    const counted = unread.filter((uid) => compareIds(uid, beforeUid) >= 0).length;
-    return compareIds(read, beforeUid) < 0 && counted < MAX_UNREAD;
   }
 
   private onLineChanged(): void {
