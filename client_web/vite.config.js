@@ -13,6 +13,7 @@ const loader = {
     const lib = { entry: "src/widget/loader.ts", formats: ["iife"], name: "loader" };
     await build({
       configFile: false,
+      logLevel: "warn",
       build: {
         target: "es2020",
         outDir: dir,
