@@ -29,7 +29,7 @@ def plan_for(run: Run, found: Found, *, may_call: bool) -> Plan:
         return Plan("faq", [best])
     if may_call:
         return Plan("confident" if best and is_confident(best) else "checked", hits)
-    return _without_a_model(run, found.hits)
+    return _without_a_model(run, verbatim.without_copies(found.hits))
 
 
 def small_talk_reply(run: Run) -> phrases.Phrase | None:

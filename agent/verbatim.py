@@ -10,6 +10,7 @@ from agent import phrases
 from agent.chat_text import asks_back, is_yes, number_picked
 from agent.draft import citation
 from agent.knowledge.chunks import Chunk
+from agent.knowledge.links import without_targets
 from agent.knowledge.quoting import is_quoted_whole, quote
 from agent.knowledge.search import Found, Hit
 from agent.knowledge.terms import wording
@@ -20,6 +21,7 @@ _MAX_CHOICES = 3
 _MAX_LABEL_LENGTH = 200
 _LINE = re.compile(r"^\d\. (.+)$", re.MULTILINE)
 _NUMBERING = re.compile(r"^(?:Q?\d[\d.]*(?:[、):：] ?| )|\d+\.(?!\d))")
+_QUOTES = str.maketrans("", "", "\"'‘’“”`")
 _MARKUP = re.compile(r"([*<\[\]\\]|(?<!\w)_|_(?!\w))")
 _heading_wording = lru_cache(2000)(wording)  # Not for questions, of which no copy may stay.
 
@@ -51,6 +53,22 @@ async def _go_on(run: Run, chunk: Chunk, quoted: str, sequel: Hit, found: Found)
 
 async def _quote(chunk: Chunk, weights: Mapping[str, float]) -> str:
     return chunk.text if is_quoted_whole(chunk) else await asyncio.to_thread(quote, chunk, weights)
+
+
+def without_copies(hits: list[Hit]) -> list[Hit]:
+    """A manual is often there both as Word and as PDF. Its copies are no rivals, so they add up."""
+    firsts: dict[object, Hit] = {}
+    titles: set[tuple[object, str]] = set()
+    for at, hit in enumerate(hits):
+        chunk = hit.chunk
+        text = "".join(without_targets(chunk.text).translate(_QUOTES).split())
+        key = at if chunk.phrasings else (_heading_wording(_own_heading(hit)), text)
+        first = firsts.setdefault(key, hit)
+        if first is not hit and (key, chunk.title) not in titles:
+            score, share = min(first.score + hit.score, 1), min(first.share + hit.share, 1)
+            firsts[key] = first._replace(score=score, share=share)
+        titles.add((key, chunk.title))
+    return list(firsts.values())
 
 
 def choices_among(hits: list[Hit]) -> dict[str, Hit]:
@@ -103,14 +121,13 @@ def named(run: Run, hits: list[Hit]) -> Hit | None:
     if whole := next((hit for hit in hits if said == _heading_wording(_label(hit))), None):
         return whole
     # Several products may each have a "How do I reset it?", and then the customer must choose.
-    asked = _by_label(hit for hit in hits if said == _heading_wording(_own_question(hit)))
+    questions = (hit for hit in hits if hit.chunk.title.endswith(("?", "？")))
+    asked = _by_label(hit for hit in questions if said == _heading_wording(_own_heading(hit)))
     return next(iter(asked.values())) if said and len(asked) == 1 else None
 
 
-def _own_question(hit: Hit) -> str:
-    """Its last heading without the numbering, if that is a question."""
-    heading = _NUMBERING.sub("", hit.chunk.title.rpartition(" › ")[2])
-    return heading if heading.endswith(("?", "？")) else ""
+def _own_heading(hit: Hit) -> str:
+    return _NUMBERING.sub("", hit.chunk.title.rpartition(" › ")[2])
 
 
 def _label(hit: Hit) -> str:

@@ -84,3 +84,14 @@ def test_a_question_about_a_sections_title_gets_its_opening():
     text = "It is for Windows alone.\n\n" + "We are sorry. " * 40 + "A port is much work."
     said = quote(Chunk("a.md", "The app on Linux", text), {"app": 2, "linux": 5, "work": 2})
     assert said.startswith("It is for Windows alone.") and said.endswith("A port is much work.")
+
+
+def test_a_section_in_two_formats_is_one_answer():
+    def hit(title, text):
+        return Hit(Chunk(title, title, text), 0.4, 0.3, False)
+
+    word = hit("Manual › 2.1. Reset", "Hold the 'on' [key](keys.html)\nfor 5 s.")
+    pdf = hit("manual-v2 › 2.1 Reset", "Hold the ‘on’ key for 5 s.")
+    others = [hit("Lamp › Reset", "Hold the 'on' key for 9 s."), hit("Pair", pdf.chunk.text)]
+    merged = verbatim.without_copies([word, pdf, pdf, *others])
+    assert merged == [word._replace(score=0.8, share=0.6), *others]
