@@ -3,6 +3,7 @@
 It would go four times: to make a cursor, to execute, to fetch and to close.
 """
 
+import asyncio
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -23,6 +24,10 @@ class SqliteConnection(aiosqlite.Connection, Driver):
 
     def cursor(self) -> Any:
         return _Cursor(self)
+
+    def stop(self) -> asyncio.Future[Any] | None:
+        """The thread ends at the first. A `close` that waited for a second would never return."""
+        return super().stop() if self._running else None
 
     async def visit(self, work: Callable[[sqlite3.Cursor], Any]) -> Any:
         def with_cursor() -> Any:
