@@ -8,8 +8,8 @@ from rich.table import Column, Table
 
 from bench.desk_data import BOT, fill
 from bench.measure import databases, new_server
+from feida.databases import open_database
 from feida.settings import load_settings
-from feida.wiring import open_database
 from tests.support.reports import read
 from tests.support.server import Server
 

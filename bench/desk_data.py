@@ -16,8 +16,8 @@ from msgspec.json import encode
 from sqlalchemy import Table
 
 from agent.trace import Source, Trace
+from feida.databases import open_database
 from feida.settings import load_settings
-from feida.wiring import open_database
 from messaging import records
 from messaging.clock import first_id_at, now_ms
 from messaging.desk.notices import Notice

@@ -85,7 +85,7 @@ def _audited(action: str, command: Callable[..., None]) -> Callable[..., None]:
 
 async def _record(action: str, given: Mapping[str, Any], detail: str) -> None:
     from feida.data_folder import DataFolder
-    from feida.wiring import database_of
+    from feida.databases import database_of
     from messaging.audit import Actor, AuditLog
     from messaging.sign_in.accounts import Accounts
 

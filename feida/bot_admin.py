@@ -8,8 +8,9 @@ from agent.bots.profile import Change, View
 from agent.bots.store import BotStore
 from feida.bot_options import option_name
 from feida.console import excerpt, note, show, show_json, table
+from feida.databases import note_if_new
 from feida.settings import Settings
-from feida.wiring import Core, note_if_new, open_core
+from feida.wiring import Core, open_core
 from storage.errors import OperatorError
 
 _UNSET = {"model": "the server's", "fallback": "the standard text"}

@@ -13,10 +13,11 @@ from agent.learning.rollback import listing, roll_back
 from agent.learning.voters import Ballots, read_ballots
 from agent.learning.votes import VoteLog
 from feida.console import note, show, show_json, table
+from feida.databases import note_if_new, open_for_command
 from feida.progress import progress_bar
 from feida.search_text import wait_for_search
 from feida.settings import Settings
-from feida.wiring import INSTALL_SEMANTIC, note_if_new, open_core, open_for_command
+from feida.wiring import INSTALL_SEMANTIC, open_core
 from storage.errors import OperatorError
 
 NO_TORCH = f"GraphSAGE needs torch, which is not installed: {INSTALL_SEMANTIC}."

@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import NoReturn
 
 from feida.data_folder import DataFolder
+from feida.databases import database_of
 from feida.settings import Settings
-from feida.wiring import database_of
 from messaging.periodic import repeat
 from storage.database import DATABASE_ERRORS, Database
 from storage.locks import Lock

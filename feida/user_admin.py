@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 
 from feida.console import show, show_json, table
 from feida.data_folder import DataFolder
+from feida.databases import note_if_new, open_for_command
 from feida.listeners import address_to_open
 from feida.settings import Settings
-from feida.wiring import note_if_new, open_for_command
 from messaging.sign_in.accounts import Account
 from messaging.sign_in.administration import Administration, ChangedAccount
 from messaging.sign_in.codes import CODE_MINUTES

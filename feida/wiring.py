@@ -1,6 +1,6 @@
-"""Builds the database and the agent from settings, for the server and the terminal alike."""
+"""Builds the agent from settings, for the server and the terminal alike."""
 
-import asyncio
+import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -9,11 +9,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from agent.answering import Answering
 from agent.bots import GUIDE, Bot
 from agent.bots.erasing import Eraser
 from agent.bots.registry import Registry, Shelving
 from agent.bots.spread.folders import Folders
-from agent.bots.store import BotStore
+from agent.capacity import Capacity
+from agent.capacity.budget import Budget, DailyTokens
+from agent.capacity.slots import Slots
 from agent.knowledge.cache.subgraphs import Subgraphs
 from agent.knowledge.imports.uploads import Uploads
 from agent.knowledge.library import Library
@@ -23,16 +26,13 @@ from agent.knowledge.meaning.wire import Order
 from agent.knowledge.store import KnowledgeStore
 from agent.model_switch import ModelSwitch
 from agent.service import Agent
-from feida.console import note
-from feida.cost_settings import open_answering
+from feida.cost_settings import MAX_ANSWERS
 from feida.data_folder import DataFolder
+from feida.databases import open_database, open_for_command
 from feida.model_settings import lineup_of
 from feida.settings import Settings
 from storage.cluster.membership import Cluster
-from storage.database import DATABASE_ERRORS, Database, driver_error
-from storage.errors import OperatorError
-from storage.restores import RESTORED
-from storage.schema import migrate
+from storage.database import Database
 
 # A wheel has the same layout as a checkout.
 _ROOT = Path(__file__).parent.parent
@@ -53,29 +53,6 @@ class Core:
     eraser: Eraser
     open_library: Callable[[str, str], Library]
     """For a bot, with an encoder."""
-
-
-@asynccontextmanager
-async def open_database(settings: Settings) -> AsyncIterator[Database]:
-    """Migrated, and with the bots' ids taken before anyone else can have them."""
-    database = database_of(settings, folder := DataFolder(settings.data))
-    try:
-        await migrate(database, folder.other_servers)
-        await asyncio.to_thread(folder.follow_restore, (await RESTORED.read(database)).id)
-        await BotStore(database).register_built_in()
-        yield database
-    finally:
-        await database.close()
-
-
-@asynccontextmanager
-async def open_for_command(settings: Settings) -> AsyncIterator[Database]:
-    """A failure ends in one line. Not for a server, whose log must not quote the driver."""
-    async with open_database(settings) as database:
-        try:
-            yield database
-        except DATABASE_ERRORS as error:
-            raise OperatorError(f"{database.label} failed: {driver_error(error)}") from error
 
 
 @asynccontextmanager
@@ -106,7 +83,7 @@ async def open_core(
         def open_library(bot_id: str, encoder: str) -> Library:
             return Library(knowledge, bot_id, folder.indexes, worker, encoder, subgraphs)
 
-        answering = open_answering(settings, database, cluster)
+        answering = _open_answering(settings, database, cluster)
         stack.push_async_callback(answering.close)
         models = ModelSwitch(database, lineup_of(settings), answering)
         await models.follow()
@@ -126,19 +103,21 @@ def places_of(settings: Settings, database: Database) -> Order:
     return Order(database.engine.url, indexes, settings.encoder_cache, settings.chroma_url)
 
 
-def note_if_new(settings: Settings) -> None:
-    """For a command that is most likely meant for a server which has run before."""
-    folder = DataFolder(settings.data)
-    if settings.database_url is None and not folder.database.exists():
-        note(f"Starting a new database in {folder.path}. For another server's, give its --data.")
+def _open_answering(settings: Settings, database: Database, cluster: Cluster) -> Answering:
+    def limit(name: str, lifted: float = math.inf) -> float:
+        """Turning rate limits off lifts the defaults, and keeps what was set."""
+        holds = settings.rate_limits or name in settings.model_fields_set
+        return float(getattr(settings, name)) if holds else lifted
 
-
-def database_of(settings: Settings, folder: DataFolder) -> Database:
-    if settings.database_url is None:
-        return Database.sqlite(folder.database)
-    file = settings.database_password_file
-    password = file.read_text().strip() if file else None
-    return Database.mysql(settings.database_url.get_secret_value(), password)
+    size = int(limit("max_answers", MAX_ANSWERS))
+    tokens = DailyTokens(
+        limit("daily_tokens"),
+        limit("user_daily_tokens"),
+        limit("guest_daily_tokens"),
+        limit("guest_address_daily_tokens"),
+    )
+    slots = Slots(size, max(size // 2, 1), settings.queue_seconds)
+    return Answering(Capacity(slots, Budget(database, cluster, tokens)))
 
 
 def _open_subgraphs(settings: Settings) -> Subgraphs:

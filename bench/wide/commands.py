@@ -1,6 +1,7 @@
 """Every `feida` command as a real process, on a small and on a large installation, worst first.
 
-Each runs once, with no server beside it, no model and no encoder. `serve` counts until /ready.
+Each runs once, on both at the same time, with no server, model or encoder. `serve` counts until
+/ready, and so includes building the indexes.
 """
 
 import asyncio
@@ -106,7 +107,8 @@ async def run(folder: Path, _seconds: float) -> Table:
                 for size in (SMALL, replace(LARGE, logged=_VOTES))
             ]
             for line in lines:
-                figures[line] += [await asyncio.to_thread(site.time, line) for site in sites]
+                both = (asyncio.to_thread(site.time, line) for site in sites)
+                figures[line] += await asyncio.gather(*both)
             for heading in (f"{name}\nsmall", "large"):
                 table.add_column(heading, justify="right")
     for line in sorted(figures, key=lambda line: -max(figures[line])):

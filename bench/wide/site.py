@@ -23,8 +23,8 @@ from agent.learning.votes import Lesson, Shown
 from bench import desk_data, stored
 from bench.measure import new_server
 from bench.search_corpus import Corpus
+from feida.databases import open_database
 from feida.settings import load_settings
-from feida.wiring import open_database
 from gateway.webhooks.hooks import Hook, new_secret
 from messaging.clock import now_ms
 from messaging.outbox import MessageStored

@@ -29,10 +29,10 @@ from feida.backups.archive import CHUNK_BYTES, Archive
 from feida.backups.erased import erase_again
 from feida.console import note
 from feida.data_folder import DataFolder
+from feida.databases import database_of
 from feida.media_settings import open_store
 from feida.server_key import settle_restored
 from feida.settings import Settings
-from feida.wiring import database_of
 from storage import schema_copies
 from storage.database import Database, driver_error
 from storage.errors import OperatorError

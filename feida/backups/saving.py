@@ -16,9 +16,9 @@ from feida.backups.archive import FORMAT, Header, Writer, header_of
 from feida.backups.files import FileList, dump_local, dump_media, note_missing, put_in_place
 from feida.backups.other_nodes import OtherNodes
 from feida.data_folder import DataFolder
+from feida.databases import database_of
 from feida.media_settings import open_store
 from feida.settings import Settings
-from feida.wiring import database_of
 from messaging.clock import now_ms
 from storage.database import DATABASE_ERRORS
 from storage.errors import OperatorError

@@ -13,9 +13,9 @@ from agent.bots.store import BotStore
 from agent.model_switch import stored_choice
 from agent.providers.choice import ModelChoice
 from feida.data_folder import DataFolder
+from feida.databases import database_of
 from feida.doctor.findings import Finding, Findings, failed, ok, warning
 from feida.settings import Settings
-from feida.wiring import database_of
 from storage.cluster.seats import LIVE_NODES, Node
 from storage.database import DATABASE_ERRORS, POOL_SIZE, Database, driver_error
 from storage.schema import REVISIONS, reason_of, usable_revision

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import inspect
 
 from feida.data_folder import DataFolder
+from feida.databases import database_of, open_database
 from feida.importing.groups import Groups
 from feida.importing.history import History
 from feida.importing.inboxes import fill_inboxes
@@ -16,7 +17,6 @@ from feida.importing.people import People
 from feida.importing.report import Report
 from feida.importing.source import Source
 from feida.settings import Settings
-from feida.wiring import database_of, open_database
 from storage.cluster.membership import Cluster
 from storage.database import DATABASE_ERRORS, Database, driver_error
 from storage.errors import OperatorError

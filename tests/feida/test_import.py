@@ -11,9 +11,9 @@ from sqlalchemy import select
 
 from feida import Client
 from feida.client import Chat
+from feida.databases import open_database
 from feida.importing import run
 from feida.settings import Settings
-from feida.wiring import open_database
 from messaging.clock import first_id_at, now_ms
 from protocol import wire_pb2 as pb
 from storage.errors import OperatorError
