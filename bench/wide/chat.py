@@ -139,5 +139,9 @@ SUPPORT = [
     http(f"POST {_CHAT}/take-over", {}),
     http(f"POST {_CHAT}/close", {}),
     http("GET /api/turns/{asked}"),
-    http("DELETE /api/customers/{newcomer.user_id}", check=itemgetter("isFinished")),
+    http(
+        "DELETE /api/customers/{newcomer.user_id}",
+        note="who taught the bot",
+        check=itemgetter("isFinished"),
+    ),
 ]

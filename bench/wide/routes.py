@@ -75,6 +75,9 @@ _JOB_ENDED = until(
     has("finishedAt"),
 )
 
+COLD = [http(f"GET {path}", note="the first time") for path in ("/api/unanswered", "/openapi.json")]
+"""Played once, and first: a median would hide them."""
+
 SERVER = [
     *(http(f"GET {path}", by=_NOBODY) for path in ("/health", "/ready", "/openapi.json")),
     *(http(f"GET {path}", by=_NOBODY) for path in ("/", "/desk", "/console", "/chat", "/widget")),
@@ -264,10 +267,8 @@ BULK = [
     _JOB_ENDED,
     http(f"GET {_KNOWLEDGE}/jobs", check=has("jobs")),
     http(f"GET {_KNOWLEDGE}/jobs/{{job[id]}}"),
-    http(f"GET {_KNOWLEDGE}/jobs/{{job[id]}}/results", keep="results", check=has("results")),
-    http(
-        f"DELETE {_KNOWLEDGE}/sources?source={{results[results][0][source]}}", check=has("removed")
-    ),
+    http(f"GET {_KNOWLEDGE}/jobs/{{job[id]}}/results", check=has("results")),
+    http(f"DELETE {_KNOWLEDGE}/sources?source=upload:new.jsonl", check=has("removed")),
     http(f"POST {_KNOWLEDGE}/sites", {"url": "{receiver.url}/help"}, keep="job"),
     _JOB_ENDED,
     http(f"GET {_KNOWLEDGE}/sites", check=has("sites")),
@@ -277,7 +278,7 @@ BULK = [
     http("POST /api/model/test", {}),
     http("PUT /api/model", _MODEL),
     http("DELETE /api/model"),
-    http("DELETE /api/customers/customer-7", note="a guest or member", check=has("isFinished")),
+    http("DELETE /api/customers/customer-7", check=has("isFinished")),
     http("DELETE /api/customers/person-3", note="in every group"),
     until(http("GET /api/customers?text=person-3@"), lambda got: not got["customers"]),
     http("PUT /api/retention", {"days": 3650}),

@@ -38,6 +38,7 @@ _serial = count(1)
 
 def scripts() -> Iterator[_Script]:
     """In the order that they are played, each with its transport."""
+    yield "WebSocket", routes.COLD
     for _ in range(_ROUNDS):
         for transport, subs in SUB_SIGNALS.items():
             yield transport, [step for step in chat.MEMBERS if step.call in ("", *subs)]
