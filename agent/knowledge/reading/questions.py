@@ -12,7 +12,10 @@ _QUESTION = re.compile(
     r"(?P<text>[^\n]{1,200}?)\*{0,2}$",
     re.MULTILINE,
 )
-_ANSWER = re.compile(r"\s*+(?P<bold>\*\*)?(?:A|Answer|答案?|回答) ?\d{0,3}[:：](?(bold)\*\*) *")
+_ANSWER = re.compile(
+    r"\s*+(?P<bold>\*\*)?(?:A|Answer|答案?|回答) ?\d{0,3}[:：](?(bold)\*\*) *+"
+    r"(?![^\n]*+\n++B[:：])"  # Then "A:" is the first of some choices.
+)
 
 
 def with_questions_as_headings(blocks: Iterable[Block]) -> Iterator[Block]:

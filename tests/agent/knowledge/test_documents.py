@@ -141,7 +141,7 @@ def test_a_pdf_loses_its_contents_and_large_running_head_but_not_its_prices():
     prices = [("Tea", 2), ("Coffee", 3), ("Cake", 4)]
     pages = [
         text_at(60, 700, "Contents", 20) + dotted(660, [("Use", 3), ("Care", 3), ("Prices", 4)]),
-        dotted(700, [("Repairs", 4), ("Index", 4)]),
+        dotted(700, [("Prices", 4), ("Index", 4)]),
         text_at(60, 700, "Using the kettle", 20)
         + text_at(60, 677, "safely", 20)
         + text_at(60, 640, "Fill it first."),
@@ -156,6 +156,20 @@ def test_a_pdf_loses_its_contents_and_large_running_head_but_not_its_prices():
     assert (use.title, use.text) == ("Using the kettle safely", "Fill it first.")
     assert menu.title == "Prices"
     assert re.findall(r"(\w+) \.+ (\d)", menu.text) == [(name, str(n)) for name, n in prices]
+
+
+def test_a_pdf_keeps_the_contents_of_a_box_and_a_title_that_heads_every_page():
+    parts = [f"{name} {'.' * 30} {n}" for name, n in [("Jug", 1), ("Base", 1), ("Filter", 2)]]
+    bodies = [lines(700, "Contents", *parts), *(lines(700, f"Tip {n}.") for n in "ABC")]
+    chunks = read("k.pdf", pdf(*(text_at(60, 790, "Kettle K200", 16) + body for body in bodies)))
+    assert {chunk.title for chunk in chunks} == {"Kettle K200"}
+    assert all(part in chunks[0].text for part in parts)
+
+
+def test_small_print_makes_no_headings_of_a_word_file_s_other_lines():
+    small = '<w:p><w:r><w:rPr><w:sz w:val="16"/></w:rPr><w:t>Prices may change.</w:t></w:r></w:p>'
+    body = f"<w:p><w:r><w:t>Tea 2</w:t></w:r></w:p>{small}"
+    assert sections(read("a.docx", make.docx([], body))) == [("a", "Tea 2\n\nPrices may change.")]
 
 
 def test_word_headings_may_be_only_large_or_bold():

@@ -190,6 +190,14 @@ Open daily.
         (r"**Hours**\n\nNine\nto six.", "**Hours**\n\nNine\nto six."),
         (r"Save it in C:\new as <name>, in <b>bold</b>.", None),
         ("<p> starts a paragraph.", None),
+        ("Use <br> to break a line.", None),
+        ('<div id="chat">Loading</div><script src="https://a.example/w.js"></script>', None),
+        ('<iframe src="https://a.example/chat"></iframe>', None),
+        (r"End each event with \n\n, as usual.", None),
+        (r"Open it.\n\nThen C:\news", None),
+        ("<p>Mail <help@a.example> your <order id>.</p>", "Mail <help@a.example> your <order id>."),
+        ('<p>Scan:<img src="https://a.example/qr.png"></p>', "Scan: https://a.example/qr.png"),
+        ("<table><tr><td>Zone 1</td><td>5</td></tr></table>", "Zone 1 | 5"),
     ],
 )
 def test_an_answer_exported_as_html_reads_as_text(written, answer):
@@ -230,3 +238,37 @@ def test_wrapped_text_is_joined_under_its_numbered_headings():
         ("第 1 章 售后 › 1.1. 能退货吗？", sentence),
         ("Use", f"{steps}\n\nDone."),
     ]
+
+
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        ('<img src="a.png">\n- one\n- `<b>`', "- one\n- `<b>`"),
+        ("<div>\nMail <help@a.example> `<b>`\n</div>", "Mail <help@a.example> `<b>`"),
+        ("<div>\n```\n<script></script>\n```\n</div>", "```\n<script></script>\n```"),
+        ("<div><pre>\n# root\n</pre></div>", "```\n# root\n```"),
+        ("- <p>One</p>\n- Two", "- One\n- Two"),
+        ('Tap <img src="a.png" alt="Save">.', "Tap Save."),
+        ("<!-- starts a comment.\n\nKept.", None),
+        ("<script> is refused.\n\nKept.", None),
+        ("<iframe> is refused.", None),
+        (r"Write \<b>bold\</b>.", None),
+    ],
+)
+def test_markdown_beside_html_is_kept(written, text):
+    assert sections("a.md", written) == [("", text or written)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n".join(f"Tea {n} {'.' * 55} {n}.00" for n in range(8)),
+        "\n".join(f"Store {n}: {n} Long Street, open daily {'x' * 30} 555" for n in range(8)),
+        "Reset\n\n1. Unplug it\n\nWait.\n\n2. Is the light off?\n\n3. Plug it in\n\nDone.",
+        "须知\n\n一、商品须完好\n\n二、七天内申请\n\n三、运费自理\n\n请致电客服。",
+        "Question: Which plan?\nA: Basic\nB: Plus",
+        "24.12. closed\n\n31.12. open until noon\n\nCall us.",
+    ],
+)
+def test_rows_and_steps_in_plain_text_stay_as_written(text):
+    assert sections("a.txt", text) == [("", text)]

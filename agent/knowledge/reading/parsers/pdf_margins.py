@@ -25,11 +25,15 @@ def remove_furniture(pages: list[list[Line | Grid]], boxes: list[Box], body_size
     uses = Counter(mark for page in marks for line in page.values() for mark in line)
     enough = 2 if len(pages) < 5 else 3
 
+    # A running head that is the first page's largest line is the title there.
+    opening = [item for items in pages[:1] for item in items if isinstance(item, Line)]
+    title = max(opening, key=lambda line: line.size, default=None)
+
     def is_furniture(line: Line, own: list[tuple[int, str]]) -> bool:
         repeats = max(uses[mark] for mark in own)
         if line.size > body_size + 2:
             # Large type is a heading, unless nearly every page has the very same.
-            return uses[own[0]] >= max(4, 0.7 * len(pages))
+            return line is not title and uses[own[0]] >= max(4, 0.7 * len(pages))
         is_number = _PAGE_NUMBER.fullmatch(line.text) or _ROMAN.fullmatch(line.text)
         return bool(is_number) or repeats >= enough
 

@@ -13,9 +13,12 @@ from agent.knowledge.reading.parsers.wrapping import ends_sentence, starts_item,
 from agent.knowledge.reading.source import Source, tidy
 
 _LONGEST_HEADING = 30
+_LONGEST_STEP = 120
+_STEP = re.compile(r"(\d{1,3})(?:\. |、)")
+_GAP = re.compile(r"[^\s.*•-](?: {4}|\t| ?\.{5})")
 _UNDERLINED = re.compile(r"(\S.{0,100})\n([=-])\2{2,}")
 _NUMBERED = re.compile(
-    r"(?:(?P<section>\d{1,2}(?:\.\d{1,2})+)(?:\. |(?= .*[?？]$))|(?P<step>\d{1,3}(?:\. |、))"
+    r"(?:(?P<section>\d{1,2}(?:\.\d{1,2})+)(?:\. |(?= .*[?？]$))|\d{1,3}(?:\. |、)"
     r"|Chapter \d+\b|第 ?[一二三四五六七八九十\d]+ ?章|[一二三四五六七八九十]+、)"
     r".{1,200}(?<![.。,，;；:：])"
 )
@@ -28,20 +31,47 @@ def parse(source: Source) -> Iterator[Block]:
         return
     parts = [part.strip("\n") for part in tidy(text).split("\n\n") if part.strip()]
     width = _wrapping_width(text)
-    for part, following in pairwise([*parts, ""]):
-        yield _heading(part, following, width) or Paragraph(_unwrapped(part, width))
+    texts = [_unwrapped(part, width) for part in parts]
+    headings = [*map(_heading, parts, texts)]
+    for at in {*_steps(parts, headings), *_list_items(headings)}:
+        headings[at] = None
+    for heading, unwrapped in zip(headings, texts, strict=True):
+        yield heading or Paragraph(unwrapped)
 
 
-def _heading(part: str, following: str, width: int) -> Heading | None:
+def _heading(part: str, text: str) -> Heading | None:
     if underlined := _UNDERLINED.fullmatch(part):
         return Heading(2 + (underlined[2] == "-"), underlined[1])
-    text = _unwrapped(part, width)
-    if part[0].isspace() or not following or not (numbered := _NUMBERED.fullmatch(text)):
-        return None
-    # "1. Open the lid" is a step, unless it asks something or has text indented under it.
-    if numbered["step"] and not (text.endswith(("?", "？")) or following[0].isspace()):
+    if part[0].isspace() or not (numbered := _NUMBERED.fullmatch(text)):
         return None
     return Heading(2 + (numbered["section"] or "").count("."), text)
+
+
+def _steps(parts: list[str], headings: list[Heading | None]) -> Iterator[int]:
+    """1, 2, 3 are steps, unless most ask something or have a long text indented under them."""
+    runs: list[dict[int, bool]] = []
+    last = 0
+    for at, (part, following) in enumerate(pairwise([*parts, ""])):
+        if headings[at] and not _UNDERLINED.fullmatch(part) and (step := _STEP.match(part)):
+            if not runs or int(step[1]) <= last:
+                runs.append({})
+            last = int(step[1])
+            is_long = following[:1].isspace() and _width_of(following) > _LONGEST_STEP
+            runs[-1][at] = is_long or part.endswith(("?", "？"))
+    for run in runs:
+        if sum(run.values()) <= len(run) / 2:
+            yield from run
+
+
+def _list_items(headings: list[Heading | None]) -> Iterator[int]:
+    """Numbered lines with nothing between them. One that was listed before starts its section."""
+    listed: set[str] = set()
+    for at, (above, below) in enumerate(pairwise(headings)):
+        if above and below and above.level == below.level and _NUMBERED.fullmatch(above.text):
+            listed.add(above.text)
+            yield at
+            if below.text not in listed and _NUMBERED.fullmatch(below.text):
+                yield at + 1
 
 
 def _wrapping_width(text: str) -> int:
@@ -55,16 +85,18 @@ def _wrapping_width(text: str) -> int:
 
 def _unwrapped(part: str, width: int) -> str:
     """Without its indent too, which Markdown would take for code."""
-    if not width:
+    # Rows of prices, addresses and code end no sentence, or have gaps in them.
+    if not width or not ends_sentence(part) or _GAP.search(part):
         return dedent(part)
     lines = part.split("\n")
-    joined = [lines[0].strip()]
+    pieces = [lines[0].strip()]
     for above, line in pairwise(lines):
-        if _width_of(above) > width - 16 and not starts_item(line.strip()):
-            joined[-1] = unwrap(joined[-1], line.strip())
+        line, tail = line.strip(), above[-2:]
+        if _width_of(above) <= width - 16 or starts_item(line):
+            pieces.append(f"\n{line}")
         else:
-            joined.append(line.strip())
-    return "\n".join(joined)
+            pieces.append(unwrap(tail, line)[len(tail) :])
+    return "".join(pieces)
 
 
 def _width_of(line: str) -> int:

@@ -19,6 +19,7 @@ _STYLES = "p[style-name='Title'] => h1:fresh\nstrike => !\np[style-name^='toc ']
 _HEADING = re.compile(r"heading [1-6]", re.IGNORECASE)
 _NAMED = re.compile(r"heading|title|toc ", re.IGNORECASE)
 _USUAL_SIZE = 11
+_LARGEST_USUAL_SIZE = 12  # It is not large, even where most of the text is small print.
 _LONGEST_HEADING = 150
 
 
@@ -51,10 +52,11 @@ def _with_large_lines_as_headings(document: Any) -> Any:
         for size, text in runs:
             sizes[size] += len(text)
     body_size = max(sizes, key=sizes.__getitem__, default=0)
+    largest_plain = max(1.15 * body_size, _LARGEST_USUAL_SIZE)
     large = [
         (paragraph, size)
         for paragraph, runs in plain
-        if (size := min((size for size, _ in runs), default=0)) > 1.15 * body_size
+        if (size := min((size for size, _ in runs), default=0)) > largest_plain
         and len(text := "".join(text for _, text in runs).strip()) <= _LONGEST_HEADING
         and not text.endswith((".", "。", ",", "，", ";", "；"))
     ]
