@@ -1,8 +1,8 @@
 """Markdown. Text between headings and tables is kept as written, but for its HTML."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import islice
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block
@@ -73,6 +73,7 @@ def parse(source: Source) -> Iterator[Block]:
         if title := _FRONT_MATTER_TITLE.search(matter[0]):
             yield Heading(TITLE_LEVEL, title[1].strip(" \"'"))
     lines, tokens = text.split("\n"), iter(_MARKDOWN.parse(text))
+    table_ends = [at for at, line in enumerate(lines, 1) if "</table>" in line.lower()]
     start = 0
     for token in tokens:
         if not token.map or token.map[0] < start:
@@ -85,8 +86,8 @@ def parse(source: Source) -> Iterator[Block]:
             blocks = [_table(tokens)]
         elif token.type == "html_block" and _is_html(token.content) and not token.level:
             if token.content.lstrip().lower().startswith("<table"):
-                rest = enumerate(islice(lines, first, None), first + 1)
-                end = max(end, next((at for at, line in rest if "</table>" in line.lower()), end))
+                at = bisect_right(table_ends, first)
+                end = max([end, *table_ends[at : at + 1]])
             blocks = _html("\n".join(lines[first:end]), source.url)
         elif token.type in ("inline", "html_block"):
             plain = written = "\n".join(lines[first:end])
