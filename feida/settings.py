@@ -197,7 +197,9 @@ def load_settings(**flags: Any) -> Settings:
         name = variable.removeprefix(_PREFIX).lower()
         # Only a near miss is a mistake: other tools set variables with this prefix too.
         if variable.startswith(_PREFIX) and name not in known:
-            for meant in get_close_matches(name, known, n=1, cutoff=0.88):
+            # Two swapped letters are too much of a short name for the ratio.
+            swapped = [other for other in known if sorted(other) == sorted(name)]
+            for meant in swapped or get_close_matches(name, known, n=1, cutoff=0.88):
                 raise OperatorError(f"{variable} is no setting. Did you mean {_variable(meant)}?")
     try:
         return Settings(**{name: value for name, value in flags.items() if value is not None})

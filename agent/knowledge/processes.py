@@ -46,7 +46,7 @@ async def start_child(module: str, *, is_quiet: bool = False) -> Process:
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
     )
     fields = {"event": "child_started", "program": module, "pid": process.pid}
-    log.info("Process %d runs %s", process.pid, module, extra=fields)
+    log.debug("Process %d runs %s", process.pid, module, extra=fields)
     return process
 
 
@@ -60,7 +60,8 @@ async def end_child(process: Process) -> None:
     if (last_code := await process.wait()) != -signal.SIGKILL:
         code = last_code
     fields = {"event": "child_ended", "pid": process.pid, "code": code}
-    log.info("Process %d %s", process.pid, "failed" if code else "has ended", extra=fields)
+    level, outcome = (logging.INFO, "failed") if code else (logging.DEBUG, "has ended")
+    log.log(level, "Process %d %s", process.pid, outcome, extra=fields)
 
 
 @asynccontextmanager

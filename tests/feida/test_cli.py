@@ -80,6 +80,7 @@ def test_an_unknown_bot_lists_the_known_ones(new_server):
 
 def test_the_first_start_makes_a_private_key_and_prints_the_address(new_server):
     server = new_server({"FEIDA_API_KEY": ""}, cold=True).start()
+    assert server.log.startswith("Feida is running.")
     key_file = server.data / "api-key"
     key = key_file.read_text().strip()
     assert server.request("/api/search", {"query": "x"}, key)[0] == 200
@@ -107,6 +108,7 @@ def test_a_taken_port(new_server, flag, other):
         ("FEIDA_RATE_LIMITS", "maybe", "boolean"),
         ("FEIDA_DATABASE_URL", "postgres://me:hunter2@127.0.0.1/feida", "mysql://user:password"),
         ("FEIDA_DATABSE_URL", "hunter2", "Did you mean FEIDA_DATABASE_URL"),
+        ("FEIDA_PROT", "8080", "Did you mean FEIDA_PORT"),
         ("FEIDA_SMTP_URL", "mail.example:hunter2", "smtp://user:password"),
         ("FEIDA_SMTP_URL", "smtp://me:hunter2@127.0.0.1:99999", "port"),
         ("FEIDA_DATABASE_URL", "mysql://me:hunter2@127.0.0.1/feida?useSSL=false", "no options"),
