@@ -100,6 +100,13 @@ class _Writer:
         elif tag == "table" and not self._is_flat and roles.is_data_table(element):
             self._flush()
             self.blocks.append(self._table(element))
+        elif not self._is_flat and roles.is_footnotes(element):
+            # They belong to the whole page, and would pass for the answer under its last heading.
+            self._flush()
+            is_chinese = re.search(_HAN, roles.all_text(element))
+            self.blocks.append(Heading(2, "脚注" if is_chinese else "Footnotes"))
+            self.read(element)
+            self.blocks.append(Heading(2))
         elif tag in roles.BLOCKS:
             self._flush()
             start = len(self.blocks)

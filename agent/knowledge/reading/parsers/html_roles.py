@@ -49,6 +49,14 @@ def is_furniture(element: Element) -> bool:
     return bool(is_named) and _is_mostly_links(element) and not _holds_content(element)
 
 
+def is_footnotes(element: Element) -> bool:
+    """Those that end a page, and not those after each of its sections."""
+    is_named = "footnotes" in element.get("class", "").split()
+    if not (is_named or element.get("role") == "doc-endnotes") or not all_text(element).strip():
+        return False
+    return next(element.itersiblings("section", *_HEADINGS), None) is None
+
+
 def _holds_content(element: Element) -> bool:
     """An unclosed or misnamed menu can enclose the page itself."""
     return any(
