@@ -129,7 +129,7 @@ async def _without_a_model(run: Run, found: Found, plan: Plan) -> None:
         run.shown = list(plan.hits)
         verbatim.offer(run, list(verbatim.choices_among(run.shown)))
     else:
-        await verbatim.give(run, plan.hits[0], found)
+        await verbatim.give(run, plan.hits[0], found, *plan.hits[1:])
 
 
 async def _fall_back(run: Run, hits: list[Hit]) -> None:

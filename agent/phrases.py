@@ -33,9 +33,14 @@ WELCOME = Phrase("You're welcome! Ask me anything else.", "不客气！还有问
 NOTED = Phrase("All right. Ask me anything else.", "好的，还有问题可以继续问我。")
 GOODBYE = Phrase("Goodbye!", "再见！")
 GO_AHEAD = Phrase("Of course. What would you like to know?", "好的，请讲。")
+# An offer is known in a stored answer by these words, so a change would close the open ones.
 DID_YOU_MEAN = Phrase(
     "I'm not sure what you mean. Is it one of these? Choose one, or reply with its number.",
     "您是想问以下问题吗？请选择，或回复序号。",
+)
+DID_YOU_MEAN_THIS = Phrase(
+    "I'm not sure what you mean. Is it this? Choose it, or reply yes.",
+    "您是想问这个问题吗？请选择，或回复“是”。",
 )
 OFF_TOPIC = Phrase(
     "Sorry, that is outside what I can help with. Please ask me about our products and services.",

@@ -7,6 +7,7 @@ from agent import phrases, small_talk, verbatim
 from agent.answers import Path
 from agent.chat_text import asks_back, number_picked
 from agent.knowledge.search import Found, Hit
+from agent.places import places_in, pooled, subsections_of
 from agent.run import Run
 from agent.sureness import is_confident, is_sure_faq, may_be_quoted
 
@@ -29,7 +30,7 @@ def plan_for(run: Run, found: Found, *, may_call: bool) -> Plan:
         return Plan("faq", [best])
     if may_call:
         return Plan("confident" if best and is_confident(best) else "checked", hits)
-    return _without_a_model(run, verbatim.without_copies(found.hits))
+    return _without_a_model(run, found)
 
 
 def small_talk_reply(run: Run) -> phrases.Phrase | None:
@@ -41,11 +42,17 @@ def small_talk_reply(run: Run) -> phrases.Phrase | None:
     return reply
 
 
-def _without_a_model(run: Run, hits: list[Hit]) -> Plan:
+def _without_a_model(run: Run, found: Found) -> Plan:
     if number_picked(run.question):  # From no list. It would find any text with that digit.
         return Plan("fallback")
+    hits = places_in(found)
     if hit := hits[0] if hits and may_be_quoted(hits[0]) else verbatim.named(run, hits):
         return Plan("faq" if hit.chunk.phrasings else "quoted", [hit])
+    # A section's opening may only lead in, so its likeliest subsection is quoted with it.
+    if hits and (parts := subsections_of(hits[0], hits)):
+        whole = pooled([hits[0], *parts], found)
+        if not whole.chunk.phrasings and may_be_quoted(whole):
+            return Plan("quoted", [whole, parts[0]])
     choices = list(verbatim.choices_among(hits).values())
     return Plan("choices" if choices else "fallback", choices)
 

@@ -57,10 +57,11 @@ async def try_search(
     wider = await library.search(question, as_context(remembered), _LISTED, with_related=False)
     read = [hit.chunk for hit in found.hits]
     hits = [*found.hits, *(hit for hit in wider.hits if hit.chunk not in read)][:_LISTED]
+    used = [hit.chunk for hit in plan.hits]
     return SearchTest(
         plan.path,
         round(found.confidence, 4),
         found.method,
-        [TestedResult.of(hit, is_used=hit in plan.hits) for hit in hits],
+        [TestedResult.of(hit, is_used=hit.chunk in used) for hit in hits],
         list(map(Passage.of, found.related)),
     )

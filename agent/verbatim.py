@@ -10,23 +10,22 @@ from agent import phrases
 from agent.chat_text import asks_back, is_yes, number_picked
 from agent.draft import citation
 from agent.knowledge.chunks import Chunk
-from agent.knowledge.links import without_targets
 from agent.knowledge.quoting import is_quoted_whole, quote
 from agent.knowledge.search import Found, Hit
 from agent.knowledge.terms import wording
+from agent.places import own_heading
 from agent.run import Run
 from agent.sureness import PLAUSIBLE
 
 _MAX_CHOICES = 3
 _MAX_LABEL_LENGTH = 200
+_OFFERS = (*phrases.DID_YOU_MEAN, *phrases.DID_YOU_MEAN_THIS)
 _LINE = re.compile(r"^\d\. (.+)$", re.MULTILINE)
-_NUMBERING = re.compile(r"^(?:Q?\d[\d.]*(?:[、):：] ?| )|\d+\.(?!\d))")
-_QUOTES = str.maketrans("", "", "\"'‘’“”`")
 _MARKUP = re.compile(r"([*<\[\]\\]|(?<!\w)_|_(?!\w))")
 _heading_wording = lru_cache(2000)(wording)  # Not for questions, of which no copy may stay.
 
 
-async def give(run: Run, hit: Hit, found: Found) -> None:
+async def give(run: Run, hit: Hit, found: Found, subsection: Hit | None = None) -> None:
     chunk = hit.chunk
     text = await _quote(chunk, found.weights)
     run.path = "faq" if chunk.phrasings else "quoted"
@@ -35,7 +34,9 @@ async def give(run: Run, hit: Hit, found: Found) -> None:
     run.write(text)
     if not chunk.phrasings:
         run.write(f"\n\n{phrases.SOURCE.say(run.language)}{_as_text(_label(hit))}")
-        if found.sequel and chunk == found.hits[0].chunk:
+        if subsection:
+            await _add(run, phrases.SEE_ALSO, subsection, found.weights)
+        elif found.sequel and chunk == found.hits[0].chunk:
             await _go_on(run, chunk, text, found.sequel, found)
 
 
@@ -44,31 +45,21 @@ async def _go_on(run: Run, chunk: Chunk, quoted: str, sequel: Hit, found: Found)
     is_step = sequel.via[-1].edge == "next"
     if is_step and sequel.chunk.title == chunk.title and not chunk.text.endswith(quoted[-20:]):
         return  # The list goes on from items that were not quoted.
-    text = await _quote(sequel.chunk, {} if is_step else found.weights)
-    run.sources.append(sequel)
-    run.citations.append(citation(sequel.chunk, text))
-    lead = (phrases.NEXT_STEP if is_step else phrases.SEE_ALSO).say(run.language)
-    run.write(f"\n\n{lead}{_as_text(_label(sequel))}\n\n{text}")
+    if is_step:
+        await _add(run, phrases.NEXT_STEP, sequel, {})
+    else:
+        await _add(run, phrases.SEE_ALSO, sequel, found.weights)
+
+
+async def _add(run: Run, lead: phrases.Phrase, hit: Hit, weights: Mapping[str, float]) -> None:
+    text = await _quote(hit.chunk, weights)
+    run.sources.append(hit)
+    run.citations.append(citation(hit.chunk, text))
+    run.write(f"\n\n{lead.say(run.language)}{_as_text(_label(hit))}\n\n{text}")
 
 
 async def _quote(chunk: Chunk, weights: Mapping[str, float]) -> str:
     return chunk.text if is_quoted_whole(chunk) else await asyncio.to_thread(quote, chunk, weights)
-
-
-def without_copies(hits: list[Hit]) -> list[Hit]:
-    """A manual is often there both as Word and as PDF. Its copies are no rivals, so they add up."""
-    firsts: dict[object, Hit] = {}
-    titles: set[tuple[object, str]] = set()
-    for at, hit in enumerate(hits):
-        chunk = hit.chunk
-        text = "".join(without_targets(chunk.text).translate(_QUOTES).split())
-        key = at if chunk.phrasings else (_heading_wording(_own_heading(hit)), text)
-        first = firsts.setdefault(key, hit)
-        if first is not hit and (key, chunk.title) not in titles:
-            score, share = min(first.score + hit.score, 1), min(first.share + hit.share, 1)
-            firsts[key] = first._replace(score=score, share=share)
-        titles.add((key, chunk.title))
-    return list(firsts.values())
 
 
 def choices_among(hits: list[Hit]) -> dict[str, Hit]:
@@ -79,14 +70,14 @@ def choices_among(hits: list[Hit]) -> dict[str, Hit]:
 
 def offer(run: Run, labels: list[str]) -> None:
     run.path, run.choices = "choices", labels
-    run.say(phrases.DID_YOU_MEAN)
+    run.say(phrases.DID_YOU_MEAN if len(labels) > 1 else phrases.DID_YOU_MEAN_THIS)
     run.write("\n" + "".join(f"\n{n}. {_as_text(label)}" for n, label in enumerate(labels, 1)))
 
 
 async def chosen(run: Run) -> tuple[Hit, Found] | None:
     """The choice that the question picks from the last offer, by its number or its words."""
     history, since = list(run.history), []
-    while history and not history[-1].answer.startswith(phrases.DID_YOU_MEAN):
+    while history and not history[-1].answer.startswith(_OFFERS):
         since.append(history.pop())
     if not history:
         return None
@@ -122,12 +113,8 @@ def named(run: Run, hits: list[Hit]) -> Hit | None:
         return whole
     # Several products may each have a "How do I reset it?", and then the customer must choose.
     questions = (hit for hit in hits if hit.chunk.title.endswith(("?", "？")))
-    asked = _by_label(hit for hit in questions if said == _heading_wording(_own_heading(hit)))
+    asked = _by_label(hit for hit in questions if said == _heading_wording(own_heading(hit.chunk)))
     return next(iter(asked.values())) if said and len(asked) == 1 else None
-
-
-def _own_heading(hit: Hit) -> str:
-    return _NUMBERING.sub("", hit.chunk.title.rpartition(" › ")[2])
 
 
 def _label(hit: Hit) -> str:

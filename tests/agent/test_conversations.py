@@ -142,9 +142,17 @@ async def test_a_masked_choice_is_picked_by_click_or_number_and_then_another(sho
     assert await guest.ask(str(number), "bank") == "Call the bank."
 
 
-@pytest.mark.parametrize("pick", ["1", "yes"])
-def test_a_choice_is_found_though_its_question_no_longer_finds_it(shop, pick):
-    offer = f"{phrases.DID_YOU_MEAN.en}\n\n1. Where is the nearest branch?"
+@pytest.mark.parametrize(
+    ("lead", "pick"),
+    [
+        (phrases.DID_YOU_MEAN.en, "1"),
+        (phrases.DID_YOU_MEAN.en, "yes"),  # As stored answers word a lone choice.
+        (phrases.DID_YOU_MEAN_THIS.en, "yes"),
+        (phrases.DID_YOU_MEAN_THIS.zh, "是"),
+    ],
+)
+def test_a_choice_is_found_though_its_question_no_longer_finds_it(shop, lead, pick):
+    offer = f"{lead}\n\n1. Where is the nearest branch?"
     reply = complete(shop, "bank", "directions", offer, pick)
     assert reply["choices"][0]["message"]["content"] == "In the High Street."
 

@@ -6,9 +6,14 @@ from types import SimpleNamespace
 import pytest
 
 from agent import verbatim
+from agent.answers import OPERATOR
+from agent.bots import GUIDE
 from agent.knowledge.chunks import Chunk
 from agent.knowledge.quoting import quote
-from agent.knowledge.search import Hit
+from agent.knowledge.ranking.scorer import Verdict, weights_for
+from agent.knowledge.search import Found, Hit
+from agent.plan import plan_for
+from agent.run import Run
 from tests.agent.test_graph import ask
 from tests.support.clients import TcpClient
 from tests.support.databases import on_sqlite
@@ -86,12 +91,60 @@ def test_a_question_about_a_sections_title_gets_its_opening():
     assert said.startswith("It is for Windows alone.") and said.endswith("A port is much work.")
 
 
-def test_a_section_in_two_formats_is_one_answer():
-    def hit(title, text):
-        return Hit(Chunk(title, title, text), 0.4, 0.3, False)
+def planned(*sections, answerable=0.85):
+    """Each section is a file, a title, a text and a share."""
+    verdict = Verdict([], answerable, weights_for("keywords").odds)
+    hits = [Hit(Chunk(*chunk), verdict.chance(share), share, False) for *chunk, share in sections]
+    run, found = Run(GUIDE, None, OPERATOR, "it is stuck", [].append), Found(hits, "keywords", {})
+    return run, found, plan_for(run, found, may_call=False)
 
-    word = hit("Manual › 2.1. Reset", "Hold the 'on' [key](keys.html)\nfor 5 s.")
-    pdf = hit("manual-v2 › 2.1 Reset", "Hold the ‘on’ key for 5 s.")
-    others = [hit("Lamp › Reset", "Hold the 'on' key for 9 s."), hit("Pair", pdf.chunk.text)]
-    merged = verbatim.without_copies([word, pdf, pdf, *others])
-    assert merged == [word._replace(score=0.8, share=0.6), *others]
+
+STEPS = "Hold the 'on' key for 1.5 s. " + "Then wait until the light has stopped blinking. " * 3
+PAGE = ("a.html", "Manual › 2.1. Reset", f"See [this](https://a.example/b).\n- {STEPS}", 0.5)
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "path"),
+    [
+        ("v2 › 2.1 Reset", f"See this (https:\n//a.example/b). • {STEPS}", "quoted"),
+        ("Reset", f"See this. {STEPS.replace('on', '‘on’')} Done.", "quoted"),
+        ("Lamp › Reset", f"See this. {STEPS.replace('1.5', '15')}", "choices"),
+        ("Lamp › Reset", "See this.", "choices"),
+        ("Manual › Pair", PAGE[2], "choices"),
+    ],
+)
+def test_only_the_same_words_under_the_same_heading_are_one_answer(title, text, path):
+    *_, plan = planned(PAGE, ("a.pdf", title, text, 0.45))
+    assert (plan.path, len(plan.hits)) == (path, 1 if path == "quoted" else 2)
+
+
+def test_copies_are_no_likelier_than_one_section_would_be():
+    copy = ("a.pdf", "Reset", PAGE[2], 0.45)
+    *_, both = planned(PAGE, copy, answerable=0.5)
+    *_, alone = planned((*PAGE[:3], 0.95), answerable=0.5)
+    assert both.path == "choices" and both.hits[0].score == pytest.approx(alone.hits[0].score)
+
+
+def test_a_sections_chunks_have_one_share_between_them():
+    more, copy = (*PAGE[:2], "More.", 0.5), ("b.html", *PAGE[1:])
+    *_, plan = planned(PAGE, more, copy, ("a.html", "Pair", "Tap.", 0.45))
+    assert plan.path == "choices"
+
+
+async def test_a_section_is_quoted_with_its_subsection_but_not_with_its_neighbour():
+    opening, jam = ("a.md", "Stuck", "Try this:", 0.5), ("a.md", "Stuck › Jam", "Pull.", 0.3)
+    lid = ("a.md", "Stuck › Lid", "Push.", 0.15)
+    run, found, plan = planned(opening, jam, lid)
+    await verbatim.give(run, plan.hits[0], found, *plan.hits[1:])
+    run.finish()
+    assert run.text == "Try this:\n\nSource: Stuck\n\nSee also: Stuck › Jam\n\nPull."
+    assert len(run.citations) == 2
+    assert planned((*jam[:3], 0.5), (*lid[:3], 0.4), (*opening[:3], 0.1))[2].path == "choices"
+    assert planned(opening, ("b.md", *jam[1:]), lid)[2].path == "choices"
+
+
+def test_a_lone_choice_is_asked_as_one():
+    run, *_ = planned()
+    verbatim.offer(run, ["Reset"])
+    run.finish()
+    assert run.text.endswith("Is it this? Choose it, or reply yes.\n\n1. Reset")

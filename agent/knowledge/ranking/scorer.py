@@ -52,3 +52,10 @@ def judge(evidence: Floats, weights: Weights) -> Verdict:
 def weights_for(method: Method) -> Weights:
     hidden, output, odds = msgspec.json.decode(WEIGHTS.read_bytes())[method]
     return Weights(np.array(hidden, np.float32), np.array(output, np.float32), odds)
+
+
+def chance_with_share(method: Method, chance: float, share: float, new_share: float) -> float:
+    """What a result's chance would have been with another share. Chances do not add up."""
+    odds = weights_for(method).odds
+    raw = chance / (chance + odds * (1 - chance))
+    return Verdict([], min(raw / math.pow(share, RIVALRY), 1), odds).chance(new_share)
