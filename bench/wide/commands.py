@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from threading import Lock
 from time import perf_counter
 
 import typer
@@ -77,6 +78,7 @@ SCRIPT = f"""
 LINES = [line.strip() for line in SCRIPT.strip().splitlines()]
 _QUERIES = 100
 _VOTES = 500  # Each is searched for, so a full log would take most of the run.
+_SERVING = Lock()  # A server and the children that build its indexes take two cores.
 
 
 def missing() -> list[str]:
@@ -136,12 +138,14 @@ class _Site:
         settings = server.settings | {"FEIDA_DATA": str(server.data)}
         if line == "encoder":
             del settings["FEIDA_ENCODER"]
-        started = perf_counter()
         if line == "serve":
-            server.start()
-            seconds = perf_counter() - started
-            server.stop()
+            with _SERVING:
+                started = perf_counter()
+                server.start()
+                seconds = perf_counter() - started
+                server.stop()
             return seconds
+        started = perf_counter()
         done = subprocess.run(
             [*server.command, *(word.format_map(self._words) for word in words)],
             input=f"{self._words['question']}\n",
