@@ -73,7 +73,7 @@ class Database:
         if self.is_sqlite:
             event.listen(self.engine.sync_engine, "connect", _make_durable)
         else:
-            event.listen(self.engine.sync_engine, "checkout", _ping_if_idle)
+            event.listen(self.engine.sync_engine, "checkout", _check_alive)
 
     @classmethod
     def sqlite(cls, path: Path) -> "Database":
@@ -222,8 +222,10 @@ async def _roll_back(connection: AsyncConnection) -> None:
         raise
 
 
-def _ping_if_idle(connection: Any, record: Any, _proxy: object) -> None:
+def _check_alive(connection: Any, record: Any, _proxy: object) -> None:
     """MySQL may have restarted or timed it out. Pinging at every use would double a read's cost."""
+    if connection.driver_connection.closed:  # It was lost in a trip, which SQLAlchemy never saw.
+        raise DisconnectionError
     last, record.info["used_at"] = record.info.get("used_at"), monotonic()
     if last and monotonic() - last > _IDLE_SECONDS:
         try:

@@ -41,6 +41,16 @@ async def test_writes_held_at_a_refusal_do_not_go_with_the_next_trip(database):
     assert await heads(database) == {}
 
 
+@pytest.mark.parametrize("new_database", ["mysql"], indirect=True)
+async def test_a_connection_lost_outside_a_transaction_is_not_handed_out_again(database):
+    await database.engine.dispose()
+    with pytest.raises(DATABASE_ERRORS):
+        async with database.engine.connect() as connection:
+            database.cut_connections()
+            await Bulk(connection).lock_rows(inboxes, ["a"])
+    assert await heads(database) == {}
+
+
 @pytest.mark.parametrize("mode", ["", "NO_BACKSLASH_ESCAPES,ANSI_QUOTES"])
 async def test_any_text_is_stored_as_it_is(database, mode):
     pieces = [*"'\"\\%;?_ \0\n\r\x1a`乗😀", "%s", "--", "/*", "\\'", "x" * 2000]
