@@ -172,14 +172,15 @@ class Committer:
                 failures += 1
                 if not is_writing or is_disk_full(error) or is_locked_out(error):
                     raise
-                is_late, may_repeat = isinstance(error, TimeoutError), is_conflict(error)
-                if written is not None and not may_repeat:
+                is_late = isinstance(error, TimeoutError)
+                may_repeat = is_conflict(error) or is_unreachable(error)
+                if written is not None and not is_conflict(error):
                     # The trip with the COMMIT failed. Only a message can tell if it took effect.
                     if not written.stored:
                         raise
                     if await self._is_stored(written):
                         return written
-                    may_repeat = is_late or is_unreachable(error)
+                    may_repeat |= is_late
                 if may_repeat and failures <= _MAX_REPEATS:
                     continue
                 if is_late:

@@ -90,17 +90,17 @@ async def test_ids_rise_in_commit_order_whatever_the_clocks_say(database, monkey
 
 
 class Wire:
-    """A relay to MySQL, which can fail at the next COMMIT."""
+    """A relay to MySQL, which can fail at the next trip that ends in a certain way."""
 
     def __init__(self, url):
-        self.url, self.fault = url, None
+        self.url, self.fault, self.ending = url, None, b"COMMIT"
 
     async def serve(self, reader, writer):
         back, onward = await asyncio.open_connection(self.url.host, self.url.port)
         replies = asyncio.create_task(self._reply(back, writer))
         with suppress(OSError):
             while data := await reader.read(65_536):
-                if self.fault and data.endswith(b"COMMIT"):
+                if self.fault and data.endswith(self.ending):
                     fault, self.fault = self.fault, None
                     replies.cancel()
                     if fault == "request late":
@@ -139,7 +139,10 @@ async def test_a_commit_that_gets_no_reply_counts_once_and_opens_its_turn(databa
             wire.fault, relayed.patience = fault, 1.5 if fault == "silence" else 30
             acknowledged += await send_all(messaging, alice, "bot", [fault])
             assert wire.fault is None
-        assert [m.content.text for m in await pulled(tab, Pull(1, True))] == faults
+        wire.fault, wire.ending, relayed.patience = "reply lost", b"FOR UPDATE", 30
+        acknowledged += await send_all(messaging, alice, "bot", ["locks lost"])
+        assert wire.fault is None
+        assert [m.content.text for m in await pulled(tab, Pull(1, True))] == [*faults, "locks lost"]
         await relayed.close()
 
     stored = [row.id for row in await database.rows(select(messages).order_by(messages.c.id))]
