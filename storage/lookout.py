@@ -16,6 +16,7 @@ from sqlalchemy import Select, String, cast, exc, func, literal_column, or_, sel
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.database import Database
+from storage.trips import driver_of
 
 LOOK_SECONDS = 0.25
 # Then every job runs, for what no look can see: a change undone at once, and time passing.
@@ -129,10 +130,8 @@ class Lookout:
         try:
             async with asyncio.timeout(_REPLY_SECONDS):
                 self._connection = self._connection or await self._own_database.engine.connect()
-                driver: Any = (await self._connection.get_raw_connection()).driver_connection
-                async with driver.cursor() as cursor:
-                    await cursor.execute(asked.sql)
-                    return list(await cursor.fetchall())
+                (rows,) = await driver_of(self._connection).read((asked.sql, ()))
+                return rows
         except Exception as error:
             self._wake_all()
             await self.close()
