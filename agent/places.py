@@ -10,7 +10,7 @@ from agent.knowledge.search import Found, Hit
 _NUMBERING = re.compile(r"^(?:Q?\d[\d.]*(?:[、):：] ?| )|\d+\.(?!\d))")
 # Editions differ in their quotes, bullets and line breaks, and print spells its links out.
 _SPELT_LINK = re.compile(r"[(（]https?:[^)）]*[)）]")
-_SIGN = re.compile(r"\d+(?:[.,]\d+)*|[^\W_]")
+_SIGN = re.compile(r"(?:(?<!\w)[-−])?\d+(?:[.,]\d+)*|[^\W_]|[$£¥€￥%<>≤≥±×√✓✔✗✘✅❌]")
 _SHARED_OPENING = 100
 """Editions are cut into chunks at different points."""
 

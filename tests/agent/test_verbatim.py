@@ -109,6 +109,8 @@ PAGE = ("a.html", "Manual › 2.1. Reset", f"See [this](https://a.example/b).\n-
         ("v2 › 2.1 Reset", f"See this (https:\n//a.example/b). • {STEPS}", "quoted"),
         ("Reset", f"See this. {STEPS.replace('on', '‘on’')} Done.", "quoted"),
         ("Lamp › Reset", f"See this. {STEPS.replace('1.5', '15')}", "choices"),
+        ("Lamp › Reset", f"See this. {STEPS.replace('1.5', '-1.5')}", "choices"),
+        ("Lamp › Reset", f"See this. {STEPS.replace('1.5', '≥1.5')}", "choices"),
         ("Lamp › Reset", "See this.", "choices"),
         ("Manual › Pair", PAGE[2], "choices"),
     ],
