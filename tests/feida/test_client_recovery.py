@@ -12,6 +12,7 @@ from feida.client import Delta, Recall, Unreachable
 from tests.client_web.relay import PREFIX, Relay
 from tests.support.model_server import Pause
 from tests.support.python_client import client_for, take, take_texts
+from tests.support.questions import IN_THE_MANUAL
 
 NO_LIMITS = {"FEIDA_RATE_LIMITS": "off"}
 
@@ -147,7 +148,7 @@ async def test_a_backlog_too_long_to_pull_is_read_from_history(new_server, model
         await ann.send(bob_id, "old")
         url = f"http://127.0.0.1:{relay.port}{PREFIX}"
         async with client_for(server, bob_id, url) as bob, client_for(server, bob_id) as phone:
-            answer = await bob.ask("guide", "How do I add my own documents?")
+            answer = await bob.ask("guide", IN_THE_MANUAL)
             relay.cut()
             pause.set()
             while len(await phone.history("guide")) < 2:
@@ -197,7 +198,7 @@ async def test_a_reader_that_falls_behind_holds_little_and_can_still_ask(new_ser
     server = new_server(NO_LIMITS).start()
     async with client_for(server) as ann, client_for(server) as bob:
         await send_all(ann, bob.user_id, numbered(3500))
-        answer = await (await bob.ask("guide", "How do I add my own documents?"))
+        answer = await (await bob.ask("guide", IN_THE_MANUAL))
         assert bob._inbox._places_taken <= 2000
         assert await take_texts(bob, 3501) == [*numbered(3500), answer.text]
         await assert_nothing_more(bob, ann)
@@ -233,7 +234,7 @@ async def test_answers_cut_by_a_crash_end_whole(new_server, model):
     async with client_for(server) as ann:
         for second_wording, replaces in [("Use ingest.", False), ("Try ingest.", True)]:
             model.script["generate"] = ["Use ", pause := Pause()]
-            answer = await ann.ask("guide", "How do I add my own documents?")
+            answer = await ann.ask("guide", IN_THE_MANUAL)
             deltas = aiter(answer)
             shown = (await anext(deltas)).text
             model.script["generate"] = [second_wording]
