@@ -1,4 +1,4 @@
-"""Questions, each far from the thresholds that choose an answer's path. Most are to the tea shop."""
+"""Questions, mostly to the tea shop, each far from the thresholds that choose an answer's path."""
 
 # One `generate`, streamed as it comes. With no key, the passage is quoted.
 CONFIDENT = "Is shipping free?"
