@@ -58,6 +58,7 @@ class Database:
             skip_autocommit_rollback=True,
             pool_size=POOL_SIZE,
             max_overflow=0,
+            pool_use_lifo=True,  # The last one used has SQLite's pages cached, and needs no ping.
             hide_parameters=True,
             connect_args={"async_creator_fn": SqliteConnection, "timeout": _BUSY_SECONDS}
             if self.is_sqlite
