@@ -59,7 +59,7 @@ arguments = parser.parse_args()
 allow_many_files()
 if arguments.command:
     raise SystemExit(faults.main(arguments))
-console, failed = Console(width=140), []
+console, failed = Console(width=160), []
 for name in arguments.only or BENCHMARKS:
     started = monotonic()
     try:
