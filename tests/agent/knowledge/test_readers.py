@@ -106,6 +106,7 @@ def test_both_json_lines_shapes_keep_their_ids():
     ("name", "content", "cause"),
     [
         ("a.jsonl", '{"text": "fine"}\n{"text": ', "line 2"),
+        ("a.json", '[{"text": "a"} {"text": "b"}]', "line 1, column 16"),
         ("a.jsonl", '{"id": 1, "text": "a"}\n{"id": "1", "text": "b"}', "also on line 1"),
         ("a.jsonl", '{"question": "No answer?"}', '"answer"'),
         ("a.jsonl", '{"x":' + "[" * 100_000, "line 1"),

@@ -51,7 +51,8 @@ def _values(text: str) -> Iterator[tuple[str, Value]]:
         try:
             value, end = _DECODER.raw_decode(text, counted)
         except json.JSONDecodeError as error:
-            raise UnreadableFile(f"line {error.lineno} is not valid JSON: {error.msg}") from error
+            place = f"line {error.lineno}, column {error.colno}"  # An export is often one line.
+            raise UnreadableFile(f"{place} is not valid JSON: {error.msg}") from error
         except RecursionError:
             raise UnreadableFile(f"line {line}: {TOO_DEEP}") from None
         yield f"line {line}", value
