@@ -93,7 +93,7 @@ class Bulk:
             if cases := [f"WHEN {key} IN {self._marks(len(by_step[n]))} THEN {n}" for n in by_step]:
                 step = f"CASE {' '.join(cases)} ELSE {usual} END"
             sql = (
-                f"UPDATE {table.name} SET {counter} = {counter} + {step}"
+                f"UPDATE {self._by_key(table)} SET {counter} = {counter} + {step}"
                 f" WHERE {key} IN {self._marks(len(page))}"
             )
             await self._driver.write((sql, (*chain.from_iterable(by_step.values()), *page)))
@@ -111,7 +111,11 @@ class Bulk:
     def _lock(self, table: Table, wanted: str, keys: Sequence[Any]) -> Statement:
         chosen = f"{_columns_of(table)[0]} IN {self._marks(len(keys))}"
         lock = "" if self._is_sqlite else " FOR UPDATE"
-        return f"SELECT {wanted} FROM {table.name} WHERE {chosen}{lock}", tuple(keys)
+        return f"SELECT {wanted} FROM {self._by_key(table)} WHERE {chosen}{lock}", tuple(keys)
+
+    def _by_key(self, table: Table) -> str:
+        """Asked for many of a small table's rows, MySQL would rather scan it, and lock them all."""
+        return table.name if self._is_sqlite else f"{table.name} FORCE INDEX (PRIMARY)"
 
     def _marks(self, count: int) -> str:
         return f"({','.join([self._driver.mark] * count)})"

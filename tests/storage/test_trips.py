@@ -1,5 +1,6 @@
 """Statements that share a trip, and the values in them."""
 
+import asyncio
 import random
 
 import pytest
@@ -49,6 +50,18 @@ async def test_a_connection_lost_outside_a_transaction_is_not_handed_out_again(d
             database.cut_connections()
             await Bulk(connection).lock_rows(inboxes, ["a"])
     assert await heads(database) == {}
+
+
+@pytest.mark.parametrize("new_database", ["mysql"], indirect=True)
+async def test_a_batch_for_most_inboxes_does_not_wait_for_another_inbox(database):
+    busy, *others = names = [f"user{number}" for number in range(100)]
+    async with database.transaction() as connection:
+        await Bulk(connection).insert(inboxes, [(name, 0) for name in names])
+    async with database.transaction() as holder:
+        await Bulk(holder).lock_rows(inboxes, [busy])
+        async with asyncio.timeout(10), database.transaction() as connection:
+            await Bulk(connection).advance_counters(inboxes, dict.fromkeys(others, 1))
+    assert await heads(database) == {busy: 0} | dict.fromkeys(others, 1)
 
 
 @pytest.mark.parametrize("mode", ["", "NO_BACKSLASH_ESCAPES,ANSI_QUOTES"])
