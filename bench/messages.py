@@ -87,4 +87,5 @@ async def both_servers(
 
 def beside(figures: tuple[float, ...]) -> str:
     shown = " / ".join(f"{figure:,.0f}" for figure in figures)
-    return f"{shown} = {figures[0] / figures[1]:.2f}" if len(figures) > 1 else shown
+    # An idle ejabberd can use less CPU than the kernel counts.
+    return f"{shown} = {figures[0] / figures[1]:.2f}" if any(figures[1:]) else shown
