@@ -56,10 +56,10 @@ async def test_ids_rise_in_commit_order_whatever_the_clocks_say(database, monkey
     async def do_nothing(ledger, chat, post):
         pass
 
-    async def act(at):
-        sender, other = dice.sample(people[:3], 2)
-        feed, group = feeds[at, sender], Conversation(dice.choice(groups), GROUP)
-        kind = dice.choice(["private", "group", "some", "bot", "note", "add", "remove"])
+    async def act(at, own_dice):
+        sender, other = own_dice.sample(people[:3], 2)
+        feed, group = feeds[at, sender], Conversation(own_dice.choice(groups), GROUP)
+        kind = own_dice.choice(["private", "group", "some", "bot", "note", "add", "remove"])
         if kind == "note":
             note = Message("bot", Conversation(sender), Content(1, "note"), is_note=True)
             await at.sending.act(Support("bot", sender, do_nothing), note)
@@ -73,11 +73,12 @@ async def test_ids_rise_in_commit_order_whatever_the_clocks_say(database, monkey
             await at.sending.send(feed, Send(chat, Content(1, kind), tos), sent.set_result)
             assert isinstance(await sent, Sent)
 
-    async def keep_acting(at):
+    async def keep_acting(at, seed):
+        own_dice = random.Random(seed)  # With shared dice, timing would decide what is sent.
         for _ in range(10):
-            await act(at)
+            await act(at, own_dice)
 
-    await asyncio.gather(*map(keep_acting, nodes * 3))
+    await asyncio.gather(*map(keep_acting, nodes * 3, range(9)))
     orders = defaultdict(list)
     async with database.engine.connect() as connection:
         stored = "SELECT conversation, id FROM messages ORDER BY turn_up"

@@ -14,6 +14,8 @@ from storage.schema import migrate, upgrade
 from storage.tables import metadata
 
 every_table()
+# MySQL spells these out only once it has altered a table.
+DEFAULTS = re.compile(r"CHARACTER SET utf8mb4 (?=COLLATE)|/\*!\d+ TABLESPACE `innodb_system` \*/ ")
 
 
 async def run(database, *statements):
@@ -38,7 +40,8 @@ def described(connection):
             indexes = sorted(filter(None, made[1:]))
             lines = [*run(f"PRAGMA table_xinfo('{name}')"), *run(f"PRAGMA table_list('{name}')")]
         else:
-            made = re.split(r",?\n", run(f"SHOW CREATE TABLE `{name}`").one()[1])
+            shown = run(f"SHOW CREATE TABLE `{name}`").one()[1]
+            made = re.split(r",?\n", DEFAULTS.sub("", shown))
             indexes = sorted(line for line in made if "KEY" in line)
             lines = [line for line in made if "KEY" not in line]
         tables[name] = lines, indexes, run(f"SELECT * FROM `{name}`").all()
