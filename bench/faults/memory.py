@@ -16,7 +16,7 @@ from redis import RedisError
 from bench.faults.site import Site
 
 MIN_MINUTES = 4
-MAX_GROWTH = 0.05
+_MAX_GROWTH = 0.05
 _SLACK_MIB = 0.5
 _SAMPLE_SECONDS = 2
 
@@ -39,8 +39,12 @@ class Flatness(NamedTuple):
     after: float
 
     @property
+    def limit(self) -> float:
+        return self.before + max(self.before * _MAX_GROWTH, _SLACK_MIB)
+
+    @property
     def is_flat(self) -> bool:
-        return self.after - self.before <= max(self.before * MAX_GROWTH, _SLACK_MIB)
+        return self.after <= self.limit
 
 
 def flatness(series: Series) -> Flatness | None:

@@ -6,7 +6,7 @@ from statistics import median
 from rich.table import Column, Table
 
 from bench.faults.catalogue import FAULTS
-from bench.faults.memory import MAX_GROWTH, MIN_MINUTES, Series, flatness
+from bench.faults.memory import MIN_MINUTES, Series, flatness
 from bench.faults.run import Result
 
 _SPANS = 20
@@ -66,5 +66,5 @@ def _memory(name: str, series: Series) -> Iterator[str]:
         yield (
             f"    {'FLAT' if found.is_flat else 'NOT FLAT'}: {found.before:.1f} in quarter "
             f"{series.filling_quarters + 1} and {found.after:.1f} in the last. "
-            f"The limit is {MAX_GROWTH:.0%} more."
+            f"The limit is {found.limit:.1f}."
         )
